@@ -1,0 +1,51 @@
+//! The scenes and assets inside the binary.
+
+use super::{Bytes, Source};
+use include_dir::{Dir, include_dir};
+use std::path::Path;
+
+static SCRIPTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/scripts");
+static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets");
+
+/// The folder in which a source in memory keeps assets by the names that its script gives.
+pub const BY_NAME: &str = "by-name";
+
+/// A name of any form as a single part of a path.
+pub fn flattened(name: &str) -> String {
+    name.bytes().map(|byte| format!("{byte:02x}")).collect()
+}
+
+pub struct Bundled {
+    pub name: &'static str,
+    pub text: &'static str,
+}
+
+impl Bundled {
+    /// Its first line, which is a comment that says what it is.
+    pub fn about(&self) -> &'static str {
+        self.text.lines().next().unwrap_or_default().trim_start_matches(['-', ' '])
+    }
+
+    pub fn source(&self) -> Source {
+        let path = Path::new("scripts").join(self.name).with_extension("lua");
+        Source::in_memory(&path, [(path.clone(), self.text.as_bytes().into())].into())
+    }
+}
+
+/// In alphabetical order.
+pub fn scenes() -> Vec<Bundled> {
+    let scene = |file: &'static include_dir::File| {
+        Some(Bundled { name: file.path().to_str()?.strip_suffix(".lua")?, text: file.contents_utf8()? })
+    };
+    let mut scenes: Vec<_> = SCRIPTS.files().filter_map(scene).collect();
+    scenes.sort_by_key(|scene| scene.name);
+    scenes
+}
+
+pub fn scene(name: &str) -> Option<Bundled> {
+    scenes().into_iter().find(|scene| scene.name.eq_ignore_ascii_case(name))
+}
+
+pub fn asset(name: &str) -> Option<Bytes> {
+    ASSETS.get_file(name.to_lowercase().trim_start_matches("./")).map(|file| file.contents().into())
+}

@@ -1,0 +1,72 @@
+//! Text as editors really save it.
+
+use std::borrow::Cow;
+
+/// The file as UTF-8, if it was UTF-16 or UTF-32, without its byte-order mark. Bytes that are not UTF-8 stay as they are.
+pub fn normalized(bytes: &[u8]) -> Cow<'_, [u8]> {
+    let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units = bytes.as_chunks().0.iter().map(|pair| unit(*pair));
+        Cow::Owned(
+            char::decode_utf16(units)
+                .map(|letter| letter.unwrap_or(char::REPLACEMENT_CHARACTER))
+                .collect::<String>()
+                .into_bytes(),
+        )
+    };
+    let widest = |bytes: &[u8], unit: fn([u8; 4]) -> u32| {
+        let letters =
+            bytes.as_chunks().0.iter().map(|four| char::from_u32(unit(*four)).unwrap_or(char::REPLACEMENT_CHARACTER));
+        Cow::Owned(letters.collect::<String>().into_bytes())
+    };
+    let mut text = match bytes {
+        [0xff, 0xfe, 0, 0, rest @ ..] => widest(rest, u32::from_le_bytes),
+        [0, 0, 0xfe, 0xff, rest @ ..] => widest(rest, u32::from_be_bytes),
+        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
+        // Without a mark, UTF-16 shows by the zeros between its first letters.
+        [1..=127, 0, 1..=127, 0, ..] => wide(bytes, u16::from_le_bytes),
+        [0, 1..=127, 0, 1..=127, ..] => wide(bytes, u16::from_be_bytes),
+        _ => Cow::Borrowed(bytes),
+    };
+    while text.starts_with("\u{feff}".as_bytes()) {
+        text.to_mut().drain(..3);
+    }
+    // DOS ends a file with Ctrl-Z, and a crashed save may pad it with zeros.
+    while matches!(text.last(), Some(0x1a | 0)) {
+        text.to_mut().pop();
+    }
+    text
+}
+
+/// Any bytes as text. What is not UTF-8 is read as Windows-1252, which is what such a file most often is.
+pub fn readable(bytes: &[u8]) -> Cow<'_, str> {
+    const FROM_0X80: &str = "€\u{fffd}‚ƒ„…†‡ˆ‰Š‹Œ\u{fffd}Ž\u{fffd}\u{fffd}‘’“”•–—˜™š›œ\u{fffd}žŸ";
+    let letter = |byte: &u8| FROM_0X80.chars().nth(usize::from(byte.wrapping_sub(0x80))).unwrap_or(char::from(*byte));
+    match str::from_utf8(bytes) {
+        Ok(text) => Cow::Borrowed(text),
+        Err(_) => bytes
+            .utf8_chunks()
+            .flat_map(|chunk| chunk.valid().chars().chain(chunk.invalid().iter().map(letter)))
+            .collect(),
+    }
+}
+
+/// A Lua file as the compiler takes it, with every line ended by a newline alone and keeping its number.
+pub fn lua_source(bytes: &[u8]) -> Vec<u8> {
+    let text = normalized(bytes);
+    let mut source = Vec::with_capacity(text.len() + 2);
+    if text.starts_with(b"#") {
+        source.extend(b"-- ");
+    }
+    let mut rest = &text[..];
+    while let [first, after @ ..] = rest {
+        source.push(if *first == b'\r' { b'\n' } else { *first });
+        // A file that was converted twice has CR CR LF.
+        rest = if *first == b'\r' {
+            after.strip_prefix(b"\n").or(after.strip_prefix(b"\r\n")).unwrap_or(after)
+        } else {
+            after
+        };
+    }
+    source
+}

@@ -1,0 +1,98 @@
+//! Carving and filling.
+
+use super::{Land, contour, tiles_under};
+use crate::geometry::{Bounds, Outline};
+use crate::picture::{Color, TILE, Tiles, over, scaled};
+use glam::DVec2;
+use std::sync::{Arc, OnceLock};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Brush {
+    Circle { centre: DVec2, radius: f64 },
+    Polygon(Arc<[DVec2]>),
+}
+
+/// One change to a land.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stroke {
+    pub brush: Brush,
+    /// The colour to fill with, or `None` to carve.
+    pub paint: Option<Color>,
+}
+
+impl Brush {
+    pub fn bounds(&self) -> Bounds {
+        match self {
+            Self::Circle { centre, radius } => Bounds::of_circle(*centre, *radius),
+            Self::Polygon(corners) => Bounds::around(corners.iter().copied()),
+        }
+    }
+
+    pub fn moved(&self, by: DVec2) -> Self {
+        match self {
+            Self::Circle { centre, radius } => Self::Circle { centre: centre + by, radius: *radius },
+            Self::Polygon(corners) => Self::Polygon(corners.iter().map(|corner| corner + by).collect()),
+        }
+    }
+}
+
+impl Land {
+    /// Changes look and solid together, touching only the tiles under the brush.
+    pub fn apply(&mut self, stroke: &Stroke) {
+        let outline = match &stroke.brush {
+            Brush::Polygon(corners) => Outline::of_rings(&[corners]),
+            Brush::Circle { .. } => Outline::default(),
+        };
+        // How far inside the brush a point lies; exact only up to `reach`.
+        let depth = |point: DVec2, reach: f64| match stroke.brush {
+            Brush::Circle { centre, radius } => radius - centre.distance(point),
+            Brush::Polygon(_) => {
+                let distance = outline.nearest(point, reach).map_or(reach, |(closest, _)| closest.distance(point));
+                if outline.contains(point) { distance } else { -distance }
+            }
+        };
+        let area = stroke.brush.bounds().grown(1.0);
+        paint(Arc::make_mut(&mut self.look), DVec2::ONE, &area, depth, |old, depth| {
+            let cover = ((depth + 0.5).clamp(0.0, 1.0) * 255.0) as u32;
+            stroke.paint.map_or(scaled(old, 255 - cover), |color| over(scaled(color.pixel(), cover), old))
+        });
+        let level = self.level;
+        paint(&mut self.mask, self.cell, &area, depth, |old, depth| match stroke.paint {
+            Some(_) => old.max((level + depth * 255.0 + 0.5) as u8),
+            None => old.min((level - depth * 255.0) as u8),
+        });
+        let (columns, rows) = tiles_under(&self.mask, &self.in_cells(&area).grown(contour::MARGIN as f64 + 2.0));
+        for row in rows {
+            self.outlines[row * self.mask.columns()..][columns.clone()].fill(OnceLock::new());
+        }
+    }
+}
+
+/// Replaces each cell in `area` with `blend(old value, depth in the brush in cells)`.
+fn paint<T: Copy + Default + PartialEq>(
+    grid: &mut Tiles<T>,
+    cell: DVec2,
+    area: &Bounds,
+    depth: impl Fn(DVec2, f64) -> f64,
+    blend: impl Fn(T, f64) -> T,
+) {
+    let area = Bounds { min: area.min / cell, max: area.max / cell };
+    let (columns, rows) = tiles_under(grid, &area);
+    let tile_reach = TILE as f64 * cell.max_element();
+    for row in rows {
+        for column in columns.clone() {
+            let middle = (DVec2::new(column as f64, row as f64) + 0.5) * TILE as f64 * cell;
+            match depth(middle, tile_reach) {
+                deep if deep >= tile_reach => grid.rewrite(column, row, |_, _, old| blend(old, 2.0)),
+                clear if clear <= -tile_reach => {}
+                _ => grid.rewrite(column, row, |x, y, old| {
+                    let centre = DVec2::new(x as f64, y as f64) + 0.5;
+                    match area.distance_squared(centre) > 0.0 {
+                        true => old,
+                        false => blend(old, depth(centre * cell, 1.5) / cell.x),
+                    }
+                }),
+            }
+        }
+    }
+}

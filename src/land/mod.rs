@@ -1,0 +1,166 @@
+//! Turns a picture into something solid that can be carved and filled.
+//!
+//! Coordinates are world pixels from the land's top left. The look has one cell a world pixel. The mask, which says
+//! what is solid, keeps the picture's own resolution if that is finer, so that shrinking a picture loses no thin line.
+
+mod brush;
+mod contour;
+mod sky;
+
+pub use brush::{Brush, Stroke};
+
+use crate::geometry::{Bounds, Edge, Outline};
+use crate::picture::{Color, Picture, TILE, Tiles, check_size, resample};
+use glam::DVec2;
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+/// What a land is made from.
+pub struct Recipe<'a> {
+    pub picture: Option<&'a Picture>,
+    /// Decides what is solid, in place of the picture.
+    pub mask: Option<&'a Picture>,
+    pub sky: Option<Color>,
+    pub threshold: f64,
+    /// In world pixels.
+    pub size: DVec2,
+}
+
+#[derive(Clone, Debug)]
+pub struct Land {
+    look: Arc<Tiles<u32>>,
+    mask: Tiles<u8>,
+    /// The mask's value at the edge of the solid.
+    level: f64,
+    /// The size of a mask cell in world pixels.
+    cell: DVec2,
+    /// The smoothed edge in each tile of the mask, traced when something first comes near.
+    outlines: Vec<OnceLock<Arc<Outline>>>,
+    sky: Option<Color>,
+}
+
+impl Land {
+    pub fn new(recipe: &Recipe) -> Result<Self, String> {
+        let size = recipe.size.round().max(DVec2::ONE);
+        // A tile is the least that a sliver of land takes.
+        check_size(size.x.max(TILE as f64), size.y.max(TILE as f64))?;
+        let (width, height) = (size.x as usize, size.y as usize);
+        let cut = |picture| sky::cut_out(picture, recipe.sky);
+        let (shape, sky) = recipe.mask.or(recipe.picture).map(cut).unzip();
+        let look = match (recipe.picture, recipe.mask, &shape) {
+            (Some(picture), Some(_), _) => Some(resized(picture, width, height)),
+            (_, _, shape) => shape.as_ref().map(|shape| resized(shape, width, height)),
+        };
+        let mask = shape.as_ref().map_or(Tiles::empty(width, height), |shape| {
+            let (columns, rows) = (shape.width.max(width), shape.height.max(height));
+            let fine =
+                if columns * rows <= crate::picture::MAX_PIXELS as usize { (columns, rows) } else { (width, height) };
+            let shape = resized(shape, fine.0, fine.1);
+            Tiles::from_fn(shape.width, shape.height, |x, y| (shape.pixels[y * shape.width + x] >> 24) as u8)
+        });
+        let look = look.map_or(Tiles::empty(width, height), |look| {
+            Tiles::from_fn(width, height, |x, y| look.pixels[y * width + x])
+        });
+        Ok(Self {
+            look: Arc::new(look),
+            level: (recipe.threshold * 255.0).clamp(0.5, 254.9),
+            cell: size / DVec2::new(mask.width as f64, mask.height as f64),
+            outlines: vec![OnceLock::new(); mask.columns() * mask.rows()],
+            mask,
+            sky: sky.flatten(),
+        })
+    }
+
+    pub fn look(&self) -> &Arc<Tiles<u32>> {
+        &self.look
+    }
+
+    /// The colour that was taken for sky, if the picture had no transparency.
+    pub fn sky(&self) -> Option<Color> {
+        self.sky
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        Bounds { min: DVec2::ZERO, max: DVec2::new(self.look.width as f64, self.look.height as f64) }
+    }
+
+    pub fn bytes_apart_from(&self, other: Option<&Land>) -> usize {
+        self.look.bytes_apart_from(other.map(|other| &*other.look))
+            + self.mask.bytes_apart_from(other.map(|other| &other.mask))
+    }
+
+    /// `Some(true)` if all of it is solid, and `Some(false)` if none is.
+    pub fn is_all_solid(&self) -> Option<bool> {
+        let solid = |x: usize, y: usize| f64::from(self.mask.get(x as i64, y as i64)) >= self.level;
+        let first = solid(0, 0);
+        (0..self.mask.height).rev().all(|y| (0..self.mask.width).all(|x| solid(x, y) == first)).then_some(first)
+    }
+
+    /// Whether the mask, interpolated between the centres of its cells, reaches the threshold at `point`.
+    pub fn contains(&self, point: DVec2) -> bool {
+        if self.bounds().distance_squared(point) > 0.0 {
+            return false;
+        }
+        // Shifted by a whole cell, so that truncating is rounding down.
+        let at = point / self.cell + 0.5;
+        let (x, y) = (at.x as i64, at.y as i64);
+        let (right, down) = (at.x - x as f64, at.y - y as f64);
+        let row = |y| f64::from(self.mask.get(x - 1, y)) * (1.0 - right) + f64::from(self.mask.get(x, y)) * right;
+        row(y - 1) * (1.0 - down) + row(y) * down >= self.level
+    }
+
+    /// Visits the pieces of the smoothed edge near `area`.
+    #[inline]
+    pub fn visit_edges(&self, area: &Bounds, mut visit: impl FnMut(&Edge)) {
+        self.visit_outlines(area, |outline| outline.visit(area, &mut visit));
+    }
+
+    /// The closest point of the smoothed edge that is nearer than `reach`, and the edge's normal there.
+    pub fn nearest(&self, point: DVec2, reach: f64) -> Option<(DVec2, DVec2)> {
+        let reach = reach.min(self.bounds().distance_squared(point).sqrt() + self.bounds().max.length());
+        let mut ring = reach.min(TILE as f64 / 2.0);
+        loop {
+            let mut found: Option<(DVec2, DVec2)> = None;
+            self.visit_outlines(&Bounds::of_circle(point, ring), |outline| {
+                found = outline.nearest(point, found.map_or(ring, |(closest, _)| closest.distance(point))).or(found);
+            });
+            if found.is_some() || ring >= reach {
+                return found;
+            }
+            ring = reach.min(ring * 2.0);
+        }
+    }
+
+    #[inline]
+    fn visit_outlines(&self, area: &Bounds, mut visit: impl FnMut(&Outline)) {
+        // An edge can lie a little outside the tile that owns it.
+        let (columns, rows) = tiles_under(&self.mask, &self.in_cells(area).grown(2.0));
+        for row in rows {
+            for column in columns.clone() {
+                let trace = || Arc::new(contour::trace(&self.mask, self.level, self.cell, column, row));
+                visit(self.outlines[row * self.mask.columns() + column].get_or_init(trace));
+            }
+        }
+    }
+
+    fn in_cells(&self, area: &Bounds) -> Bounds {
+        Bounds { min: area.min / self.cell, max: area.max / self.cell }
+    }
+}
+
+/// The columns and rows of the tiles that `area` touches.
+#[inline]
+fn tiles_under<T: Copy + Default + PartialEq>(grid: &Tiles<T>, area: &Bounds) -> (Range<usize>, Range<usize>) {
+    // Casts saturate, so anything left of the grid or above it becomes 0.
+    let span =
+        |low: f64, high: f64, count: usize| low as usize / TILE..((high + TILE as f64) as usize / TILE).min(count);
+    (span(area.min.x, area.max.x, grid.columns()), span(area.min.y, area.max.y, grid.rows()))
+}
+
+fn resized(picture: &Picture, width: usize, height: usize) -> Cow<'_, Picture> {
+    match (picture.width, picture.height) == (width, height) {
+        true => Cow::Borrowed(picture),
+        false => Cow::Owned(resample(picture, width, height)),
+    }
+}

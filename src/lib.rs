@@ -1,0 +1,10 @@
+pub mod files;
+pub mod frame;
+pub mod geometry;
+pub mod input;
+pub mod land;
+pub mod physics;
+pub mod picture;
+pub mod raster;
+pub mod scene;
+pub mod spelling;

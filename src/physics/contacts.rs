@@ -1,0 +1,324 @@
+//! Sorts nearby pairs into contacts for the solver and pairs for the sweep, and carries contacts from tick to tick.
+
+use super::manifold::{thin_out, touches};
+use super::mover::{self, Flags, Mover};
+use super::overlap::way_out;
+use super::shape::{Shape, Touch};
+use super::sweep::{Cast, Flight};
+use super::{MARGIN, NONE, World};
+use glam::{DVec2, Vec2};
+
+/// An overlap of less than this, in pixels, is rounding.
+const HAIR: f64 = 0.002;
+/// Polygons that touch are checked this often, in ticks, for having been forced deep into each other.
+const DEEP_CHECK_PERIOD: u64 = 16;
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default)]
+    pub(super) struct Marks: u8 {
+        /// The pair touched at the end of the tick before.
+        const TOUCHED = 1;
+        /// It touches at the end of this tick.
+        const TOUCHING = 1 << 1;
+        const SENSED = 1 << 3;
+        /// The polygon is buried, and this is its way out.
+        const DEEP = 1 << 4;
+        const WITH_SIDE = 1 << 5;
+        /// A newer contact has taken over its impulses.
+        const INHERITED = 1 << 6;
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Contact {
+    pub a: u32,
+    pub b: u32,
+    /// Points toward `a`.
+    pub normal: Vec2,
+    /// From the centre of `a` to the contact.
+    pub arm: Vec2,
+    /// At the start of the tick, without the slack.
+    pub gap: f32,
+    /// Overlap that came from being placed. It pushes on nothing, and `parting` takes it away.
+    pub slack: f32,
+    pub approach: f32,
+    /// The impulses of one substep, along the normal and across it.
+    pub push: f32,
+    pub rub: f32,
+    pub marks: Marks,
+}
+
+impl Contact {
+    pub fn is_touching(&self) -> bool {
+        self.marks.contains(Marks::TOUCHING)
+    }
+}
+
+/// The contacts of the tick before, chained by their owners.
+#[derive(Default)]
+pub(super) struct History {
+    pub contacts: Vec<Contact>,
+    first: Vec<u32>,
+    next: Vec<u32>,
+}
+
+impl History {
+    pub fn take_from(&mut self, world: &mut World) {
+        self.contacts.iter().for_each(|contact| self.first[contact.a as usize] = NONE);
+        std::mem::swap(&mut self.contacts, &mut world.contacts);
+        world.contacts.clear();
+        self.first.resize(world.bodies.len(), NONE);
+        self.next.clear();
+        self.next.extend(
+            self.contacts
+                .iter()
+                .zip(0..)
+                .map(|(contact, index)| std::mem::replace(&mut self.first[contact.a as usize], index)),
+        );
+    }
+
+    #[inline]
+    fn of_pair(&self, a: u32, b: u32) -> impl Iterator<Item = (usize, &Contact)> {
+        let mut link = self.first[a as usize] as usize;
+        let owned = std::iter::from_fn(move || {
+            let (index, contact) = (link, self.contacts.get(link)?);
+            link = self.next[link] as usize;
+            Some((index, contact))
+        });
+        owned.filter(move |(_, contact)| contact.b == b)
+    }
+
+    /// The marks that any contact of the pair had.
+    #[inline]
+    pub fn marks(&self, a: u32, b: u32) -> Marks {
+        self.of_pair(a, b).fold(Marks::empty(), |marks, (_, contact)| marks | contact.marks)
+    }
+
+    /// Starts `contact` with the impulses of the old one most like it.
+    #[inline]
+    fn warm(&mut self, contact: &mut Contact, was_placed: bool) {
+        let (mut best, mut least) = (None, f32::INFINITY);
+        for (index, old) in self.of_pair(contact.a, contact.b) {
+            contact.marks.set(Marks::TOUCHED, contact.marks.contains(Marks::TOUCHED) || old.is_touching());
+            let (turn, shift) = (old.normal.dot(contact.normal), old.arm.distance_squared(contact.arm));
+            if turn > 0.8 && shift < least && !old.marks.contains(Marks::INHERITED) {
+                (best, least) = (Some(index), shift);
+            }
+        }
+        let old = best.map_or(Contact::default(), |index| {
+            self.contacts[index].marks |= Marks::INHERITED;
+            self.contacts[index]
+        });
+        (contact.push, contact.rub) = (old.push, old.rub);
+        // Overlap that force had made before still counts as force.
+        let slack =
+            if was_placed { old.gap.min(0.0) - contact.gap } else { old.slack.min(old.gap.min(0.0) - contact.gap) };
+        contact.slack = if slack > HAIR as f32 { slack } else { 0.0 };
+        contact.gap += contact.slack;
+    }
+}
+
+/// What the pairs of one step are sorted into, besides `World::contacts`.
+#[derive(Default)]
+pub(super) struct Sorting {
+    pub history: History,
+    /// Ordered pairs that may strike or sense each other.
+    pub swept: Vec<(u32, u32)>,
+    /// Ordered pairs of a polygon and what it is buried in.
+    pub buried: Vec<(u32, u32)>,
+    touches: Vec<Touch>,
+    ahead: Vec<Touch>,
+}
+
+impl World {
+    pub(super) fn flight(&self, slot: u32) -> Flight<'_> {
+        Flight { shape: &self.bodies[slot as usize].shape, course: &self.movers[slot as usize].course }
+    }
+
+    #[inline]
+    pub(super) fn sort_pair(&mut self, a: u32, b: u32, sorting: &mut Sorting) {
+        if self.pass_through(a, b) {
+            return;
+        }
+        let (a, b) = self.ordered(a, b);
+        let (first, second) = (&self.movers[a as usize], &self.movers[b as usize]);
+        if self.only_senses(a, b) || !(first.is_free() || second.is_free()) {
+            return sorting.swept.push((a, b));
+        }
+        // In a crowd an impact would set off a chain of others, so the solver takes it whatever its speed.
+        let crowded = first.is_hemmed_in() || second.is_hemmed_in();
+        if !crowded || second.is(Flags::FIXED) {
+            sorting.swept.push((a, b));
+        }
+        if (first.flags & second.flags).contains(Flags::CIRCLE) {
+            if let Some((touch, approach)) = ball_contact(first, second, crowded) {
+                self.add_contact(a, b, touch, approach, Marks::empty(), &mut sorting.history);
+            }
+        } else {
+            self.add_shape_contacts(a, b, crowded, sorting);
+        }
+    }
+
+    fn add_shape_contacts(&mut self, a: u32, b: u32, crowded: bool, sorting: &mut Sorting) {
+        let (first, second) = (self.movers[a as usize], self.movers[b as usize]);
+        let (flight, other) = (self.flight(a), self.flight(b));
+        let marks = if matches!(other.shape, Shape::Side(_)) { Marks::WITH_SIDE } else { Marks::empty() };
+        if marks.contains(Marks::WITH_SIDE)
+            && first.is(Flags::LAWFUL)
+            && first.state == NONE
+            && !second.is(Flags::OWNS_GRIP)
+        {
+            return;
+        }
+        let calm = if crowded { f64::INFINITY } else { mover::calm(&first, &second) };
+        let approach = |touch: &Touch| {
+            (other.course.velocity_at(touch.point, 0.0) - flight.course.velocity_at(touch.point, 0.0)).dot(touch.normal)
+        };
+        let Sorting { touches: found, ahead, history, buried, .. } = sorting;
+        found.clear();
+        let mut rolls_on = false;
+        match (flight.shape, other.shape) {
+            (Shape::Circle(radius), _) => rolls_on = ball_touches(flight, *radius, other, calm, found, ahead),
+            (_, Shape::Circle(radius)) => {
+                rolls_on = ball_touches(other, *radius, flight, calm, found, ahead);
+                found.iter_mut().for_each(|touch| *touch = touch.flipped());
+            }
+            _ => {
+                let swing = flight.course.swing(flight.shape) + other.course.swing(other.shape);
+                let margin = MARGIN + swing.min(calm).min(first.reach);
+                touches(flight.at(0.0), other.at(0.0), margin, flight.course.path - other.course.path, found);
+            }
+        }
+        if let (Shape::Polygon(hull), Shape::Polygon(_) | Shape::Wall(_) | Shape::Land(_)) = (flight.shape, other.shape)
+        {
+            let is_due = (first.flags | second.flags).contains(Flags::PLACED)
+                || (self.steps + u64::from(a)).is_multiple_of(DEEP_CHECK_PERIOD)
+                || history.marks(a, b).contains(Marks::DEEP);
+            if let Some(touch) = is_due.then(|| way_out(hull, &flight.at(0.0).pose, other.at(0.0))).flatten() {
+                buried.push((a, b));
+                self.movers[a as usize].flags |= Flags::BURIED | Flags::PLACED;
+                return self.add_contact(a, b, touch, 0.0, Marks::DEEP, history);
+            }
+        }
+        ahead.clear();
+        ahead.extend(
+            found.iter().filter(|touch| rolls_on || presses(&first, &second, touch.gap, approach(touch), calm)),
+        );
+        let speeds: smallvec::SmallVec<[f64; 8]> =
+            ahead.iter().map(|touch| if rolls_on { approach(touch).min(calm) } else { approach(touch) }).collect();
+        for (touch, approach) in ahead.iter().zip(speeds) {
+            self.add_contact(a, b, *touch, approach, marks, history);
+        }
+    }
+
+    #[inline]
+    fn add_contact(&mut self, a: u32, b: u32, touch: Touch, approach: f64, marks: Marks, history: &mut History) {
+        let (first, second) = (&self.movers[a as usize], &self.movers[b as usize]);
+        let arm = if first.is(Flags::CIRCLE) { -touch.normal * first.reach } else { touch.point - first.course.centre };
+        let (normal, gap, approach) = (touch.normal.as_vec2(), touch.gap as f32, approach as f32);
+        let mut contact = Contact { a, b, normal, arm: arm.as_vec2(), gap, approach, marks, ..Contact::default() };
+        history.warm(&mut contact, (first.flags | second.flags).contains(Flags::PLACED));
+        self.contacts.push(contact);
+        // Any index will do for now: it says that the body has a contact. The solver gives the real one.
+        self.movers[a as usize].state = 0;
+        self.movers[b as usize].state = 0;
+    }
+}
+
+/// Whether the solver should take a touch. Without gravity or a joint nothing presses, and every approach is a strike.
+#[inline]
+fn presses(a: &Mover, b: &Mover, gap: f64, approach: f64, calm: f64) -> bool {
+    let may_press = calm > 0.0 || (a.flags | b.flags).contains(Flags::JOINTED);
+    gap < -HAIR || (may_press && approach <= calm && gap < MARGIN + approach.max(0.0))
+}
+
+#[inline]
+fn ball_contact(a: &Mover, b: &Mover, crowded: bool) -> Option<(Touch, f64)> {
+    let (offset, drift, reach) = (a.course.centre - b.course.centre, a.course.path - b.course.path, a.reach + b.reach);
+    let distance = offset.length();
+    let mut normal = if distance > 1e-9 { offset / distance } else { apart(a, b) };
+    let (mut gap, mut approach) = (distance - reach, -drift.dot(normal));
+    if crowded {
+        // The crowd may stop either of them dead.
+        let closing = approach.max(-a.course.path.dot(normal)).max(b.course.path.dot(normal));
+        if gap >= MARGIN + closing.max(0.0) {
+            return None;
+        }
+        if gap > MARGIN && approach > 0.0 {
+            // The plane between them where they meet or pass, so that a near miss stays a miss.
+            let (toward, speed_squared) = (approach * distance, drift.length_squared());
+            let time = (toward
+                - (toward * toward - speed_squared * (distance * distance - reach * reach)).max(0.0).sqrt())
+                / speed_squared;
+            normal = (offset + drift * time.min(1.0)).normalize_or(normal);
+            (gap, approach) = (offset.dot(normal) - reach, -drift.dot(normal));
+        }
+    } else if gap > MARGIN + approach.max(0.0) || !presses(a, b, gap, approach, mover::calm(a, b)) {
+        return None;
+    }
+    Some((Touch { point: a.course.centre, normal, gap }, approach))
+}
+
+/// A direction for two balls on one spot. It differs from pair to pair, so that a heap of them spreads in a disc.
+#[cold]
+fn apart(a: &Mover, b: &Mover) -> DVec2 {
+    crate::geometry::unit(f64::from(a.island) * 2.399_963 + f64::from(b.island) * 0.754_877)
+}
+
+/// Where a ball touches now, and the planes that it will roll or fly onto. Says whether it only rolls on round a bend.
+fn ball_touches(
+    ball: Flight,
+    radius: f64,
+    other: Flight,
+    calm: f64,
+    found: &mut Vec<Touch>,
+    ahead: &mut Vec<Touch>,
+) -> bool {
+    let (mut here, there) = (ball.at(0.0), other.at(0.0));
+    let centre = here.pose.pos;
+    let drift = ball.course.path - other.course.velocity_at(centre, 0.0);
+    let speed = drift.length();
+    let is_flat = matches!(other.shape, Shape::Side(_));
+    touches(here, there, MARGIN + if is_flat { speed } else { speed.min(calm).min(1.0) }, DVec2::ZERO, found);
+    if is_flat || speed < 1.0 {
+        return false;
+    }
+    let as_seen_now = |touch: Touch, moved: DVec2| Touch { gap: touch.gap - moved.dot(touch.normal), ..touch };
+    let cast = Cast { from: centre, velocity: drift, span: 1.0, radius, calm: 0.0 };
+    if let Some((time, normal)) =
+        calm.is_infinite().then(|| cast.against(there)).flatten().filter(|(time, _)| *time > 0.0)
+    {
+        found.push(as_seen_now(
+            Touch { point: centre + drift * time - normal * radius, normal, gap: 0.0 },
+            drift * time,
+        ));
+    }
+    let mut last = match found[..] {
+        [resting] if resting.gap < MARGIN && -drift.dot(resting.normal) <= calm && calm > 0.0 => resting,
+        [resting, ..]
+            if found
+                .iter()
+                .all(|touch| touch.normal.dot(resting.normal) > 0.99 && -drift.dot(touch.normal) <= calm) =>
+        {
+            resting
+        }
+        _ => return false,
+    };
+    // In a hollow each plane ahead is further off than the last. Taking several turns the ball gently, which costs
+    // it far less speed than one kink a tick.
+    let looks = (speed as usize).clamp(1, 6);
+    for look in 1..=looks {
+        let moved = drift * look as f64 / looks as f64;
+        here.pose.pos = centre + moved;
+        ahead.clear();
+        touches(here, there, MARGIN, DVec2::ZERO, ahead);
+        for touch in ahead.iter().map(|touch| as_seen_now(*touch, moved)) {
+            if touch.gap > last.gap && (0.98..0.999_999).contains(&touch.normal.dot(last.normal)) {
+                found.push(touch);
+                last = touch;
+            }
+        }
+    }
+    thin_out(found, 0);
+    calm.is_finite()
+}

@@ -1,0 +1,301 @@
+//! Follows the paths through the tick and bounces each strike at its own moment, earliest first.
+
+use super::contacts::{Contact, Marks, Sorting};
+use super::manifold::touches;
+use super::mover::{self, Flags, Mover};
+use super::overlap::overlap;
+use super::shape::{Shape, Side, Touch};
+use super::strike::{Party, Strike};
+use super::strips::{Entry, Strips};
+use super::sweep::first_strike;
+use super::{Hit, MARGIN, MAX_PAIRS, World};
+use glam::{DVec2, DVec3};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+/// After this many impacts in a tick a body stops bouncing. After twice as many it stands for the rest of the tick.
+const MOST_BOUNCES: u16 = 48;
+/// After this many lossy impacts with free bodies in a tick, a body is in a crowd and the solver takes over.
+const MOST_JOSTLES: u8 = 5;
+
+#[derive(Clone, Copy)]
+struct Impact {
+    pair: [u32; 2],
+    /// Each body's count of impacts when this was foreseen. If either has grown, it will not happen.
+    dates: [u16; 2],
+    touch: Touch,
+}
+
+#[derive(Default)]
+pub(super) struct Impacts {
+    /// The bits of each time, which sort as it does, and an index into `foreseen`.
+    queue: BinaryHeap<Reverse<(u64, u32)>>,
+    foreseen: Vec<Impact>,
+    touches: Vec<Touch>,
+    nearby: Vec<u32>,
+}
+
+/// What the pass works on, besides the world.
+pub(super) struct Stage<'a> {
+    pub strips: &'a mut Strips,
+    /// The box of each awake body as `strips` has it, in the order of `World::awake`.
+    pub boxes: &'a [Entry],
+    pub sorting: &'a Sorting,
+    pub hits: &'a mut Vec<Hit>,
+}
+
+impl Impacts {
+    pub fn run(&mut self, world: &mut World, stage: &mut Stage) {
+        self.foreseen.clear();
+        for &(a, b) in &stage.sorting.swept {
+            self.foresee(world, stage, a, b, 0.0);
+        }
+        for (index, listed) in stage.boxes.iter().enumerate() {
+            let slot = world.awake[index];
+            let was_moved = world.movers[slot as usize].is(Flags::DRIVEN | Flags::PARTED);
+            let flight = world.flight(slot);
+            if was_moved && !listed.encloses(&Entry::new(&flight.course.bounds(flight.shape, 0.0), slot)) {
+                self.look_ahead(world, stage, slot, 0.0);
+            }
+        }
+        while let Some(Reverse((time, index))) = self.queue.pop() {
+            let (time, impact) = (f64::from_bits(time), self.foreseen[index as usize]);
+            let dates = |world: &World| impact.pair.map(|slot| world.movers[slot as usize].impacts);
+            if dates(world) != impact.dates {
+                continue;
+            }
+            self.happen(world, stage, &impact, time);
+            for side in
+                (0..2).filter(|side| dates(world)[*side] != impact.dates[*side]).collect::<smallvec::SmallVec<[_; 2]>>()
+            {
+                self.look_ahead(world, stage, impact.pair[side], time);
+            }
+        }
+    }
+
+    /// Foresees the strikes of a body whose path has changed.
+    fn look_ahead(&mut self, world: &mut World, stage: &mut Stage, slot: u32, time: f64) {
+        let flight = world.flight(slot);
+        let bounds = flight.course.bounds(flight.shape, time);
+        let mut nearby = std::mem::take(&mut self.nearby);
+        nearby.clear();
+        stage.strips.visit(&Entry::new(&bounds, slot), |other| {
+            if other != slot && !nearby.iter().rev().take(16).any(|seen| *seen == other) {
+                nearby.push(other);
+            }
+        });
+        stage.strips.add(Entry::new(&bounds, slot));
+        world.sleepers.fixed.visit(&bounds, |other| nearby.push(other));
+        world.sleepers.free.visit(&bounds, |other| nearby.push(other));
+        world.visit_sides(&bounds, |other| nearby.push(other));
+        for &other in &nearby {
+            if other != slot && !world.pass_through(slot, other) {
+                let (a, b) = world.ordered(slot, other);
+                self.foresee(world, stage, a, b, time);
+            }
+        }
+        self.nearby = nearby;
+    }
+
+    #[inline]
+    fn foresee(&mut self, world: &mut World, stage: &mut Stage, a: u32, b: u32, time: f64) {
+        let (first, second) = (&world.movers[a as usize], &world.movers[b as usize]);
+        let either = first.flags | second.flags;
+        let is_carried = first.is(Flags::HELD) && second.is(Flags::FIXED);
+        let senses = world.only_senses(a, b);
+        if (senses || is_carried) && time == 0.0 {
+            let (here, there) = (world.flight(a).at(0.0), world.flight(b).at(0.0));
+            if overlap(here, there, if senses { 0.0 } else { MARGIN }) {
+                let normal = there.nearest(here.pose.pos, f64::INFINITY).map_or(DVec2::NEG_Y, |touch| touch.normal);
+                let point = here
+                    .nearest(here.pose.pos - normal * first.reach, f64::INFINITY)
+                    .map_or(here.pose.pos, |touch| touch.point);
+                let speed = (second.course.path - first.course.path).dot(normal).max(0.0);
+                let hit = Hit { a, b, point, normal, speed, impulse: 0.0, time };
+                record(world, stage, hit, Marks::SENSED | Marks::TOUCHING);
+                if senses {
+                    return;
+                }
+            }
+        }
+        let (first, second) = (&world.movers[a as usize], &world.movers[b as usize]);
+        let is_settled = match senses {
+            true => false,
+            // The drag has already gone round what stands still.
+            false if is_carried => !first.is(Flags::DEFLECTED) && second.is(Flags::ASLEEP),
+            false => !(gives_way(first, second) || gives_way(second, first)),
+        };
+        if is_settled
+            || (first.is(Flags::BURIED) && stage.sorting.buried.contains(&(a, b)))
+            || self.foreseen.len() > MAX_PAIRS && !second.is(Flags::FIXED)
+        {
+            return;
+        }
+        let in_solver = |mover: &Mover| mover.is_free() && mover.is(Flags::DRIVEN | Flags::PARTED);
+        let is_solved = (in_solver(first) || in_solver(second)) && !either.contains(Flags::DEFLECTED) && !senses;
+        let calm = if is_solved { mover::calm(first, second).max(1e-3) } else { 0.0 };
+        if let Some((time, touch)) = first_strike(world.flight(a), world.flight(b), time, calm, &mut self.touches) {
+            self.queue.push(Reverse((time.abs().to_bits(), self.foreseen.len() as u32)));
+            self.foreseen.push(Impact { pair: [a, b], dates: [first.impacts, second.impacts], touch });
+        }
+    }
+
+    fn happen(&mut self, world: &mut World, stage: &mut Stage, impact: &Impact, time: f64) {
+        let ([a, b], touch) = (impact.pair, impact.touch);
+        let (first, second) = (&world.movers[a as usize], &world.movers[b as usize]);
+        let mut hit = Hit { a, b, point: touch.point, normal: touch.normal, speed: 0.0, impulse: 0.0, time };
+        if world.only_senses(a, b) {
+            hit.speed = (second.course.velocity_at(touch.point, time) - first.course.velocity_at(touch.point, time))
+                .dot(touch.normal);
+            return record(world, stage, hit, Marks::SENSED | Marks::TOUCHING);
+        }
+        let rebounds = match world.body(b).shape {
+            Shape::Side(side) if first.is(Flags::LAWFUL) && first.is_free() && !second.is(Flags::OWNS_GRIP) => {
+                bounce_by_law(world, side, &mut hit)
+            }
+            _ => {
+                self.touches.clear();
+                // A box that lands flat strikes with both corners at once.
+                if !(first.flags | second.flags).contains(Flags::CIRCLE) {
+                    touches(world.flight(a).at(time), world.flight(b).at(time), 0.05, DVec2::ZERO, &mut self.touches);
+                }
+                if !self.touches.iter().any(|other| {
+                    other.normal.dot(touch.normal) > 0.999 && other.point.distance_squared(touch.point) < 1.0
+                }) {
+                    self.touches.push(touch);
+                }
+                bounce(world, &self.touches, &mut hit)
+            }
+        };
+        record(world, stage, hit, if rebounds { Marks::empty() } else { Marks::TOUCHING });
+    }
+}
+
+/// Whether an impact with `other` changes the body's path. One that is hemmed in keeps its path and takes only the
+/// velocity, for the solver to pass on in the next tick. Nothing stands up to a surface.
+#[inline]
+fn gives_way(mover: &Mover, other: &Mover) -> bool {
+    match other.is(Flags::FIXED) {
+        true => {
+            !mover.is(Flags::FIXED | Flags::ASLEEP)
+                && (mover.impacts < 8 * MOST_BOUNCES || (other.course.path, other.course.turn) == (DVec2::ZERO, 0.0))
+        }
+        false => mover.is_free() && !mover.is_hemmed_in(),
+    }
+}
+
+/// Step 6 of the ball's law. Says whether the ball rebounds.
+fn bounce_by_law(world: &mut World, side: Side, hit: &mut Hit) -> bool {
+    let (ball, wall) = (&world.bodies[hit.a as usize], &world.bodies[hit.b as usize]);
+    let (mover, axis, inward) = (&mut world.movers[hit.a as usize], side.axis(), side.normal()[side.axis()]);
+    hit.speed = (-mover.vel[axis] * inward).max(0.0);
+    let rebound = hit.speed * if wall.owns_bounce { wall.bounce } else { ball.bounce };
+    let rebound = if rebound > -ball.gravity[axis] * inward { rebound } else { 0.0 };
+    if hit.speed > 0.0 {
+        mover.vel[axis] = rebound * inward + 0.0;
+    }
+    (mover.course.centre[axis], mover.course.path[axis]) = (wall.pos[axis] + inward * mover.reach, 0.0);
+    mover.impacts += 1;
+    hit.impulse = (hit.speed + rebound) * ball.mass;
+    rebound > 0.0
+}
+
+/// Bounces two bodies at `touches`, and bends their paths. Says whether they rebound.
+fn bounce(world: &mut World, touches: &[Touch], hit: &mut Hit) -> bool {
+    let (slots, time) = ([hit.a as usize, hit.b as usize], hit.time);
+    let Ok([first, second]) = world.movers.get_disjoint_mut(slots) else { return false };
+    let party = |mover: &Mover| Party {
+        motion: if mover.is_free() {
+            mover.vel.extend(mover.spin)
+        } else {
+            mover.course.path.extend(mover.course.turn)
+        },
+        lightness: Party::lightness_of(mover),
+        centre: mover.course.centre_at(time),
+        is_round: mover.is(Flags::CIRCLE),
+    };
+    let before = [party(first), party(second)];
+    let mut strike = Strike::new(&before, touches);
+
+    // The law's positions lie on a parabola, and its velocity is that of the middle of the tick. Bouncing the
+    // parabola's velocity at this moment keeps the energy exactly.
+    let lag = |mover: &Mover, slot: usize| match mover.is_free() && !mover.is(Flags::DRIVEN | Flags::ASLEEP) {
+        true => (world.bodies[slot].gravity * (time - 0.5)).extend(0.0),
+        false => DVec3::ZERO,
+    };
+    let lags = [lag(first, slots[0]), lag(second, slots[1])];
+    let mut after = before;
+    (0..2).for_each(|side| after[side].motion += lags[side]);
+    hit.speed = strike.approach(&after).max(0.0);
+    let (bounciness, is_tired) =
+        (f64::from(mover::bounce(first, second)), first.impacts.max(second.impacts) >= MOST_BOUNCES);
+    let rebounds =
+        hit.speed > f64::from(first.calm.max(second.calm)) && bounciness > 0.0 && (!is_tired || bounciness == 1.0);
+    if rebounds {
+        hit.impulse = strike.resolve(&mut after, bounciness);
+        (0..2).for_each(|side| after[side].motion -= lags[side]);
+    } else {
+        after = before;
+        hit.impulse = strike.resolve(&mut after, 0.0);
+    }
+    strike.rub(&mut after, touches, mover::grip(first, second).into());
+
+    // The paths take the same change, and whatever more it needs for them to stop closing.
+    let gives = [gives_way(first, second), gives_way(second, first)];
+    let is_jostle = first.is_free() && second.is_free() && bounciness < 1.0;
+    let movers = [first, second];
+    let mut paths = [0, 1].map(|side| {
+        let (course, change) = (&movers[side].course, after[side].motion - before[side].motion);
+        let lightness = if movers[side].is_free() { before[side].lightness } else { DVec3::new(1.0, 1.0, 0.0) };
+        let (change, lightness) = if gives[side] { (change, lightness) } else { (DVec3::ZERO, DVec3::ZERO) };
+        Party { motion: course.path.extend(course.turn) + change, lightness, ..before[side] }
+    });
+    if strike.approach(&paths) > 0.0 {
+        strike.resolve(&mut paths, 0.0);
+    }
+    for (side, mover) in movers.into_iter().enumerate() {
+        if mover.is_free() {
+            (mover.vel, mover.spin) = (after[side].motion.truncate(), after[side].motion.z);
+        }
+        if gives[side] {
+            let is_stuck = mover.impacts >= 2 * MOST_BOUNCES && paths[1 - side].motion == DVec3::ZERO;
+            let motion = if is_stuck { DVec3::ZERO } else { paths[side].motion };
+            mover.course.bend(time, motion.truncate() - mover.course.path, motion.z - mover.course.turn);
+            mover.flags |= Flags::DEFLECTED;
+            mover.impacts += 1;
+            mover.jostles = mover.jostles.saturating_add(is_jostle.into());
+            let is_spent = mover.impacts > if bounciness == 1.0 { 2 * MOST_BOUNCES } else { MOST_BOUNCES };
+            if mover.jostles >= MOST_JOSTLES || (is_jostle && !gives[1 - side]) || is_spent {
+                mover.flags |= Flags::LOADED;
+            }
+        } else if mover.is(Flags::ASLEEP) && mover.is_free() {
+            world.sleepers.struck.push(slots[side] as u32);
+        }
+    }
+    rebounds
+}
+
+/// Keeps a meeting for the next tick, and reports it if the pair was not touching already.
+#[inline]
+fn record(world: &mut World, stage: &mut Stage, hit: Hit, marks: Marks) {
+    if marks.contains(Marks::TOUCHING) {
+        let mover = &mut world.movers[hit.a as usize];
+        let arm = (hit.point - mover.course.centre_at(hit.time)).as_vec2();
+        if !marks.contains(Marks::SENSED) {
+            mover.flags |= Flags::SUPPORTED;
+        }
+        // It has no impulses to hand on.
+        let marks = marks | Marks::INHERITED;
+        world.contacts.push(Contact {
+            a: hit.a,
+            b: hit.b,
+            normal: hit.normal.as_vec2(),
+            arm,
+            marks,
+            ..Contact::default()
+        });
+    }
+    if !stage.sorting.history.marks(hit.a, hit.b).contains(Marks::TOUCHING) {
+        stage.hits.push(hit);
+    }
+}

@@ -1,0 +1,190 @@
+//! Where two shapes touch.
+//!
+//! Every contact is a corner (or a ball's centre) against an edge, so concave outlines need no cutting up, and
+//! polygons, walls and land are all alike. A corner meets an edge only if it faces it, and only where their distance is
+//! least along the outline, so nothing snags where edges join.
+
+use super::shape::{Hull, Placed, Shape, Touch, hull_bounds};
+use crate::geometry::{Bounds, Edge, Pose};
+use glam::DVec2;
+
+/// How far edges are taken to overhang their ends, which closes the seams between a land's tiles.
+pub(super) const SEAM: f64 = 0.01;
+/// The sine of the angle by which a corner may fail to face an edge. It gives a rocking box its second contact early.
+const TILT: f64 = 0.3;
+/// Corners that overlap sideways by less than this, in pixels, slide past each other.
+const SNAG: f64 = 0.4;
+const MOST_TOUCHES: usize = 6;
+
+/// Appends the places where `a` is within `margin` of `b`, or would be after moving by `drift`. One must be a ball or a
+/// polygon. Polygons that overlap by more than a few pixels are a matter for `overlap`.
+pub(super) fn touches(a: Placed, b: Placed, margin: f64, drift: DVec2, out: &mut Vec<Touch>) {
+    let start = out.len();
+    match (a.shape, b.shape) {
+        (Shape::Circle(radius), _) => ball_touches(a.pose.pos, *radius, b, margin, out),
+        (Shape::Polygon(hull), Shape::Side(side)) => {
+            let (normal, line) = (side.normal(), side.normal().dot(b.pose.pos));
+            let corners = hull.outline.edges().iter().map(|edge| a.pose.place(edge.from));
+            let all = corners.map(|point| Touch { point, normal, gap: point.dot(normal) - line });
+            out.extend(all.filter(|touch| touch.gap < margin - drift.dot(normal).min(0.0)));
+        }
+        (Shape::Polygon(hull), Shape::Polygon(_) | Shape::Wall(_) | Shape::Land(_)) => {
+            let depth = 2.0 * hull.skin.max(b.shape.skin()) + 2.0;
+            let feeler = Feeler { radius: 0.0, corner: None, margin, depth, drift };
+            corner_touches(hull, a, b, feeler, out);
+        }
+        (_, Shape::Circle(_) | Shape::Polygon(_)) => {
+            touches(b, a, margin, -drift, out);
+            out[start..].iter_mut().for_each(|touch| *touch = touch.flipped());
+        }
+        _ => {}
+    }
+    thin_out(out, start);
+}
+
+fn ball_touches(centre: DVec2, radius: f64, b: Placed, margin: f64, out: &mut Vec<Touch>) {
+    let local = b.pose.localize(centre);
+    let has_edges = !matches!(b.shape, Shape::Circle(_) | Shape::Side(_));
+    if !has_edges || b.shape.encloses(local) {
+        let nearest = b.nearest(centre, radius + margin).filter(|touch| !has_edges || touch.gap <= 0.0);
+        if let Some(touch) = nearest {
+            return out.push(Touch { point: centre - touch.normal * radius, gap: touch.gap - radius, ..touch });
+        }
+    }
+    let feeler = Feeler { radius, corner: None, margin, depth: 0.0, drift: DVec2::ZERO };
+    feeler.feel(local, b.shape, |touch| out.push(touch.placed(&b.pose)));
+}
+
+/// The corners of `a` against the edges of `b`, and those of `b` against the edges of `a`.
+fn corner_touches(hull: &Hull, a: Placed, b: Placed, feeler: Feeler, out: &mut Vec<Touch>) {
+    let (a_in_b, b_in_a) = (a.pose.within(&b.pose), b.pose.within(&a.pose));
+    let drift = b.pose.unturn(feeler.drift);
+    let near_a = hull_bounds(hull, &a_in_b).swept(drift).grown(feeler.margin + b.shape.padding());
+    let reversed = Feeler { radius: b.shape.padding(), drift: -a.pose.unturn(feeler.drift), ..feeler };
+    let mut near_b = Bounds::EMPTY;
+    b.shape.visit_edges(&near_a, |edge| {
+        near_b = near_b.union(&Bounds::around([edge.from, edge.to()]));
+        if edge.starts_convex() && near_a.distance_squared(edge.from) == 0.0 {
+            reversed.feel_corner(edge, &b_in_a, a.shape, |touch| out.push(touch.placed(&a.pose).flipped()));
+        }
+    });
+    if near_b == Bounds::EMPTY {
+        return;
+    }
+    let near_b = near_b.swept(-drift).grown(feeler.margin + feeler.depth + b.shape.padding());
+    let feeler = Feeler { drift, ..feeler };
+    hull.outline.visit(&Bounds::around(near_b.corners().map(|corner| b_in_a.place(corner))), |edge| {
+        if edge.starts_convex() && near_b.distance_squared(a_in_b.place(edge.from)) == 0.0 {
+            feeler.feel_corner(edge, &a_in_b, b.shape, |touch| out.push(touch.placed(&b.pose)));
+        }
+    });
+}
+
+/// A ball or a corner, in the coordinates of the shape that it feels.
+#[derive(Clone, Copy)]
+struct Feeler {
+    radius: f64,
+    /// The directions in which a corner's two edges leave it.
+    corner: Option<[DVec2; 2]>,
+    margin: f64,
+    /// How far behind an edge it may be and still be pushed back out through it.
+    depth: f64,
+    drift: DVec2,
+}
+
+impl Feeler {
+    #[inline]
+    fn feel_corner(self, edge: &Edge, pose: &Pose, shape: &Shape, found: impl FnMut(Touch)) {
+        let corner = Some([pose.turn(-edge.before), pose.turn(edge.dir)]);
+        Self { corner, ..self }.feel(pose.place(edge.from), shape, found);
+    }
+
+    #[inline]
+    fn faces(&self, normal: DVec2) -> bool {
+        self.corner.is_none_or(|[first, second]| first.dot(normal) > -TILT && second.dot(normal) > -TILT)
+    }
+
+    /// Whether a corner at a sharp end of `edge` merely grazes that end, with none of its own sides along the edge.
+    fn grazes(&self, edge: &Edge, along: f64) -> bool {
+        let Some(sides) = self.corner else { return false };
+        let lies_along = |way: DVec2| sides.iter().any(|side| side.dot(way) > TILT);
+        let is_sharp = |first: DVec2, second: DVec2| first.perp_dot(second) > 0.0 && first.dot(second) < 0.8;
+        (along < SNAG && is_sharp(edge.before, edge.dir) && !lies_along(edge.dir))
+            || (along > edge.length - SNAG && is_sharp(edge.dir, edge.after) && !lies_along(-edge.dir))
+    }
+
+    #[inline]
+    fn feel(&self, point: DVec2, shape: &Shape, mut found: impl FnMut(Touch)) {
+        let radius = self.radius + shape.padding();
+        let touch = |normal: DVec2, distance: f64| Touch {
+            point: point - normal * self.radius,
+            normal,
+            gap: distance - radius,
+        };
+        // Of the edges that it is behind, it came in through the nearest.
+        let mut behind: Option<Touch> = None;
+        let area = Bounds::of_circle(point, self.depth.max(radius + self.margin)).swept(self.drift);
+        shape.visit_edges(&area, |edge| {
+            let (offset, normal) = (point - edge.from, edge.normal());
+            let (along, height) = (offset.dot(edge.dir), offset.dot(normal));
+            let (gap, closing) = (height - radius, (-self.drift.dot(normal)).max(0.0));
+            // A point right on a wall's line is in front of both faces, so only the upper one takes it.
+            let in_front = height > -self.depth || (height == 0.0 && (normal.y, -normal.x) < (0.0, 0.0));
+            if in_front && gap < self.margin + closing && self.faces(normal) {
+                let arrival = if gap > self.margin { (gap / closing).min(1.0) } else { 0.0 };
+                let along = along + self.drift.dot(edge.dir) * arrival;
+                if (-SEAM..=edge.length + SEAM).contains(&along) && !self.grazes(edge, along) {
+                    match height < 0.0 {
+                        true if behind.is_some_and(|nearer| nearer.gap > gap) => {}
+                        true => behind = Some(touch(normal, height)),
+                        false => found(touch(normal, height)),
+                    }
+                    return;
+                }
+            }
+            if radius > 0.0 && along < 0.0 && offset.dot(edge.before) >= 0.0 && edge.starts_convex() {
+                let distance = offset.length();
+                if distance < radius + self.margin && self.faces(offset / distance) {
+                    found(touch(offset / distance, distance));
+                }
+            }
+        });
+        behind.into_iter().for_each(found);
+    }
+}
+
+/// Leaves few of the touches from `start` on: no two alike, and for each direction the deepest along the face.
+pub(super) fn thin_out(touches: &mut Vec<Touch>, start: usize) {
+    if touches.len() < start + 2 {
+        return;
+    }
+    touches[start..].sort_by(|a, b| a.gap.total_cmp(&b.gap));
+    if touches.len() > start + MOST_TOUCHES {
+        let mut rest = touches.split_off(start);
+        while let Some(deepest) = rest.first().copied() {
+            let face: Vec<_> = rest.extract_if(.., |touch| touch.normal.dot(deepest.normal) > 0.97).collect();
+            let along = |touch: &Touch| deepest.normal.perp_dot(touch.point - deepest.point);
+            let (low, high) =
+                face.iter().map(along).fold((0.0f64, 0.0f64), |(low, high), at| (low.min(at), high.max(at)));
+            let share = |touch: &Touch| (along(touch) - low) / (high - low + 1e-9);
+            // Among equals the outermost win, since they give the widest base.
+            let cost = |touch: &&Touch| touch.gap - 0.02 * (share(touch) - 0.5).abs();
+            for quarter in 0..4 {
+                let within = face.iter().filter(|touch| (share(touch) * 4.0) as usize == quarter);
+                touches.extend(within.min_by(|a, b| cost(a).total_cmp(&cost(b))));
+            }
+        }
+    }
+    let mut kept = start + 1;
+    for index in start + 1..touches.len() {
+        let touch = touches[index];
+        let is_alike = |other: &Touch| {
+            other.normal.dot(touch.normal) > 0.99995 && other.point.distance_squared(touch.point) < SNAG * SNAG
+        };
+        if !touches[start..kept].iter().any(is_alike) {
+            touches[kept] = touch;
+            kept += 1;
+        }
+    }
+    touches.truncate(kept);
+}

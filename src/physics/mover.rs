@@ -1,0 +1,211 @@
+//! What a step knows about one body: its path through the tick, and its standing among the others.
+
+use super::shape::{Placed, Shape};
+use super::{Body, NONE};
+use crate::geometry::{Bounds, Pose};
+use glam::DVec2;
+
+/// Approaches slower than this many ticks of gravity don't bounce, so that things come to rest.
+const CALM_TICKS: f64 = 2.5;
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default)]
+    pub(super) struct Flags: u32 {
+        /// It is in the list of awake bodies.
+        const AWAKE = 1;
+        const ASLEEP = 1 << 1;
+        /// Its slot has a new body, or none, so the contacts of the last tick are not its own.
+        const FRESH = 1 << 2;
+        /// The script changed it since the last step.
+        const EDITED = 1 << 3;
+        /// It was put where it is, so any overlap is no sign of force.
+        const PLACED = 1 << 4;
+        /// It bore on another free body at the end of the last tick.
+        const PILED = 1 << 5;
+        const JOINTED = 1 << 6;
+        const PINNED = 1 << 7;
+
+        // The rest hold for one step.
+        const FIXED = 1 << 8;
+        /// The pointer moves it, and nothing but a surface can stop it.
+        const HELD = 1 << 9;
+        const CIRCLE = 1 << 10;
+        const SENSOR = 1 << 11;
+        const IGNORES = 1 << 12;
+        /// Against the sides it follows step 6 of the ball's law.
+        const LAWFUL = 1 << 13;
+        const OWNS_BOUNCE = 1 << 14;
+        const OWNS_GRIP = 1 << 15;
+        /// Its path comes from the solver.
+        const DRIVEN = 1 << 16;
+        /// An impact has changed its path.
+        const DEFLECTED = 1 << 17;
+        /// It will count as piled on the next tick.
+        const LOADED = 1 << 18;
+        /// It was moved out of an overlap.
+        const PARTED = 1 << 19;
+        /// It lies deep in something that it is being lifted out of.
+        const BURIED = 1 << 20;
+        /// It touches something or hangs from a joint.
+        const SUPPORTED = 1 << 21;
+
+        const LASTING = (1 << 8) - 1;
+    }
+}
+
+/// A straight, evenly turning motion. Times run from 0 to 1 through the tick.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Course {
+    /// Where it would have been at time 0, had it always had this path.
+    pub centre: DVec2,
+    pub path: DVec2,
+    pub angle: f64,
+    pub turn: f64,
+}
+
+impl Course {
+    #[inline]
+    pub fn centre_at(&self, time: f64) -> DVec2 {
+        self.centre + self.path * time
+    }
+
+    #[inline]
+    pub fn at<'a>(&self, shape: &'a Shape, time: f64) -> Placed<'a> {
+        let angle = if matches!(shape, Shape::Circle(_)) { 0.0 } else { self.angle + self.turn * time };
+        Placed { shape, pose: Pose::new(self.centre_at(time), angle) }
+    }
+
+    pub fn velocity_at(&self, point: DVec2, time: f64) -> DVec2 {
+        self.path + (point - self.centre_at(time)).perp() * self.turn
+    }
+
+    /// Changes the motion from `time` on.
+    #[inline]
+    pub fn bend(&mut self, time: f64, path: DVec2, turn: f64) {
+        (self.centre, self.path) = (self.centre - path * time, self.path + path);
+        (self.angle, self.turn) = (self.angle - turn * time, self.turn + turn);
+    }
+
+    /// How fast turning moves the shape's surface, at most.
+    #[inline]
+    pub fn swing(&self, shape: &Shape) -> f64 {
+        if matches!(shape, Shape::Circle(_)) { 0.0 } else { self.turn.abs() * shape.reach() }
+    }
+
+    /// Everything that the shape covers from `time` to the end of the tick.
+    #[inline]
+    pub fn bounds(&self, shape: &Shape, time: f64) -> Bounds {
+        let (left, swing) = (1.0 - time, self.swing(shape));
+        let now = match swing * left > 0.4 * shape.reach() {
+            true => Bounds::of_circle(self.centre_at(time), shape.reach()),
+            false => self.at(shape, time).bounds().grown(swing * left),
+        };
+        now.swept(self.path * left)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Mover {
+    pub course: Course,
+    /// What it leaves the tick with. This differs from the path where it was stopped on the way.
+    pub vel: DVec2,
+    pub spin: f64,
+    pub reach: f64,
+    pub inv_mass: f32,
+    pub inv_inertia: f32,
+    pub bounce: f32,
+    pub grip: f32,
+    /// The fastest approach that doesn't bounce.
+    pub calm: f32,
+    pub flags: Flags,
+    /// Its index in the solver.
+    pub state: u32,
+    /// Sleepers wake together with all that have the same number.
+    pub island: u32,
+    /// Impacts that changed its path in this tick. It also dates the impacts that were foreseen for it.
+    pub impacts: u16,
+    /// Those of them that were with free bodies and lost energy.
+    pub jostles: u8,
+    /// Ticks for which it has been slow enough to sleep.
+    pub idle: u8,
+}
+
+impl Mover {
+    #[inline]
+    pub fn is(&self, any_of: Flags) -> bool {
+        self.flags.intersects(any_of)
+    }
+
+    #[inline]
+    pub fn is_free(&self) -> bool {
+        !self.is(Flags::FIXED | Flags::HELD)
+    }
+
+    /// Whether others hold it in place, so that an impact can't simply send it on its way.
+    #[inline]
+    pub fn is_hemmed_in(&self) -> bool {
+        self.is(Flags::PILED | Flags::PINNED | Flags::LOADED | Flags::ASLEEP) && !self.is(Flags::FIXED)
+    }
+
+    /// Starts a tick in free flight.
+    #[inline]
+    pub fn launch(&mut self, body: &Body) {
+        let is_circle = matches!(body.shape, Shape::Circle(_));
+        self.flags &= Flags::LASTING;
+        self.flags.set(Flags::FIXED, body.fixed);
+        self.flags.set(Flags::CIRCLE, is_circle);
+        self.flags.set(Flags::SENSOR, body.sensor);
+        self.flags.set(Flags::IGNORES, body.ignore.is_some());
+        self.flags.set(Flags::LAWFUL, is_circle && body.grip == 0.0 && !self.is(Flags::JOINTED));
+        self.flags.set(Flags::OWNS_BOUNCE, body.owns_bounce);
+        self.flags.set(Flags::OWNS_GRIP, body.owns_grip);
+        (self.vel, self.spin) = (if body.fixed { body.vel } else { body.flight_velocity() }, body.spin);
+        self.course = Course { centre: body.pose().pos, path: self.vel, angle: body.angle, turn: body.spin };
+        self.reach = body.shape.reach();
+        (self.bounce, self.grip) = (body.bounce as f32, body.grip as f32);
+        (self.state, self.impacts, self.jostles) = (NONE, 0, 0);
+        (self.inv_mass, self.inv_inertia, self.calm) = match body.fixed {
+            true => (0.0, 0.0, 0.0),
+            false => {
+                let mass = body.mass as f32;
+                (
+                    1.0 / mass,
+                    1.0 / (mass * body.shape.inertia() as f32),
+                    CALM_TICKS as f32 * body.gravity.as_vec2().length(),
+                )
+            }
+        };
+    }
+
+    /// Stays where the body is, as a sleeper does.
+    pub fn park(&mut self, body: &Body) {
+        self.launch(body);
+        (self.vel, self.spin, self.course.path, self.course.turn) = (DVec2::ZERO, 0.0, DVec2::ZERO, 0.0);
+    }
+}
+
+/// A fixed thing's own value wins, and with none it takes the other's. Between free bodies the mean counts.
+#[inline]
+fn mix(a: &Mover, b: &Mover, owns: Flags, value: impl Fn(&Mover) -> f32) -> f32 {
+    match b.is(Flags::FIXED) {
+        true => value(if b.is(owns) { b } else { a }),
+        false => (value(a) + value(b)) / 2.0,
+    }
+}
+
+/// Of a pair in the order that `World::ordered` gives.
+#[inline]
+pub(super) fn bounce(a: &Mover, b: &Mover) -> f32 {
+    mix(a, b, Flags::OWNS_BOUNCE, |mover| mover.bounce)
+}
+
+#[inline]
+pub(super) fn grip(a: &Mover, b: &Mover) -> f32 {
+    mix(a, b, Flags::OWNS_GRIP, |mover| mover.grip)
+}
+
+/// The fastest approach of a pair that is left to the solver. With no bounce to get right, that can be more.
+#[inline]
+pub(super) fn calm(a: &Mover, b: &Mover) -> f64 {
+    f64::from(a.calm.max(b.calm).max(if bounce(a, b) == 0.0 { 1.0 } else { 0.0 }))
+}

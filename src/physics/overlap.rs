@@ -1,0 +1,104 @@
+//! Whether two shapes overlap at all, and the way out for a polygon that lies deep in something.
+
+use super::shape::{Hull, Placed, Shape, Touch};
+use crate::geometry::{Bounds, Edge, Outline, Pose, polygon, segments_meet, unit};
+use glam::DVec2;
+use std::f64::consts::TAU;
+
+/// Contacts can push a polygon's core out by this much, in pixels. Any deeper, and it is buried.
+const SHALLOW: f64 = 1.5;
+const DIRECTIONS: usize = 16;
+/// With more corners than this, a search for the way out looks only at a sample of them.
+const MOST_CORNERS: usize = 200;
+
+/// Whether the shapes overlap or come within `margin`. One must be a ball or a polygon.
+pub(super) fn overlap(a: Placed, b: Placed, margin: f64) -> bool {
+    match (a.shape, b.shape) {
+        (Shape::Circle(radius), _) => b.nearest(a.pose.pos, radius + margin).is_some(),
+        (_, Shape::Circle(_)) => overlap(b, a, margin),
+        (Shape::Polygon(hull), _) => {
+            let pose = a.pose.within(&b.pose);
+            let ring: Vec<_> = hull.outline.edges().iter().map(|edge| pose.place(edge.from)).collect();
+            ring_meets(&ring, b.shape, margin)
+        }
+        (_, Shape::Polygon(_)) => overlap(b, a, margin),
+        _ => false,
+    }
+}
+
+fn ring_meets(ring: &[DVec2], shape: &Shape, margin: f64) -> bool {
+    if let Shape::Side(side) = shape {
+        return ring.iter().any(|corner| corner.dot(side.normal()) < margin);
+    }
+    let reach = margin + shape.padding();
+    let side_meets = |side: [DVec2; 2]| {
+        let mut meets = false;
+        shape.visit_edges(&Bounds::around(side).grown(reach), |edge| {
+            let is_near = |edge: &Edge, point: DVec2| edge.closest(point).distance_squared(point) < reach * reach;
+            meets = meets
+                || segments_meet(side, [edge.from, edge.to()])
+                || (reach > 0.0
+                    && (is_near(edge, side[0])
+                        || is_near(&Edge::between([0, 0, 1, 1].map(|end| side[end])), edge.from)));
+        });
+        meets
+    };
+    if shape.encloses(ring[0]) || polygon::sides(ring).any(side_meets) {
+        return true;
+    }
+    // With no crossing, all that is left is a piece of the shape that lies wholly inside the ring.
+    let (bounds, mut outline, mut swallows) = (Bounds::around(ring.iter().copied()), None, false);
+    shape.visit_edges(&bounds, |edge| {
+        swallows = swallows || (bounds.distance_squared(edge.from) == 0.0 && encloses(ring, &mut outline, edge.from));
+    });
+    swallows
+}
+
+fn encloses(ring: &[DVec2], outline: &mut Option<Outline>, point: DVec2) -> bool {
+    if ring.len() > 32 {
+        return outline.get_or_insert_with(|| Outline::of_rings(&[ring])).contains(point);
+    }
+    let passes_right =
+        |[p, q]: &[DVec2; 2]| (p.y > point.y) != (q.y > point.y) && ((q - p).perp_dot(point - p) > 0.0) == (q.y > p.y);
+    polygon::sides(ring).filter(passes_right).count() % 2 == 1
+}
+
+/// The shortest way out for a polygon that is too deep in `b` for its corners to agree on one.
+pub(super) fn way_out(hull: &Hull, pose: &Pose, b: Placed) -> Option<Touch> {
+    let local = pose.within(&b.pose);
+    let edges = hull.outline.edges();
+    let inward = |edge: &Edge| (edge.before.perp() + edge.dir.perp()).normalize_or_zero();
+    let sample = edges.iter().step_by(edges.len().div_ceil(MOST_CORNERS));
+    let core: Vec<_> = sample.map(|edge| local.place(edge.from + inward(edge) * hull.skin)).collect();
+    let mut moved = core.clone();
+    let mut is_clear = |shift: DVec2| {
+        moved.iter_mut().zip(&core).for_each(|(moved, corner)| *moved = corner + shift);
+        match edges.len() > MOST_CORNERS {
+            true => !moved.iter().any(|corner| b.shape.encloses(*corner)),
+            false => !ring_meets(&moved, b.shape, 0.0),
+        }
+    };
+    if is_clear(DVec2::ZERO) {
+        return None;
+    }
+    // Up comes first, so that it wins a tie.
+    let ways: [_; DIRECTIONS] =
+        std::array::from_fn(|i| b.pose.unturn(unit(TAU * (i as f64 / DIRECTIONS as f64 - 0.25))));
+    let (mut blocked, mut distance) = (0.0, SHALLOW);
+    let mut open = Vec::new();
+    while open.is_empty() && distance < 1e7 {
+        open.extend(ways.into_iter().filter(|way| is_clear(way * distance)));
+        if open.is_empty() {
+            (blocked, distance) = (distance, distance * 1.6);
+        }
+    }
+    if blocked == 0.0 {
+        return None;
+    }
+    for _ in 0..5 {
+        let middle = (blocked + distance) / 2.0;
+        let sooner: Vec<_> = open.iter().copied().filter(|way| is_clear(way * middle)).collect();
+        if sooner.is_empty() { blocked = middle } else { (open, distance) = (sooner, middle) }
+    }
+    Some(Touch { point: pose.pos, normal: b.pose.turn(*open.first()?), gap: -distance - hull.skin })
+}

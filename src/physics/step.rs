@@ -1,0 +1,250 @@
+//! One tick of physics, from start to end.
+
+use super::body::limited;
+use super::contacts::Sorting;
+use super::impacts::{Impacts, Stage};
+use super::mover::{Flags, Mover};
+use super::shape::{Shape, Side};
+use super::sleep::SLEEP_SPEED;
+use super::solver::Solver;
+use super::strips::{Entry, Strips};
+use super::sweep::GUARD_DEPTH;
+use super::{Body, MARGIN, MAX_PAIRS, TOP_SPEED, TOP_SPIN, TooManyPairs, World};
+use crate::geometry::Bounds;
+use fearless_simd::Level;
+use glam::DVec2;
+
+/// Two things that began to touch.
+#[derive(Clone, Copy, Debug)]
+pub struct Hit {
+    pub a: u32,
+    pub b: u32,
+    pub point: DVec2,
+    /// Points toward `a`.
+    pub normal: DVec2,
+    /// Of approach.
+    pub speed: f64,
+    pub impulse: f64,
+    /// From 0 to 1 through the tick.
+    pub time: f64,
+}
+
+#[derive(Default)]
+pub(super) struct Workspace {
+    boxes: Vec<Entry>,
+    strips: Strips,
+    pairs: Vec<(u32, u32)>,
+    /// These are sorted last, when it is known which balls touch nothing else.
+    side_pairs: Vec<(u32, u32)>,
+    sorting: Sorting,
+    solver: Solver,
+    shifts: Vec<DVec2>,
+    impacts: Impacts,
+}
+
+impl World {
+    /// Moves everything by one tick. The hits come in no order, and a pair may have several.
+    pub fn step(&mut self) -> Result<Vec<Hit>, TooManyPairs> {
+        self.step_with(Level::new())
+    }
+
+    /// The same, with a chosen instruction set.
+    pub fn step_with(&mut self, level: Level) -> Result<Vec<Hit>, TooManyPairs> {
+        let mut work = self.workspace.0.take().unwrap_or_default();
+        let mut hits = Vec::new();
+        self.launch();
+        if self.awake.iter().any(|slot| !self.body(*slot).fixed) || !self.sleepers.free.is_empty() {
+            self.find_pairs(&mut work)?;
+            work.sorting.history.take_from(self);
+            work.sorting.swept.clear();
+            work.sorting.buried.clear();
+            for &(a, b) in work.pairs.iter().chain(&work.side_pairs) {
+                self.sort_pair(a, b, &mut work.sorting);
+            }
+            work.solver.run(self, level, &mut hits);
+            self.part_overlaps(&mut work.shifts);
+            let mut stage =
+                Stage { strips: &mut work.strips, boxes: &work.boxes, sorting: &work.sorting, hits: &mut hits };
+            work.impacts.run(self, &mut stage);
+        } else {
+            self.contacts.clear();
+        }
+        self.land();
+        self.workspace.0 = Some(work);
+        Ok(hits)
+    }
+
+    /// Takes in the changes since the last step, and starts every awake body in free flight.
+    fn launch(&mut self) {
+        if let Some(hold) = self.hold {
+            self.edit(hold.slot);
+        }
+        self.index_joints();
+        self.wake_disturbed();
+        self.spread_waking();
+        let mut is_any_fresh = false;
+        self.awake.retain(|&slot| {
+            let (mover, body) = (&mut self.movers[slot as usize], &self.bodies[slot as usize]);
+            is_any_fresh |= mover.is(Flags::FRESH) || !body.active;
+            if body.active {
+                mover.launch(body);
+                // Until it sleeps, this tells apart balls that lie on one spot.
+                mover.island = slot;
+            } else {
+                mover.flags = (mover.flags & (Flags::JOINTED | Flags::PINNED)) | Flags::FRESH;
+            }
+            body.active
+        });
+        if is_any_fresh {
+            self.contacts.retain(|contact| {
+                ![contact.a, contact.b].iter().any(|slot| self.movers[*slot as usize].is(Flags::FRESH))
+            });
+        }
+        self.index_sleepers();
+        self.drag();
+    }
+
+    fn find_pairs(&mut self, work: &mut Workspace) -> Result<(), TooManyPairs> {
+        work.boxes.clear();
+        work.pairs.clear();
+        work.side_pairs.clear();
+        let mut has_sleepers = !self.sleepers.free.is_empty();
+        while work.boxes.len() < self.awake.len() {
+            let count = self.awake.len();
+            for index in work.boxes.len()..count {
+                let slot = self.awake[index];
+                let flight = self.flight(slot);
+                if matches!(flight.shape, Shape::Side(_)) {
+                    // It is found by `visit_sides`. This box, far from everything, only keeps its place in the list.
+                    work.boxes.push(Entry::new(&Bounds::of_circle(DVec2::splat(f32::MAX.into()), 0.0), slot));
+                    continue;
+                }
+                let bounds = flight.course.bounds(flight.shape, 0.0).grown(MARGIN / 2.0);
+                work.boxes.push(Entry::new(&bounds, slot));
+                if !self.movers[slot as usize].is(Flags::FIXED) {
+                    self.sleepers.fixed.visit(&bounds, |other| work.pairs.push((slot, other)));
+                    self.visit_sides(&bounds.grown(MARGIN / 2.0), |side| work.side_pairs.push((slot, side)));
+                }
+                if has_sleepers {
+                    self.wake_ahead_of(slot, &bounds, &mut work.pairs);
+                }
+                if work.pairs.len() > MAX_PAIRS {
+                    return Err(TooManyPairs);
+                }
+            }
+            if self.awake.len() > count {
+                self.spread_waking();
+                self.index_sleepers();
+                has_sleepers = !self.sleepers.free.is_empty();
+                for &slot in &self.awake[count..] {
+                    self.movers[slot as usize].launch(&self.bodies[slot as usize]);
+                }
+            }
+        }
+        work.strips.build(&work.boxes);
+        work.strips.pairs(&mut work.pairs)
+    }
+
+    /// Moves each body to the end of its path.
+    fn land(&mut self) {
+        let sides = Side::ALL.map(|side| {
+            self.sides[side as usize]
+                .map(|slot| self.body(slot))
+                .filter(|body| body.active)
+                .map(|body| body.pos[side.axis()])
+        });
+        let mut is_any_fixed_awake = false;
+        for &slot in &self.awake {
+            let (mover, body) = (&mut self.movers[slot as usize], &mut self.bodies[slot as usize]);
+            let (course, start) = (mover.course, body.pos);
+            let hold = self.hold.filter(|hold| hold.slot == slot);
+            let only_looks_rolling =
+                mover.is(Flags::LAWFUL) && !body.fixed && hold.is_none() && !body.has_spin && mover.spin == 0.0;
+            let roll = if only_looks_rolling { body.vel.x / mover.reach } else { 0.0 };
+            let is_still = course.path == DVec2::ZERO && course.turn == 0.0 && mover.impacts == 0;
+            if (!is_still || roll != 0.0)
+                && (course.centre + course.path).is_finite()
+                && (course.angle + course.turn).is_finite()
+            {
+                body.move_centre(course.centre + course.path, course.angle + course.turn + roll);
+            }
+            if mover.vel.is_finite() && mover.spin.is_finite() {
+                (body.vel, body.spin) = (limited(mover.vel, TOP_SPEED), mover.spin.clamp(-TOP_SPIN, TOP_SPIN));
+            }
+            if !body.fixed {
+                keep_within(&sides, body, mover);
+            }
+            let mut was_placed = mover.is(Flags::PARTED);
+            if let Some(hold) = hold {
+                body.vel = limited((body.pos - start) * hold.throw_speed, TOP_SPEED);
+            } else if let Some(size) = self.wrap.filter(|_| body.is_solid_body()) {
+                was_placed |= wrap(&sides, size, body);
+            }
+
+            let is_idle = match body.fixed {
+                true => is_still,
+                false => {
+                    let is_slow =
+                        body.vel.length_squared().max((body.spin * mover.reach).powi(2)) < SLEEP_SPEED * SLEEP_SPEED;
+                    is_slow && !was_placed && (mover.is(Flags::SUPPORTED) || body.gravity == DVec2::ZERO)
+                }
+            };
+            mover.idle = if is_idle && !mover.is(Flags::EDITED) { mover.idle.saturating_add(1) } else { 0 };
+            is_any_fixed_awake |= body.fixed && mover.idle > 0;
+            mover.flags.remove(Flags::FRESH | Flags::EDITED);
+            mover.flags.set(Flags::PLACED, was_placed);
+            mover.flags.set(Flags::PILED, mover.is(Flags::LOADED));
+        }
+        for slot in std::mem::take(&mut self.sleepers.struck) {
+            let mover = self.movers[slot as usize];
+            let body = self.edit(slot);
+            (body.vel, body.spin) = (limited(mover.vel, TOP_SPEED), mover.spin.clamp(-TOP_SPIN, TOP_SPIN));
+        }
+        self.steps += 1;
+        self.fall_asleep(is_any_fixed_awake);
+        self.finder.0.iter_mut().for_each(|finder| finder.forget());
+    }
+}
+
+/// Puts back a body that is across a side all the same: because it was placed there, or squeezed.
+#[inline]
+fn keep_within(sides: &[Option<f64>; 4], body: &mut Body, mover: &Mover) {
+    for side in Side::ALL {
+        let Some(line) = sides[side as usize] else { continue };
+        let (axis, inward) = (side.axis(), side.normal()[side.axis()]);
+        if (body.pos[axis] - line) * inward >= mover.reach + body.shape.centre().abs().element_sum() {
+            continue;
+        }
+        let extent = match &body.shape {
+            Shape::Polygon(hull) => {
+                let pose = body.pose();
+                let corners =
+                    hull.outline.edges().iter().map(|edge| (body.pos[axis] - pose.place(edge.from)[axis]) * inward);
+                corners.fold(f64::NEG_INFINITY, f64::max)
+            }
+            _ => mover.reach,
+        };
+        // What the solver holds up rests a little way in.
+        let is_exact = mover.is(Flags::CIRCLE) && !mover.is(Flags::DRIVEN);
+        let nearest = line + inward * (extent - if is_exact { 0.0 } else { GUARD_DEPTH.min(body.shape.skin()) });
+        if (body.pos[axis] - nearest) * inward < 0.0 {
+            body.pos[axis] = nearest;
+            if body.vel[axis] * inward < 0.0 {
+                body.vel[axis] = 0.0;
+            }
+        }
+    }
+}
+
+/// Brings a centre that has left by an open edge in by the opposite one, and says whether it did.
+fn wrap(sides: &[Option<f64>; 4], size: DVec2, body: &mut Body) -> bool {
+    let mut wrapped = false;
+    for side in Side::ALL.into_iter().filter(|side| sides[*side as usize].is_none()) {
+        let (at, size) = (body.pos[side.axis()], size[side.axis()]);
+        if if matches!(side, Side::Left | Side::Top) { at < 0.0 } else { at >= size } {
+            body.pos[side.axis()] = at.rem_euclid(size);
+            wrapped = true;
+        }
+    }
+    wrapped
+}

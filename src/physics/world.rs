@@ -1,0 +1,194 @@
+//! The bodies and joints, and the ways in which they are changed between steps.
+
+use super::contacts::Contact;
+use super::mover::{Flags, Mover};
+use super::query::Finder;
+use super::shape::{Shape, Side};
+use super::sleep::Sleepers;
+use super::step::Workspace;
+use super::{Body, Hold, Joint};
+use crate::geometry::Bounds;
+use crate::land::Stroke;
+use glam::DVec2;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// Bodies and joints live in slots that the caller chooses.
+#[derive(Clone, Default)]
+pub struct World {
+    pub(super) bodies: Vec<Body>,
+    pub(super) movers: Vec<Mover>,
+    /// The bodies that a step looks at: free ones that don't sleep, and fixed ones that move or were just changed.
+    pub(super) awake: Vec<u32>,
+    pub(super) sides: [Option<u32>; 4],
+    pub(super) joints: BTreeMap<u32, Joint>,
+    pub(super) joints_changed: bool,
+    /// The pairs that a joint links, lower slot first, sorted.
+    pub(super) linked: Vec<(u32, u32)>,
+    /// Those of the last step, apart from the sleepers'.
+    pub(super) contacts: Vec<Contact>,
+    pub(super) sleepers: Sleepers,
+    pub(super) steps: u64,
+    pub(super) may_sleep: bool,
+    /// The size of a scene whose edges join.
+    pub wrap: Option<DVec2>,
+    pub hold: Option<Hold>,
+    pub(super) workspace: Scratch<Workspace>,
+    pub(super) finder: Scratch<Finder>,
+}
+
+/// Buffers that no result depends on, so a clone starts without them.
+#[derive(Default)]
+pub(super) struct Scratch<T>(pub Option<Box<T>>);
+
+impl<T> Clone for Scratch<T> {
+    fn clone(&self) -> Self {
+        Self(None)
+    }
+}
+
+impl World {
+    pub fn body(&self, slot: u32) -> &Body {
+        &self.bodies[slot as usize]
+    }
+
+    pub fn insert(&mut self, slot: u32, body: Body) {
+        if self.bodies.len() <= slot as usize {
+            self.bodies.resize_with(slot as usize + 1, Body::default);
+            self.movers.resize_with(slot as usize + 1, Mover::default);
+        }
+        *self.place(slot) = body;
+        self.movers[slot as usize].flags = Flags::AWAKE | Flags::FRESH | Flags::EDITED | Flags::PLACED;
+    }
+
+    pub fn side(&self, side: Side) -> Option<u32> {
+        self.sides[side as usize]
+    }
+
+    /// Makes the body in `slot` a side that passes through `pos`.
+    pub fn put_side(&mut self, slot: u32, side: Side, pos: DVec2) {
+        if self.sides[side as usize].replace(slot) != Some(slot) || self.body(slot).pos != pos {
+            let body = self.place(slot);
+            (body.shape, body.pos) = (Shape::Side(side), pos);
+        }
+    }
+
+    pub fn remove(&mut self, slot: u32) -> Body {
+        self.sides = self.sides.map(|side| side.filter(|side| *side != slot));
+        self.hold = self.hold.filter(|hold| hold.slot != slot);
+        self.movers[slot as usize].flags |= Flags::FRESH;
+        std::mem::take(self.place(slot))
+    }
+
+    /// For a change of velocity or material. It wakes the body.
+    #[inline]
+    pub fn edit(&mut self, slot: u32) -> &mut Body {
+        self.rouse(slot);
+        let mover = &mut self.movers[slot as usize];
+        mover.flags |= Flags::EDITED;
+        mover.idle = 0;
+        &mut self.bodies[slot as usize]
+    }
+
+    /// For a change of position, angle or shape. What it then overlaps, it parts from without gaining speed.
+    #[inline]
+    pub fn place(&mut self, slot: u32) -> &mut Body {
+        self.movers[slot as usize].flags |= Flags::PLACED;
+        if let Some(finder) = &mut self.finder.0 {
+            finder.note_move(slot);
+        }
+        self.edit(slot)
+    }
+
+    pub fn is_asleep(&self, slot: u32) -> bool {
+        self.movers[slot as usize].is(Flags::ASLEEP) && !self.body(slot).fixed
+    }
+
+    pub fn allow_sleep(&mut self, allowed: bool) {
+        if std::mem::replace(&mut self.may_sleep, allowed) && !allowed {
+            self.wake_all();
+        }
+    }
+
+    /// Carves or fills the land in `slot`, in its own coordinates, and wakes what lies there.
+    pub fn paint(&mut self, slot: u32, stroke: &Stroke) {
+        let body = &mut self.bodies[slot as usize];
+        let Shape::Land(land) = &mut body.shape else { return };
+        Arc::make_mut(land).apply(stroke);
+        // Smoothing moves the edge a little for some way round a change.
+        let area: Bounds = stroke.brush.bounds().moved(body.pos).grown(4.0);
+        self.sleepers.disturbed.push(area);
+    }
+
+    pub fn joint(&self, slot: u32) -> Option<&Joint> {
+        self.joints.get(&slot)
+    }
+
+    /// Adds, replaces or, with `None`, removes the joint in `slot`.
+    pub fn set_joint(&mut self, slot: u32, joint: Option<Joint>) {
+        let old = self.joints.remove(&slot);
+        self.joints_changed = true;
+        for member in old.iter().chain(&joint).flat_map(Joint::members) {
+            self.edit(member);
+        }
+        if let Some(mut joint) = joint {
+            if let Some(old) = old.filter(|old| (old.a, old.b) == (joint.a, joint.b)) {
+                joint.impulses = old.impulses;
+            }
+            self.joints.insert(slot, joint);
+        }
+    }
+
+    /// The point and normal of each contact that touches, for the debug view.
+    pub fn contact_points(&self) -> impl Iterator<Item = (DVec2, DVec2)> {
+        let touching = self.contacts.iter().chain(&self.sleepers.contacts).filter(|contact| contact.is_touching());
+        touching.map(|contact| (self.body(contact.a).pose().pos + contact.arm.as_dvec2(), contact.normal.as_dvec2()))
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bodies.len() * (size_of::<Body>() + size_of::<Mover>())
+            + (self.contacts.len() + self.sleepers.contacts.len()) * size_of::<Contact>()
+    }
+
+    /// The pair with the body that owns its contacts first: the free one, or else the smaller.
+    #[inline]
+    pub(super) fn ordered(&self, a: u32, b: u32) -> (u32, u32) {
+        let rank = |slot: u32| {
+            let mover = &self.movers[slot as usize];
+            // The bits of a positive float sort as it does.
+            u64::from(mover.is(Flags::FIXED)) << 63 | u64::from((mover.reach as f32).to_bits()) << 32 | u64::from(slot)
+        };
+        if rank(a) < rank(b) { (a, b) } else { (b, a) }
+    }
+
+    /// Whether the two can neither hit nor sense each other.
+    #[inline]
+    pub(super) fn pass_through(&self, a: u32, b: u32) -> bool {
+        let (first, second) = (self.movers[a as usize].flags, self.movers[b as usize].flags);
+        let both = first & second;
+        both.contains(Flags::FIXED)
+            || ((first | second).contains(Flags::IGNORES)
+                && (self.body(a).ignores(self.body(b)) || self.body(b).ignores(self.body(a))))
+            || (both.contains(Flags::JOINTED) && self.linked.binary_search(&(a.min(b), a.max(b))).is_ok())
+    }
+
+    /// Whether the ordered pair only reports that it touches.
+    #[inline]
+    pub(super) fn only_senses(&self, a: u32, b: u32) -> bool {
+        (self.movers[a as usize].flags | self.movers[b as usize].flags).contains(Flags::SENSOR)
+            && !matches!(self.body(b).shape, Shape::Side(_))
+    }
+
+    /// The sides that reach into `area`.
+    #[inline]
+    pub(super) fn visit_sides(&self, area: &Bounds, mut visit: impl FnMut(u32)) {
+        let reached = [area.max.y, area.max.x, -area.min.x, -area.min.y];
+        for (index, slot) in self.sides.iter().enumerate() {
+            let Some(side) = slot.map(|slot| self.body(slot)) else { continue };
+            let line = [side.pos.y, side.pos.x, -side.pos.x, -side.pos.y][index];
+            if reached[index] >= line && side.active {
+                visit(slot.unwrap_or_default());
+            }
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! Pixels and colours. A pixel is a `u32` of the form `0xAARRGGBB`, with the colour already multiplied by alpha.
+
+mod codec;
+mod color;
+mod resample;
+mod tiles;
+
+pub use codec::{decode, encode_png};
+pub use color::{Color, channels, over, pack, scaled};
+pub use resample::resample;
+pub use tiles::{TILE, Tile, Tiles};
+
+use std::sync::OnceLock;
+
+pub const MAX_PIXELS: u64 = 100_000_000;
+
+#[derive(Clone, Default)]
+pub struct Picture {
+    pub width: usize,
+    pub height: usize,
+    pub pixels: Vec<u32>,
+    /// Whether the file's format smears edges, as JPEG does.
+    pub lossy: bool,
+    half: OnceLock<Box<Picture>>,
+}
+
+impl Picture {
+    pub fn new(width: usize, height: usize, pixels: Vec<u32>) -> Self {
+        assert_eq!(pixels.len(), width * height);
+        Self { width, height, pixels, ..Self::default() }
+    }
+
+    /// The picture at half its size, so that drawing it small doesn't shimmer.
+    pub fn half(&self) -> &Picture {
+        self.half.get_or_init(|| Box::new(resample(self, self.width.div_ceil(2), self.height.div_ceil(2))))
+    }
+
+    pub fn has_transparency(&self) -> bool {
+        self.pixels.iter().any(|pixel| pixel >> 24 != 255)
+    }
+}
+
+impl std::fmt::Debug for Picture {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "Picture({}×{})", self.width, self.height)
+    }
+}
+
+/// Refuses a size past the limit, before any memory is taken for it.
+pub fn check_size(width: f64, height: f64) -> Result<(), String> {
+    if width * height > MAX_PIXELS as f64 {
+        return Err(format!("{width}×{height} pixels is past the limit of {} megapixels", MAX_PIXELS / 1_000_000));
+    }
+    Ok(())
+}

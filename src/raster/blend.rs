@@ -1,0 +1,106 @@
+//! Mixing eight pixels at a time. Weights run from 0 to 256, and each 32-bit lane is worked as two 16-bit channels.
+
+use crate::picture::Color;
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, u16x16, u32x8};
+
+pub const RUN: usize = 8;
+const EVEN_BYTES: u32 = 0x00ff_00ff;
+
+/// The distance of each pixel's centre from the left of its run.
+#[inline(always)]
+pub fn centres<S: Simd>(simd: S) -> f32x8<S> {
+    f32x8::load_array(simd, [0.5, 1.5, 2.5, 3.5, 4.5, 5.5, 6.5, 7.5])
+}
+
+#[inline(always)]
+pub fn clamp<S: Simd>(value: f32x8<S>, most: f32) -> f32x8<S> {
+    value.max(0.0).min(most)
+}
+
+#[inline(always)]
+fn channels<S: Simd>(pixels: u32x8<S>) -> [u16x16<S>; 2] {
+    [(pixels & EVEN_BYTES).bitcast(), ((pixels >> 8) & EVEN_BYTES).bitcast()]
+}
+
+#[inline(always)]
+fn doubled<S: Simd>(weight: u32x8<S>) -> u16x16<S> {
+    (weight | (weight << 16)).bitcast()
+}
+
+/// Puts together channels that have been multiplied by weights.
+#[inline(always)]
+fn joined<S: Simd>(even: u16x16<S>, odd: u16x16<S>) -> u32x8<S> {
+    (even >> 8).bitcast::<u32x8<S>>() | (odd.bitcast::<u32x8<S>>() & !EVEN_BYTES)
+}
+
+#[inline(always)]
+pub fn mix<S: Simd>(from: u32x8<S>, to: u32x8<S>, weight: u32x8<S>) -> u32x8<S> {
+    let (from, to, weight) = (channels(from), channels(to), doubled(weight));
+    // The difference may wrap, but the sum is in range.
+    joined((from[0] << 8) + (to[0] - from[0]) * weight + 128, (from[1] << 8) + (to[1] - from[1]) * weight + 128)
+}
+
+#[inline(always)]
+pub fn scale<S: Simd>(pixels: u32x8<S>, weight: u32x8<S>) -> u32x8<S> {
+    let (pixels, weight) = (channels(pixels), doubled(weight));
+    joined(pixels[0] * weight, pixels[1] * weight)
+}
+
+/// Lays pixels with alpha over others.
+#[inline(always)]
+pub fn over<S: Simd>(top: u32x8<S>, bottom: u32x8<S>) -> u32x8<S> {
+    top + scale(bottom, u32x8::splat(top.simd, 256) - (top >> 24))
+}
+
+#[inline(always)]
+pub fn weight<S: Simd>(amount: f32x8<S>) -> u32x8<S> {
+    amount.to_int::<fearless_simd::i32x8<S>>().bitcast()
+}
+
+/// One colour, ready to be laid on by coverage.
+#[derive(Clone, Copy)]
+pub struct Solid<S: Simd> {
+    pixels: u32x8<S>,
+    /// The weight at full coverage.
+    strength: f32,
+}
+
+impl<S: Simd> Solid<S> {
+    #[inline(always)]
+    pub fn new(simd: S, color: Color) -> Self {
+        Self { pixels: u32x8::splat(simd, color.0 | 0xff00_0000), strength: color.alpha() as f32 * (256.5 / 255.0) }
+    }
+
+    #[inline(always)]
+    pub fn on(&self, below: u32x8<S>, cover: f32x8<S>) -> u32x8<S> {
+        mix(below, self.pixels, weight(cover * self.strength))
+    }
+}
+
+/// The run that starts at `x`, with zeros for what lies beyond the row.
+#[inline(always)]
+pub fn load<S: Simd>(simd: S, row: &[u32], x: usize) -> u32x8<S> {
+    match row.get(x..x + RUN) {
+        Some(run) => u32x8::from_slice(simd, run),
+        None => u32x8::load_array(simd, padded(&row[x..])),
+    }
+}
+
+#[cold]
+fn padded(pixels: &[u32]) -> [u32; RUN] {
+    std::array::from_fn(|lane| pixels.get(lane).copied().unwrap_or(0))
+}
+
+#[inline(always)]
+pub fn store<S: Simd>(row: &mut [u32], x: usize, pixels: u32x8<S>) {
+    match row.get_mut(x..x + RUN) {
+        Some(run) => pixels.store_slice(run),
+        None => store_part(&mut row[x..], pixels.to_array()),
+    }
+}
+
+#[cold]
+fn store_part(rest: &mut [u32], pixels: [u32; RUN]) {
+    rest.copy_from_slice(&pixels[..rest.len()]);
+}

@@ -1,0 +1,53 @@
+use super::blend::{RUN, Solid, centres, clamp, load, store};
+use super::{Canvas, cells};
+use crate::frame::Ink;
+use crate::geometry::Bounds;
+use fearless_simd::f32x8;
+use fearless_simd::prelude::*;
+use glam::DVec2;
+
+/// Above this radius it pays to work out where each row starts, and where its inside does.
+const LARGE: f64 = 14.0;
+
+/// A pixel's coverage is its centre's depth within the edge, plus a half.
+#[inline(always)]
+pub fn draw<S: Simd>(simd: S, canvas: &mut Canvas, centre: DVec2, radius: f64, ink: Ink) {
+    let half_stroke = if ink.has_stroke() { ink.width / 2.0 } else { 0.0 };
+    let reach = radius + f64::from(half_stroke);
+    let (columns, rows) = canvas.cover(&Bounds::of_circle(centre, reach));
+    let (fill, stroke) = (Solid::new(simd, ink.fill), Solid::new(simd, ink.stroke));
+    // A disc smaller than a pixel covers no more than its area.
+    let (edge, most) = (radius as f32, (3.0 * (radius * radius) as f32).min(1.0));
+    if reach < LARGE && half_stroke == 0.0 {
+        for x in columns.step_by(RUN) {
+            let across = centres(simd) + (x as f64 - centre.x) as f32;
+            let mut down = (rows.start as f64 + 0.5 - centre.y) as f32;
+            for y in rows.clone() {
+                let depth = f32x8::splat(simd, edge + 0.5) - (across * across + down * down).sqrt();
+                let row = canvas.row(y);
+                store(row, x, fill.on(load(simd, row, x), clamp(depth, most)));
+                down += 1.0;
+            }
+        }
+        return;
+    }
+    for y in rows {
+        let down = y as f64 + 0.5 - centre.y;
+        let half_width = |radius: f64| (radius.max(0.0).powi(2) - down * down).max(0.0).sqrt();
+        let (outer, inner) = (half_width(reach + 0.5), half_width(radius - f64::from(half_stroke) - 0.5));
+        let row = canvas.row(y);
+        for x in cells(centre.x - outer, centre.x + outer, row.len()).step_by(RUN) {
+            let left = x as f64 - centre.x;
+            if left > -inner && left + (RUN as f64) < inner {
+                if ink.fill.is_visible() {
+                    store(row, x, fill.on(load(simd, row, x), f32x8::splat(simd, 1.0)));
+                }
+                continue;
+            }
+            let across = centres(simd) + left as f32;
+            let depth = f32x8::splat(simd, edge) - (across * across + (down * down) as f32).sqrt();
+            let filled = fill.on(load(simd, row, x), clamp(depth + 0.5, most));
+            store(row, x, stroke.on(filled, clamp(-depth.abs() + (half_stroke + 0.5), (2.0 * half_stroke).min(1.0))));
+        }
+    }
+}

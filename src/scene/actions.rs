@@ -1,0 +1,130 @@
+//! What objects do when asked: rebuild, shatter, feel.
+
+use super::{Field, Id, Kind, Object, Props, Scene, Value, kinds};
+use crate::geometry::{Bounds, Generator, Pose, asteroid, polygon, shatter::shatter};
+use crate::physics::probe::{self, Sample};
+use crate::physics::{Shape, TOP_SPEED};
+use glam::DVec2;
+
+impl Scene {
+    /// Small enough to read, and to type back in.
+    pub(super) fn draw_seed(&mut self) -> i64 {
+        self.luck.shapes.up_to(999_999_999) as i64
+    }
+
+    pub(super) fn asteroid_seed(&self, asteroid: &Object) -> i64 {
+        if let Some(Value::Int(seed)) = asteroid.props.get(Field::Seed) { *seed } else { asteroid.default_seed }
+    }
+
+    /// Gives an asteroid a new outline. One with a seed of its own takes the next that follows from it.
+    pub fn build_asteroid(&mut self, id: Id, splits: Option<Value>) -> Result<(), String> {
+        let Some(object) = self.object(id) else { return Ok(()) };
+        if object.props.get(Field::Seed).is_some() {
+            let next = Generator::new(self.asteroid_seed(object) as u64).up_to(999_999_999) as i64;
+            self.in_slot_mut(id.slot).props.set(Field::Seed, Value::Int(next));
+        } else {
+            self.in_slot_mut(id.slot).default_seed = self.draw_seed();
+        }
+        if let Some(splits) = splits {
+            self.in_slot_mut(id.slot).props.set(Field::Splits, splits);
+        }
+        self.rebuild(id.slot)
+    }
+
+    pub fn split_asteroid(&mut self, id: Id) -> Result<(), String> {
+        match self.object(id).map(|object| self.number(object, Field::Splits) as u32) {
+            Some(asteroid::MAX_SPLITS) => Err(format!("it is already at the limit of {} splits", asteroid::MAX_SPLITS)),
+            Some(splits) => self.set(id, Field::Splits, Value::Int(i64::from(splits) + 1)),
+            None => Ok(()),
+        }
+    }
+
+    /// Replaces a body with polygons that tile it and move as its parts did.
+    pub fn shatter(&mut self, id: Id, count: usize) -> Result<Vec<Id>, String> {
+        let Some(object) = self.object(id).cloned() else { return Ok(Vec::new()) };
+        let body = self.body(&object).clone();
+        let Shape::Polygon(hull) = &body.shape else { return Ok(Vec::new()) };
+        if self.count() + count > super::MAX_OBJECTS + 1 {
+            return Err("its pieces would take the scene past its limit of 500,000 objects".into());
+        }
+        let pieces = shatter(&hull.points, count, &mut self.luck.shapes)
+            .ok_or(format!("it is too small to break into {count} pieces"))?;
+        let inherited = self.heritage(&object);
+        let own_mass = self.given(&object, Field::Mass).and_then(Value::number);
+        let image_area = self.image_area(&object).filter(|_| object.look.has_image);
+        self.remove(id);
+        let pose = Pose::new(body.pos, body.angle);
+        let make = |corners: Vec<DVec2>| {
+            let (centre, mut props) = (polygon::centre_of_mass(&corners), inherited.clone());
+            let velocity = body.vel + pose.turn(centre - hull.centre).perp() * body.spin;
+            props.set(Field::Points, Value::Points(corners.iter().map(|corner| corner - centre).collect()));
+            props.set(Field::Pos, Value::Vec(pose.place(centre)));
+            props.set(Field::Vel, Value::Vec(velocity.clamp_length_max(TOP_SPEED)));
+            props.set(Field::Angle, Value::Num(body.angle));
+            props.set(Field::Spin, Value::Num(body.spin));
+            props.set(
+                Field::Mass,
+                own_mass.map_or(Value::Nil, |mass| {
+                    Value::Num((mass * polygon::signed_area(&corners).abs() / hull.area).max(1e-6))
+                }),
+            );
+            props.set(
+                Field::ImageArea,
+                image_area.map_or(Value::Nil, |area| Value::Points([area.min - centre, area.max - centre].into())),
+            );
+            self.create(Kind::Polygon, props)
+        };
+        pieces.into_iter().map(make).collect()
+    }
+
+    /// The look, material and tag that a body's fragments get.
+    fn heritage(&self, object: &Object) -> Props {
+        let carries = |field: Field| field != Field::Name && Kind::Polygon.field(field).is_some();
+        let mut props: Props = object.props.iter().filter(|(field, _)| carries(*field)).cloned().collect();
+        // A default colour would differ from piece to piece, and a lifetime would start again.
+        for field in [Field::Color, Field::Stroke]
+            .into_iter()
+            .filter(|field| self.given(object, *field).is_none())
+            .chain([Field::Lifetime])
+        {
+            props.set(field, self.get(object, field));
+        }
+        props
+    }
+
+    /// Where a body's picture lies, relative to its position. A fragment shows its part of the whole body's.
+    pub fn image_area(&self, object: &Object) -> Option<Bounds> {
+        match (object.props.get(Field::ImageArea).and_then(Value::points), &self.body(object).shape) {
+            (Some(corners), _) => Some(Bounds::around(corners.iter().copied())),
+            (_, Shape::Circle(radius)) => Some(Bounds::of_circle(DVec2::ZERO, *radius)),
+            (_, Shape::Polygon(hull)) => Some(Bounds::around(hull.points.iter().copied())),
+            _ => None,
+        }
+    }
+
+    /// What a probe feels of one object, or of every land, wall and side that is active and no sensor.
+    pub fn sample(&self, probe: &Object, target: Option<Id>) -> Option<Sample> {
+        let (centre, radius) = (self.body(probe).pos, self.number(probe, Field::Radius));
+        let targets: Vec<_> = match target {
+            Some(id) => vec![self.body(self.object(id)?).placed()],
+            None => {
+                let surfaces = self
+                    .surface_slots
+                    .iter()
+                    .map(|slot| self.physics.body(*slot))
+                    .filter(|body| body.active && !body.sensor);
+                surfaces
+                    .map(|body| body.placed())
+                    .filter(|placed| placed.bounds().distance_squared(centre) <= 9.0 * radius * radius)
+                    .collect()
+            }
+        };
+        probe::sample(centre, radius, self.number(probe, Field::Segments) as usize, &targets)
+    }
+
+    /// Whether the word is the object's tag, name or kind.
+    pub fn is_called(kind: Kind, props: &Props, word: &[u8]) -> bool {
+        let has = |field| props.get(field).and_then(Value::as_text).is_some_and(|text| **text == *word);
+        has(Field::Tag) || has(Field::Name) || (kind.is(kinds::OBJECTS) && kind.name().as_bytes() == word)
+    }
+}

@@ -1,0 +1,126 @@
+//! Lands: their size, their making, and the strokes that change them.
+
+use super::access::whole_if_possible;
+use super::{Field, Id, Object, Scene, Value};
+use crate::land::{Brush, Land, Recipe, Stroke};
+use crate::physics::Shape;
+use crate::picture::{Color, Picture};
+use glam::DVec2;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+/// What makes two lands the same before any stroke. The weak pointers keep the pictures' addresses from being reused.
+struct Made {
+    pictures: [Option<Weak<Picture>>; 2],
+    settings: (Option<Color>, f64, DVec2),
+    land: Weak<Land>,
+}
+
+/// The lands that something still uses, so that a reload need not make a large one again.
+static MADE: Mutex<Vec<Made>> = Mutex::new(Vec::new());
+
+/// A look and a mask, with every tile in use.
+pub(super) fn bytes_for(size: DVec2) -> usize {
+    (size.element_product() * 5.0) as usize
+}
+
+fn size_of(picture: &Picture) -> DVec2 {
+    DVec2::new(picture.width as f64, picture.height as f64)
+}
+
+impl Scene {
+    fn land_picture<'a>(&self, land: &'a Object) -> Option<&'a Arc<Picture>> {
+        land.props.get(Field::Image).or(land.props.get(Field::Mask))?.picture()
+    }
+
+    fn land_size(&self, land: &Object) -> DVec2 {
+        let natural = self.land_picture(land).map(|picture| size_of(picture));
+        match (natural, land.props.number(Field::Width), land.props.number(Field::Height)) {
+            (Some(natural), ..) if self.resolve(land, Field::Fit).is_true() => {
+                natural * (self.size() / natural).min_element()
+            }
+            (Some(natural), None, None) => natural * self.number(land, Field::Scale),
+            (Some(natural), Some(width), None) => natural * width / natural.x,
+            (Some(natural), None, Some(height)) => natural * height / natural.y,
+            (_, width, height) => DVec2::new(width.unwrap_or(self.size().x), height.unwrap_or(self.size().y)),
+        }
+    }
+
+    pub(super) fn land_shape(&mut self, slot: u32) -> Result<Shape, String> {
+        let object = self.in_slot(slot);
+        let pictures = [Field::Image, Field::Mask].map(|field| object.props.get(field).and_then(Value::picture));
+        let settings = (
+            object.props.get(Field::Sky).and_then(Value::color),
+            self.number(object, Field::Threshold),
+            self.land_size(object),
+        );
+        let (sky, threshold, size) = settings;
+        crate::picture::check_size(size.x.round(), size.y.round()).map_err(|why| format!("a land of {why}"))?;
+        self.check_room(slot, bytes_for(size))?;
+
+        let all_made = || MADE.lock().unwrap_or_else(PoisonError::into_inner);
+        all_made().retain(|made| made.land.strong_count() > 0);
+        let is_this = |made: &&Made| {
+            made.settings == settings
+                && (0..2).all(|i| made.pictures[i].as_ref().map(Weak::as_ptr) == pictures[i].map(Arc::as_ptr))
+        };
+        let known = all_made().iter().find(is_this).and_then(|made| made.land.upgrade());
+        let base = match known {
+            Some(base) => base,
+            None => {
+                let [picture, mask] = pictures.map(|picture| picture.map(|picture| &**picture));
+                let base = Arc::new(
+                    Land::new(&Recipe { picture, mask, sky, threshold, size })
+                        .map_err(|why| format!("a land of {why}"))?,
+                );
+                all_made().push(Made {
+                    pictures: pictures.map(|picture| picture.map(Arc::downgrade)),
+                    settings,
+                    land: Arc::downgrade(&base),
+                });
+                base
+            }
+        };
+        if let Some((name, is_solid)) = object
+            .props
+            .get(Field::Mask)
+            .or(object.props.get(Field::Image))
+            .and_then(|name| Some((name, base.is_all_solid()?)))
+        {
+            let all = if is_solid { "solid" } else { "sky" };
+            self.warnings.push(format!(
+                "the land {name} is all {all}; name the colour that is empty with sky, or change threshold"
+            ));
+        }
+        let ground = self.in_slot_mut(slot).ground.get_or_insert_default();
+        let mut land = ground.base.insert(base).clone();
+        ground.strokes.iter().for_each(|stroke| Arc::make_mut(&mut land).apply(stroke));
+        Ok(Shape::Land(land))
+    }
+
+    pub(super) fn land_field(&self, object: &Object, land: &Land, field: Field) -> Value {
+        let (size, is_fitted) = (land.bounds().size(), self.resolve(object, Field::Fit).is_true());
+        match (field, object.props.get(field)) {
+            (Field::Sky, None) => land.sky().map_or(Value::Nil, Value::of_color),
+            (_, Some(own)) if field == Field::Sky || !is_fitted => own.clone(),
+            (Field::Scale, _) => {
+                whole_if_possible(self.land_picture(object).map_or(1.0, |picture| size.x / picture.width as f64))
+            }
+            _ => whole_if_possible(size[usize::from(field == Field::Height)]),
+        }
+    }
+
+    /// Fills with a colour or, with `None`, carves. The brush is in scene coordinates.
+    pub fn paint(&mut self, id: Id, brush: &Brush, paint: Option<Color>) {
+        let Some(body) = self.object(id).map(|land| self.body(land)) else { return };
+        if !brush.bounds().overlaps(&body.placed().bounds()) {
+            return;
+        }
+        let stroke = Stroke { brush: brush.moved(-body.pos), paint };
+        let strokes = &mut self.in_slot_mut(id.slot).ground.get_or_insert_default().strokes;
+        // A brush that is held still would otherwise harden its own edge, and grow the list for ever.
+        if strokes.last() != Some(&stroke) {
+            strokes.push(stroke.clone());
+            self.physics.paint(id.slot, &stroke);
+        }
+    }
+}

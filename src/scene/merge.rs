@@ -1,0 +1,203 @@
+//! The reload rule: what the script changed takes effect, and what it didn't keeps its live value.
+
+use super::matching::{Declaration, MOTION};
+use super::settings::SETTINGS;
+use super::{Declared, Field, Id, Kind, Props, Remains, Scene, Value, kinds};
+use crate::files::text::readable;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
+
+/// What a merge did.
+#[derive(Default)]
+pub struct Merged {
+    /// The live id of each object that the new script made.
+    pub ids: HashMap<Id, Id>,
+    /// The last values of those of them that are not alive, by live id.
+    pub gone: HashMap<Id, Arc<Remains>>,
+    /// For people to read.
+    pub changes: Vec<String>,
+}
+
+fn describe(owner: &str, field: Field, old: &Value, new: &Value) -> String {
+    match (old, new) {
+        (Value::Picture(old), Value::Picture(new)) if old.0 == new.0 => format!("{} repainted", readable(&new.0)),
+        _ if field.name().starts_with(' ') || new.points().is_some() || new.object().is_some() => {
+            format!("{owner} reshaped")
+        }
+        (Value::Nil, _) => format!("{owner}.{} = {new}", field.name()),
+        _ => format!("{owner}.{} {old} -> {new}", field.name()),
+    }
+}
+
+impl Scene {
+    /// Merges the scene `fresh`, of which `new` is the declaration, into this live one, which `old` declared.
+    /// Afterward `new` is in terms of live ids. After an error this scene is half merged, and must be dropped.
+    pub fn merge(&mut self, old: &Declared, new: &mut Declared, fresh: &Scene) -> Result<Merged, String> {
+        let mut merged = Merged::default();
+        let matches = old.match_with(new);
+        let kept: HashSet<_> = matches.iter().flatten().collect();
+        let dropped = old.objects.iter().enumerate().filter(|(index, _)| !kept.contains(index));
+        let dropped: Vec<_> = dropped.filter_map(|(_, object)| self.standing_for(object)).collect();
+        merged.changes.extend((!dropped.is_empty()).then(|| format!("{} removed", dropped.len())));
+        dropped.into_iter().for_each(|id| self.remove(id));
+        for (kind, (old, new)) in SETTINGS.into_iter().zip(old.settings.iter().zip(&new.settings)) {
+            for (field, was, value) in old.changes_to(new) {
+                merged.changes.push(describe(kind.title(), field, &was, &value));
+                self.set_setting(kind, field, value)?;
+            }
+        }
+
+        // Every object gets its live id first, since the values of one may name another.
+        let mut added = 0;
+        let mut bases = Vec::new();
+        for (object, matched) in new.objects.iter().zip(&matches) {
+            let before = matched.map(|index| &old.objects[index]);
+            let live = match before {
+                Some(before) => self.standing_for(before).unwrap_or(before.id),
+                None => match self.namesake(object) {
+                    Some(id) => id,
+                    None => {
+                        added += 1;
+                        self.adopt(fresh, object, &merged.ids)?
+                    }
+                },
+            };
+            merged.ids.insert(object.id, live);
+            bases.push(before);
+            if self.object(live).is_none() {
+                merged
+                    .gone
+                    .insert(live, Arc::new(Remains { id: live, ..fresh.remains(fresh.in_slot(object.id.slot)) }));
+            }
+        }
+        merged.changes.extend((added > 0).then(|| format!("{added} added")));
+        for remains in new.plain.gone.values() {
+            merged.ids.insert(remains.id, self.dead_id());
+        }
+        let nobody = self.dead_id();
+        new.replace_ids(&|id| merged.ids.get(&id).copied().unwrap_or(nobody));
+
+        for tag in old.defaults.keys().chain(new.defaults.keys()).collect::<BTreeSet<_>>() {
+            let none = Props::default();
+            let changes = old.defaults.get(tag).unwrap_or(&none).changes_to(new.defaults.get(tag).unwrap_or(&none));
+            merged
+                .changes
+                .extend(changes.iter().map(|(field, was, value)| describe(&readable(tag), *field, was, value)));
+            self.set_defaults(tag, changes.into_iter().map(|(field, _, value)| (field, value)))?;
+        }
+        let stand_ins: HashMap<_, _> = bases
+            .iter()
+            .zip(&new.objects)
+            .filter_map(|(before, after)| Some((before.as_ref()?.id, after.id)))
+            .collect();
+        for (before, after) in bases.into_iter().zip(&new.objects) {
+            if self.object(after.id).is_some_and(|live| live.kind == after.kind) {
+                self.merge_object(before, after, &|id| stand_ins.get(&id).copied().unwrap_or(id), &mut merged.changes)?;
+            }
+        }
+        merged.changes.dedup();
+        Ok(merged)
+    }
+
+    /// An id that no object has or will have.
+    pub fn dead_id(&mut self) -> Id {
+        Id { serial: self.next_serial(), slot: u32::MAX }
+    }
+
+    /// The declared object itself, or else the one that took its name in play.
+    fn standing_for(&self, declared: &Declaration) -> Option<Id> {
+        self.object(declared.id).map(|object| object.id).or_else(|| self.namesake(declared))
+    }
+
+    fn namesake(&self, declared: &Declaration) -> Option<Id> {
+        let name = declared.props.get(Field::Name)?.as_text()?;
+        if declared.kind == Kind::Side {
+            self.side(Field::named(&readable(name))?)
+        } else {
+            self.names.get(name).copied()
+        }
+    }
+
+    /// Copies in an object that is newly declared. A joint whose body is gone stays out.
+    fn adopt(&mut self, fresh: &Scene, declared: &Declaration, ids: &HashMap<Id, Id>) -> Result<Id, String> {
+        let mut object = fresh.in_slot(declared.id.slot).clone();
+        let (body, nobody) = (fresh.body(&object).clone(), self.dead_id());
+        object.props = object.props.with_ids(&|id| ids.get(&id).copied().unwrap_or(nobody));
+        if object.kind.is(kinds::JOINTS) && self.check_joint(&object).is_err() {
+            return Ok(nobody);
+        }
+        // An asteroid inserted above another was dealt the seed that the other has kept.
+        if object.kind == Kind::Asteroid && self.objects().any(|other| other.default_seed == object.default_seed) {
+            object.default_seed = self.draw_seed();
+        }
+        self.admit(object, body)
+    }
+
+    /// With no `before` the object is new, and all that it declares counts as changed.
+    fn merge_object(
+        &mut self,
+        before: Option<&Declaration>,
+        after: &Declaration,
+        live_id: &impl Fn(Id) -> Id,
+        said: &mut Vec<String>,
+    ) -> Result<(), String> {
+        let (slot, live) = (after.id.slot, self.in_slot(after.id.slot));
+        let label = || {
+            after
+                .props
+                .get(Field::Name)
+                .and_then(Value::as_text)
+                .map_or(after.kind.name().into(), |name| readable(name))
+        };
+        let mut changes =
+            before.map_or(live.props.clone(), |before| before.props.with_ids(live_id)).changes_to(&after.props);
+        if before.is_some() {
+            said.extend(
+                changes
+                    .iter()
+                    .filter(|change| change.0 != Field::SpinGiven)
+                    .map(|(field, was, value)| describe(&label(), *field, was, value)),
+            );
+        }
+        // A wall's points mean nothing without the pivot that they were written with.
+        if after.kind == Kind::Wall && changes.iter().any(|(field, ..)| matches!(field, Field::Points | Field::Pivot)) {
+            changes.extend(
+                [Field::Points, Field::Pivot]
+                    .map(|field| (field, Value::Nil, after.props.get(field).cloned().unwrap_or_default())),
+            );
+        }
+        if let Some((_, was, name)) = changes.iter().find(|(field, ..)| *field == Field::Name) {
+            was.as_text().and_then(|was| self.names.remove(was));
+            // The declared object has the first claim to its name.
+            if let Some(other) = name.as_text().and_then(|name| self.names.insert(name.clone(), after.id)) {
+                self.in_slot_mut(other.slot).props.take(Field::Name);
+            }
+        }
+        let is_tied_to_nothing = |(field, _, value): &(Field, Value, Value)| {
+            matches!(field, Field::A | Field::B) && value.object().is_some_and(|id| self.object(id).is_none())
+        };
+        if changes.iter().any(is_tied_to_nothing) {
+            self.remove(after.id);
+            return Ok(());
+        }
+        let repainted = before.filter(|before| before.strokes != after.strokes);
+        if let (Some(before), Some(ground)) = (repainted, &mut self.in_slot_mut(slot).ground) {
+            ground.strokes.splice(..before.strokes.len().min(ground.strokes.len()), after.strokes.iter().cloned());
+            said.push(format!("{} repainted", label()));
+        }
+        if !changes.is_empty() {
+            self.write(slot, changes.into_iter().map(|(field, _, value)| (field, value)))?;
+        }
+        if repainted.is_some() {
+            self.rebuild(slot)?;
+        }
+        for (index, field) in MOTION.into_iter().enumerate().filter(|(_, field)| after.kind.field(*field).is_some()) {
+            let (was, value) = (before.map(|before| Value::Num(before.motion[index])), Value::Num(after.motion[index]));
+            if was.as_ref() != Some(&value) {
+                said.extend(was.map(|was| describe(&label(), field, &was, &value)));
+                self.set_motion(slot, field, &value)?;
+            }
+        }
+        Ok(())
+    }
+}

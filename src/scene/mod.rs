@@ -1,0 +1,277 @@
+//! The scene as plain data: the script edits it, physics steps it, the view reads it.
+
+mod access;
+mod actions;
+mod dump;
+pub mod field;
+mod field_table;
+mod hand;
+mod joints;
+mod kind;
+mod lands;
+mod matching;
+mod merge;
+mod object;
+mod params;
+pub mod plain;
+mod rebuild;
+mod settings;
+mod tick;
+mod value;
+mod walls;
+
+pub use field::Field;
+pub use kind::{Kind, Kinds, kinds};
+pub use matching::Declared;
+pub use merge::Merged;
+pub use object::{Look, Object, Remains};
+pub use params::{Param, Params, Slider};
+pub use settings::ReloadMode;
+pub use tick::Hit;
+pub use value::{Id, Props, Text, Value};
+
+use crate::geometry::Generator;
+use crate::physics::{Body, World};
+use glam::DVec2;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::sync::Arc;
+
+pub const MAX_OBJECTS: usize = 500_000;
+/// What objects may take. Pictures have the other half of the engine's 2 GiB.
+const MAX_BYTES: usize = 1 << 30;
+
+/// The run's two streams of random numbers.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Luck {
+    /// For the script.
+    pub script: Generator,
+    /// For asteroids' seeds and for shattering, so that neither changes what the script draws.
+    pub shapes: Generator,
+}
+
+impl Luck {
+    pub fn new(seed: u64) -> Self {
+        Self { script: Generator::new(seed), shapes: Generator::new(!seed) }
+    }
+}
+
+#[derive(Clone)]
+pub struct Scene {
+    pub physics: World,
+    pub luck: Luck,
+    pub tick: u64,
+    /// Physics steps taken, by which lifetimes are counted.
+    age: u64,
+    objects: Vec<Option<Object>>,
+    free_slots: Vec<u32>,
+    /// In order of creation, with some that have been removed.
+    order: Vec<Id>,
+    serials: u64,
+    names: BTreeMap<Text, Id>,
+    /// Those of `scene`, `world` and `camera`.
+    settings: [Props; 3],
+    defaults: BTreeMap<Text, Props>,
+    /// Whether the world's constants have changed since the bodies last took them.
+    is_world_stale: bool,
+    /// The slots of the objects that have a lifetime.
+    mortals: BTreeSet<u32>,
+    joint_slots: BTreeSet<u32>,
+    /// Those of the walls, lands and sides.
+    surface_slots: BTreeSet<u32>,
+    /// For each slot with a trail, its path, newest last.
+    pub trails: BTreeMap<u32, VecDeque<DVec2>>,
+    grab: Option<hand::Grab>,
+    bytes: usize,
+    /// What was removed since the script last took this.
+    pub removed: Vec<Arc<Remains>>,
+    pub warnings: Vec<String>,
+}
+
+impl Scene {
+    pub fn new(luck: Luck, title: &str) -> Self {
+        Self {
+            physics: World::default(),
+            luck,
+            tick: 0,
+            age: 0,
+            objects: Vec::new(),
+            free_slots: Vec::new(),
+            order: Vec::new(),
+            serials: 0,
+            names: BTreeMap::new(),
+            settings: [[(Field::Title, Value::text(title))].into_iter().collect(), Props::default(), Props::default()],
+            defaults: BTreeMap::new(),
+            is_world_stale: true,
+            mortals: BTreeSet::new(),
+            joint_slots: BTreeSet::new(),
+            surface_slots: BTreeSet::new(),
+            trails: BTreeMap::new(),
+            grab: None,
+            bytes: 0,
+            removed: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+
+    #[inline]
+    pub fn object(&self, id: Id) -> Option<&Object> {
+        self.objects.get(id.slot as usize)?.as_ref().filter(|object| object.id == id)
+    }
+
+    /// The object in a slot that is known to have one.
+    #[inline]
+    pub fn in_slot(&self, slot: u32) -> &Object {
+        self.objects[slot as usize].as_ref().expect("the slot has an object")
+    }
+
+    #[inline]
+    fn in_slot_mut(&mut self, slot: u32) -> &mut Object {
+        self.objects[slot as usize].as_mut().expect("the slot has an object")
+    }
+
+    /// In order of creation.
+    pub fn objects(&self) -> impl Iterator<Item = &Object> {
+        self.order.iter().filter_map(|id| self.object(*id))
+    }
+
+    pub fn count(&self) -> usize {
+        self.objects.len() - self.free_slots.len()
+    }
+
+    pub fn body(&self, object: &Object) -> &Body {
+        self.physics.body(object.id.slot)
+    }
+
+    /// A side is found only if no other object has its name.
+    pub fn find(&self, name: &[u8]) -> Option<Id> {
+        self.names.get(name).copied().or_else(|| self.side(Field::named(str::from_utf8(name).ok()?)?))
+    }
+
+    /// About how much memory a clone takes or keeps alive, apart from its lands.
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + self.physics.bytes() + self.objects.len() * (size_of::<Object>() + 128)
+    }
+
+    /// Makes an object from the keys given to its constructor.
+    pub fn create(&mut self, kind: Kind, mut props: Props) -> Result<Id, String> {
+        let mut motion = Props::default();
+        for field in access::MOTION {
+            motion.set(field, props.take(field));
+        }
+        if motion.get(Field::Spin).is_some() {
+            props.set(Field::SpinGiven, Value::Bool(true));
+        }
+        let has_position = [Field::Pos, Field::X, Field::Y].iter().any(|field| motion.get(*field).is_some());
+        let mut body =
+            Body { pos: if kind == Kind::Land { DVec2::ZERO } else { self.size() / 2.0 }, ..Body::default() };
+        match kind {
+            Kind::Polygon => rebuild::centre_polygon(&mut props, &mut body, has_position)?,
+            Kind::Wall => body.pos = walls::gather_points(&mut props)?,
+            _ if kind.is(kinds::JOINTS) => self.complete_joint(kind, &mut props)?,
+            _ => {}
+        }
+        let mut whole = u8::MAX;
+        for (field, value) in motion.iter() {
+            access::write_motion(&mut body, &mut whole, *field, value)?;
+        }
+        if kind == Kind::Wall {
+            props.set(Field::Pivot, Value::Vec(body.pos));
+        }
+        let default_seed = if kind == Kind::Asteroid { self.draw_seed() } else { 0 };
+        let id = Id { serial: 0, slot: 0 };
+        self.admit(
+            Object {
+                id,
+                kind,
+                props,
+                look: Look::default(),
+                whole,
+                jointed: false,
+                born: 0,
+                default_seed,
+                bytes: 0,
+                ground: None,
+            },
+            body,
+        )
+    }
+
+    /// Gives an object a slot and builds it. If that fails, the scene is as it was.
+    fn admit(&mut self, mut object: Object, body: Body) -> Result<Id, String> {
+        if self.count() >= MAX_OBJECTS {
+            return Err("the scene is at its limit of 500,000 objects; remove some, or give them a lifetime".into());
+        }
+        let name =
+            object.props.get(Field::Name).and_then(Value::as_text).filter(|_| object.kind != Kind::Side).cloned();
+        if let Some(name) = name.as_ref().filter(|name| self.names.contains_key(*name)) {
+            return Err(format!(
+                "the name {} is taken; names are unique, but many objects may share a tag",
+                Value::Text(name.clone())
+            ));
+        }
+        let slot = self.free_slots.pop().unwrap_or_else(|| {
+            self.objects.push(None);
+            self.objects.len() as u32 - 1
+        });
+        let id = Id { serial: self.next_serial(), slot };
+        (object.id, object.born, object.bytes) = (id, self.age, 0);
+        self.surface_slots.extend(object.kind.is(kinds::SURFACES | kinds::SIDE).then_some(slot));
+        self.objects[slot as usize] = Some(object);
+        self.physics.insert(slot, Body { serial: id.serial, ..body });
+        if let Err(why) = self.rebuild(slot) {
+            self.vacate(slot);
+            return Err(why);
+        }
+        self.names.extend(name.map(|name| (name, id)));
+        self.order.push(id);
+        Ok(id)
+    }
+
+    fn next_serial(&mut self) -> u64 {
+        self.serials += 1;
+        self.serials
+    }
+
+    /// Removes the object and its joints, and adds what is left of them to `removed`.
+    pub fn remove(&mut self, id: Id) {
+        let Some(object) = self.object(id) else { return };
+        for joint in if object.jointed { self.joints_of(id) } else { Vec::new() } {
+            self.remove(joint);
+        }
+        self.removed.push(Arc::new(self.remains(self.in_slot(id.slot))));
+        let object = self.vacate(id.slot);
+        if let Some(name) = object.props.get(Field::Name).and_then(Value::as_text).filter(|_| object.kind != Kind::Side)
+        {
+            self.names.remove(name);
+        }
+        if self.order.len() > 2 * self.count() + 16 {
+            self.order = self.objects().map(|object| object.id).collect();
+        }
+    }
+
+    fn remains(&self, object: &Object) -> Remains {
+        let last = |field: Field| {
+            if matches!(field, Field::Alive | Field::Held) { Value::Bool(false) } else { self.get(object, field) }
+        };
+        Remains {
+            id: object.id,
+            kind: object.kind,
+            values: object.kind.fields().map(|def| (def.field, last(def.field))).collect(),
+        }
+    }
+
+    fn vacate(&mut self, slot: u32) -> Object {
+        let object = self.objects[slot as usize].take().expect("the slot has an object");
+        if object.kind.is(kinds::JOINTS) {
+            self.physics.set_joint(slot, None);
+        }
+        self.physics.remove(slot);
+        self.free_slots.push(slot);
+        for slots in [&mut self.mortals, &mut self.joint_slots, &mut self.surface_slots] {
+            slots.remove(&slot);
+        }
+        self.trails.remove(&slot);
+        self.bytes -= object.bytes;
+        object
+    }
+}

@@ -1,0 +1,57 @@
+use super::{Field, Id, Kind, Props, Value};
+use crate::land::{Land, Stroke};
+use crate::picture::Color;
+use std::sync::Arc;
+
+/// Anything that a script makes. Its position, velocity and shape are in the physics world, in the same slot.
+#[derive(Clone, Debug)]
+pub struct Object {
+    pub id: Id,
+    pub kind: Kind,
+    pub props: Props,
+    pub look: Look,
+    /// Which of the fields of motion were last written as whole numbers, a bit each, so that they read back as such.
+    pub(super) whole: u8,
+    /// Whether a joint has ever been tied to it.
+    pub(super) jointed: bool,
+    /// The scene's `age` when its lifetime began.
+    pub(super) born: u64,
+    /// An asteroid's seed if it was given none.
+    pub(super) default_seed: i64,
+    /// Its share of `Scene::bytes`.
+    pub(super) bytes: usize,
+    pub(super) ground: Option<Box<Ground>>,
+}
+
+/// How an object is drawn, with every inherited value filled in.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Look {
+    pub fill: Color,
+    pub stroke: Color,
+    pub stroke_width: f32,
+    pub is_shown: bool,
+    pub has_image: bool,
+}
+
+/// What a land is built from.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Ground {
+    /// The land before any stroke. Holding it lets a reload find it ready made.
+    pub base: Option<Arc<Land>>,
+    /// Those of the script's top level first, then those made in play.
+    pub strokes: Vec<Stroke>,
+}
+
+/// What is left of a removed object: the last value of each field.
+#[derive(Clone, Debug)]
+pub struct Remains {
+    pub id: Id,
+    pub kind: Kind,
+    pub values: Props,
+}
+
+impl Remains {
+    pub fn get(&self, field: Field) -> Value {
+        self.values.get(field).cloned().unwrap_or_default()
+    }
+}

@@ -1,0 +1,171 @@
+//! From an object's values to what physics and the view use: its shape, its material and its look.
+
+use super::access::downward;
+use super::{Field, Kind, Look, MAX_BYTES, Object, Props, Scene, Value, kinds};
+use crate::geometry::{Bounds, asteroid, polygon};
+use crate::physics::{Body, Hull, Ignore, Shape, TOP_SPEED};
+use crate::picture::Color;
+use glam::DVec2;
+use std::sync::Arc;
+
+const PALETTE: [u32; 7] = [0xff6b5b, 0xffc15e, 0x5fd3a6, 0x4db5ff, 0xb18cff, 0xff8fc0, 0x59d7e0];
+const ROCKS: [u32; 4] = [0x6b7280, 0x78716c, 0x64748b, 0x73707e];
+const ROCK_EDGE: Color = Color(0x90ff_ffff);
+/// What one corner takes, as a point, an edge and its share of the index.
+const BYTES_A_CORNER: usize = 160;
+
+/// Checks a new polygon's corners. With no position given they are scene coordinates, and the body goes to their centre.
+pub(super) fn centre_polygon(props: &mut Props, body: &mut Body, has_position: bool) -> Result<(), String> {
+    let points = polygon_points(props)?;
+    if !has_position {
+        body.pos = polygon::centre_of_mass(&polygon::without_repeats(&points, true));
+        props.set(Field::Points, Value::Points(points.iter().map(|point| point - body.pos).collect()));
+    }
+    Ok(())
+}
+
+fn polygon_points(props: &Props) -> Result<Arc<[DVec2]>, String> {
+    let points = props
+        .get(Field::Points)
+        .and_then(Value::points)
+        .ok_or("Polygon needs points, such as { {0, 0}, {40, 0}, {0, 30} }")?;
+    polygon::check_simple(points).map_err(|why| format!("points {why}"))?;
+    match Bounds::around(points.iter().copied()).size().max_element() {
+        ..=2e6 => Ok(points.clone()),
+        _ => Err("points takes corners no more than 2000000 pixels apart".into()),
+    }
+}
+
+impl Scene {
+    /// Builds the shape, and then all that depends on it.
+    pub(super) fn rebuild(&mut self, slot: u32) -> Result<(), String> {
+        let object = self.in_slot(slot);
+        let hull = |points: Arc<[DVec2]>, centred| Some(Shape::Polygon(Arc::new(Hull::polygon(points, centred))));
+        let shape = match object.kind {
+            Kind::Ball => Some(Shape::Circle(self.ball_radius(object).number().unwrap_or_default())),
+            Kind::Box => {
+                let half = DVec2::new(self.number(object, Field::Width), self.number(object, Field::Height)) / 2.0;
+                hull(Bounds { min: -half, max: half }.corners().into(), true)
+            }
+            Kind::Asteroid => {
+                let [size, splits, roughness] =
+                    [Field::Size, Field::Splits, Field::Roughness].map(|field| self.number(object, field));
+                hull(asteroid::build(size, splits as u32, roughness, self.asteroid_seed(object) as u64).into(), true)
+            }
+            Kind::Polygon => hull(polygon_points(&object.props)?, false),
+            Kind::Wall => Some(self.wall_shape(object)?),
+            Kind::Land => Some(self.land_shape(slot)?),
+            Kind::Side => {
+                self.place_side(slot);
+                None
+            }
+            Kind::Probe => None,
+            _ => self.check_joint(object).map(|()| None)?,
+        };
+        let shape_bytes = match &shape {
+            Some(Shape::Polygon(hull) | Shape::Wall(hull)) => hull.outline.edges().len() * BYTES_A_CORNER,
+            Some(Shape::Land(land)) => super::lands::bytes_for(land.bounds().size()),
+            _ => 0,
+        };
+        let bytes = shape_bytes + self.in_slot(slot).props.iter().map(|(_, value)| value.bytes()).sum::<usize>();
+        self.check_room(slot, bytes)?;
+        self.bytes = self.bytes + bytes - std::mem::replace(&mut self.in_slot_mut(slot).bytes, bytes);
+        if let Some(shape) = shape.filter(|shape| !is_same(shape, &self.physics.body(slot).shape)) {
+            self.physics.place(slot).shape = shape;
+        }
+        self.refresh_material(slot);
+        self.refresh_look(slot);
+        Ok(())
+    }
+
+    /// Whether the object in `slot` may take `bytes` in place of what it takes now.
+    pub(super) fn check_room(&self, slot: u32, bytes: usize) -> Result<(), String> {
+        match self.bytes - self.in_slot(slot).bytes + bytes {
+            ..=MAX_BYTES => Ok(()),
+            _ => Err("that would take the scene past the engine's memory limit of 2 GiB".into()),
+        }
+    }
+
+    pub(super) fn refresh_material(&mut self, slot: u32) {
+        let object = self.in_slot(slot);
+        if object.kind.is(kinds::JOINTS) {
+            return self.refresh_joint(slot);
+        }
+        let (old, value) = (self.body(object), |field| self.resolve(object, field));
+        let ignore = self.given(object, Field::Ignore).map(|list| Ignore {
+            tags: list.items().iter().filter_map(Value::as_text).cloned().collect(),
+            serials: list.items().iter().filter_map(|item| Some(item.object()?.serial)).collect(),
+        });
+        let new = Body {
+            mass: self.given(object, Field::Mass).and_then(Value::number).unwrap_or(old.shape.area().max(1e-6)),
+            gravity: downward(&value(Field::Gravity)).clamp_length_max(TOP_SPEED),
+            air_friction: value(Field::AirFriction).number().unwrap_or(1.0),
+            max_speed: value(Field::MaxSpeed).number().unwrap_or(TOP_SPEED),
+            bounce: self.number(object, Field::Bounce).abs(),
+            grip: self.number(object, Field::Grip),
+            owns_bounce: self.given(object, Field::Bounce).is_some(),
+            owns_grip: self.given(object, Field::Grip).is_some(),
+            fixed: !object.kind.is(kinds::BODIES) || value(Field::Fixed).is_true(),
+            sensor: value(Field::Sensor).is_true(),
+            active: object.kind != Kind::Probe && value(Field::Active).is_true(),
+            has_spin: object.props.get(Field::SpinGiven).is_some(),
+            tag: object.props.get(Field::Tag).and_then(Value::as_text).cloned(),
+            ignore: ignore.map(Arc::new),
+            shape: old.shape.clone(),
+            ..*old
+        };
+        if new.has_material_of(old) {
+            return;
+        }
+        // What starts to collide with its surroundings may already overlap them.
+        let is_placed = (new.active, new.sensor, new.fixed, &new.tag, &new.ignore)
+            != (old.active, old.sensor, old.fixed, &old.tag, &old.ignore);
+        let joints = if object.jointed && new.mass != old.mass { self.joints_of(object.id) } else { Vec::new() };
+        *if is_placed { self.physics.place(slot) } else { self.physics.edit(slot) } = new;
+        joints.into_iter().for_each(|joint| self.refresh_joint(joint.slot));
+    }
+
+    pub(super) fn refresh_look(&mut self, slot: u32) {
+        let object = self.in_slot(slot);
+        let has_image = object.kind.is(kinds::BODIES) && self.given(object, Field::Image).is_some();
+        let color = |field| self.given(object, field).and_then(Value::color);
+        let (fill, stroke) = if has_image { (Color::NONE, Color::NONE) } else { self.default_colors(object) };
+        let look = Look {
+            fill: color(Field::Color).unwrap_or(fill),
+            stroke: color(Field::Stroke).unwrap_or(stroke),
+            stroke_width: self.number(object, Field::StrokeWidth) as f32,
+            is_shown: self.resolve(object, Field::Visible).is_true() && self.resolve(object, Field::Active).is_true(),
+            has_image,
+        };
+        let [is_mortal, has_trail] =
+            [Field::Lifetime, Field::Trail].map(|field| self.given(object, field).and_then(Value::number).is_some());
+        self.in_slot_mut(slot).look = look;
+        _ = if is_mortal { self.mortals.insert(slot) } else { self.mortals.remove(&slot) };
+        if has_trail {
+            self.trails.entry(slot).or_default();
+        } else {
+            self.trails.remove(&slot);
+        }
+    }
+
+    fn default_colors(&self, object: &Object) -> (Color, Color) {
+        let pick = |colors: &[u32]| Color::rgb(colors[object.id.serial as usize % colors.len()]);
+        match object.kind {
+            Kind::Asteroid => (pick(&ROCKS), ROCK_EDGE),
+            kind if kind.is(kinds::BODIES) => (pick(&PALETTE), Color::NONE),
+            kind => {
+                (kind.field(Field::Color).and_then(|def| def.unset.value().color()).unwrap_or_default(), Color::NONE)
+            }
+        }
+    }
+}
+
+fn is_same(a: &Shape, b: &Shape) -> bool {
+    match (a, b) {
+        (Shape::Circle(a), Shape::Circle(b)) => a == b,
+        (Shape::Polygon(a), Shape::Polygon(b)) | (Shape::Wall(a), Shape::Wall(b)) => {
+            (&a.points, a.radius, a.closed) == (&b.points, b.radius, b.closed)
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,144 @@
+//! `scene`, `world`, `camera`, `walls` and `defaults`.
+
+use super::field::Access;
+use super::{Field, Kind, Props, Scene, Text, Value, kinds};
+use crate::picture::Color;
+use glam::DVec2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReloadMode {
+    Keep,
+    Restart,
+    Replay,
+    Off,
+}
+
+impl ReloadMode {
+    pub fn named(name: &[u8]) -> Option<Self> {
+        let modes = [("keep", Self::Keep), ("restart", Self::Restart), ("replay", Self::Replay), ("off", Self::Off)];
+        modes.into_iter().find(|(word, _)| word.as_bytes() == name).map(|(_, mode)| mode)
+    }
+}
+
+/// The kinds whose values are in `Scene::settings`, in that order.
+pub(super) const SETTINGS: [Kind; 3] = [Kind::Scene, Kind::World, Kind::Camera];
+
+fn index(kind: Kind) -> usize {
+    kind as usize - Kind::Scene as usize
+}
+
+impl Scene {
+    #[inline]
+    pub fn setting(&self, kind: Kind, field: Field) -> Value {
+        match (kind, field) {
+            (Kind::Walls, _) => self.side(field).map_or(Value::Nil, Value::Object),
+            (_, Field::Tick) => Value::Int(self.tick as i64),
+            (_, Field::Pos) => Value::Vec(self.camera().0),
+            _ => self.settings[index(kind)].get(field).cloned().unwrap_or_else(|| match field {
+                Field::X | Field::Y => {
+                    super::access::whole_if_possible(self.size()[usize::from(field == Field::Y)] / 2.0)
+                }
+                _ => kind.field(field).map_or(Value::Nil, |def| def.unset.value()),
+            }),
+        }
+    }
+
+    pub fn set_setting(&mut self, kind: Kind, field: Field, value: Value) -> Result<(), String> {
+        if kind == Kind::Walls {
+            return self.set_side(field, value);
+        }
+        let props = &mut self.settings[index(kind)];
+        if field == Field::Pos {
+            props.set(Field::X, value.vector().map_or(Value::Nil, |pos| Value::Num(pos.x)));
+            props.set(Field::Y, value.vector().map_or(Value::Nil, |pos| Value::Num(pos.y)));
+        } else if props.set(field, value.clone()) != value {
+            self.is_world_stale |= kind == Kind::World;
+            if matches!(field, Field::Width | Field::Height) {
+                return self.follow_size();
+            }
+        }
+        Ok(())
+    }
+
+    /// Changes the given values for a tag. `Nil` takes one away.
+    pub fn set_defaults(
+        &mut self,
+        tag: &Text,
+        changes: impl IntoIterator<Item = (Field, Value)>,
+    ) -> Result<(), String> {
+        if self.defaults.len() > 100_000 {
+            return Err("defaults is at its limit of 100,000 tags".into());
+        }
+        let props = self.defaults.entry(tag.clone()).or_default();
+        let changed: Vec<_> = changes
+            .into_iter()
+            .filter(|(field, value)| props.set(*field, value.clone()) != *value)
+            .map(|(field, _)| field)
+            .collect();
+        if changed.is_empty() {
+            return Ok(());
+        }
+        let reshapes =
+            changed.iter().any(|field| Kind::Defaults.field(*field).is_some_and(|def| def.access == Access::Shape));
+        let tagged = self.objects().filter(|object| {
+            object.kind.is(kinds::BODIES | kinds::WALL)
+                && object.props.get(Field::Tag).and_then(Value::as_text) == Some(tag)
+        });
+        for slot in tagged.map(|object| object.id.slot).collect::<Vec<_>>() {
+            if reshapes {
+                self.rebuild(slot)?;
+            }
+            self.refresh_material(slot);
+            self.refresh_look(slot);
+        }
+        Ok(())
+    }
+
+    /// Hands the world's constants to the bodies, once however many of them a script has changed.
+    pub(super) fn spread_world(&mut self) {
+        if std::mem::take(&mut self.is_world_stale) {
+            let slots: Vec<_> =
+                self.objects().filter(|object| object.kind.is(kinds::BODIES)).map(|object| object.id.slot).collect();
+            slots.into_iter().for_each(|slot| self.refresh_material(slot));
+            self.physics.allow_sleep(self.setting(Kind::World, Field::Sleep).is_true());
+        }
+        self.physics.wrap = self.setting(Kind::World, Field::Wrap).is_true().then(|| self.size());
+    }
+
+    pub fn size(&self) -> DVec2 {
+        DVec2::from_array(
+            [Field::Width, Field::Height].map(|field| self.setting(Kind::Scene, field).number().unwrap_or_default()),
+        )
+    }
+
+    pub fn background(&self) -> Color {
+        self.setting(Kind::Scene, Field::Background).color().unwrap_or_default()
+    }
+
+    pub fn reload_mode(&self) -> ReloadMode {
+        self.setting(Kind::Scene, Field::Reload)
+            .as_text()
+            .and_then(|name| ReloadMode::named(name))
+            .unwrap_or(ReloadMode::Keep)
+    }
+
+    /// The world point at the middle of the view, and the zoom.
+    pub fn camera(&self) -> (DVec2, f64) {
+        let [x, y, zoom] = [Field::X, Field::Y, Field::Zoom]
+            .map(|field| self.setting(Kind::Camera, field).number().unwrap_or_default());
+        (DVec2::new(x, y), zoom)
+    }
+
+    /// The world point under a point given in scene pixels.
+    pub fn under(&self, pointer: DVec2) -> DVec2 {
+        match self.camera() {
+            // With the camera at rest the answer is exact.
+            (centre, 1.0) => pointer + (centre - self.size() / 2.0),
+            (centre, zoom) => centre + (pointer - self.size() / 2.0) / zoom,
+        }
+    }
+
+    pub(super) fn setting_props(&self, kind: Kind) -> &Props {
+        &self.settings[index(kind)]
+    }
+}

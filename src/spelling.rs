@@ -1,0 +1,35 @@
+//! Finds the name that someone meant.
+
+/// The candidate most like `written`, ignoring case and underscores, and whether it is near enough to be a slip.
+pub fn nearest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<(&'a str, bool)> {
+    let plain = |name: &str| name.chars().take(64).filter(|letter| *letter != '_').collect::<String>().to_lowercase();
+    let wanted = plain(written);
+    let score = |candidate: &'a str| {
+        (strsim::osa_distance(&wanted, &plain(candidate)), candidate.len().abs_diff(written.len()), candidate)
+    };
+    let (distance, _, name) =
+        candidates.into_iter().map(score).min_by_key(|&(distance, length, _)| (distance, length))?;
+    Some((name, distance <= wanted.len() / 3))
+}
+
+/// The candidate that `written` is a slip for, if any.
+pub fn meant<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    nearest(written, candidates).filter(|(_, is_slip)| *is_slip).map(|(name, _)| name)
+}
+
+/// The end of an error about an unknown name: "; did you mean 'radius'?", or the nearest name if none is close.
+pub fn suggestion<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    match nearest(written, candidates) {
+        Some((name, true)) => format!("; did you mean '{name}'?"),
+        Some((name, false)) => format!("; the nearest is '{name}'"),
+        None => String::new(),
+    }
+}
+
+/// Text that is short enough to quote in a message.
+pub fn shortened(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
