@@ -7,4 +7,5 @@ pub mod physics;
 pub mod picture;
 pub mod raster;
 pub mod scene;
+pub mod sound;
 pub mod spelling;
