@@ -1,12 +1,15 @@
-use super::{Color, Picture, check_size, pack};
+use super::{Color, Picture, check_size, pack, svg};
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageEncoder, ImageFormat, ImageReader};
 use std::io::Cursor;
 
 /// Reads a picture of any known format, told by its content, and turns it upright.
 pub fn decode(bytes: &[u8]) -> Result<Picture, String> {
+    if svg::is_svg(bytes) {
+        return svg::decode(bytes);
+    }
     let format = image::guess_format(bytes).ok().filter(|format| format.reading_enabled());
-    let format = format.ok_or("it is not a PNG, JPEG, GIF, BMP or WebP picture")?;
+    let format = format.ok_or("it is not a PNG, JPEG, GIF, BMP, WebP or SVG picture")?;
     let damaged = |error: image::ImageError| format!("it is damaged or truncated ({error})");
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     // Room for 16 bits a channel at the largest size that `check_size` lets through.
@@ -61,4 +64,52 @@ pub fn encode_png(picture: &Picture) -> Vec<u8> {
         .write_image(&rgb, picture.width as u32, picture.height as u32, image::ExtendedColorType::Rgb8)
         .expect("a picture with pixels can be encoded into memory");
     file
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// 32×16, red on the left and blue on the right.
+    fn flag() -> image::RgbImage {
+        image::RgbImage::from_fn(32, 16, |x, _| image::Rgb(if x < 16 { [255, 0, 0] } else { [0, 0, 255] }))
+    }
+
+    fn file(format: ImageFormat) -> Vec<u8> {
+        let mut file = Cursor::new(Vec::new());
+        flag().write_to(&mut file, format).unwrap();
+        file.into_inner()
+    }
+
+    fn is_red(pixel: u32) -> bool {
+        pixel & 0xfff0_f0f0 == 0xfff0_0000
+    }
+
+    #[test]
+    fn every_format_is_told_by_content_and_none_loads_when_cut_short() {
+        for format in [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::Gif, ImageFormat::Bmp, ImageFormat::WebP] {
+            let file = file(format);
+            let picture = decode(&file).unwrap();
+            assert_eq!((picture.width, picture.height, picture.lossy), (32, 16, format == ImageFormat::Jpeg));
+            assert!(is_red(picture.pixels[0]) && !is_red(picture.pixels[31]), "{format:?}");
+            assert!((0..file.len() * 2 / 3).all(|length| decode(&file[..length]).is_err()), "{format:?}");
+        }
+        assert!(decode(b"<html>Not found</html>").unwrap_err().contains("not a PNG"));
+    }
+
+    #[test]
+    fn a_photo_is_turned_upright() {
+        let quarter_turn = b"\xff\xe1\0\x22Exif\0\0MM\0\x2a\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
+        let jpeg = file(ImageFormat::Jpeg);
+        let picture = decode(&[&jpeg[..2], quarter_turn, &jpeg[2..]].concat()).unwrap();
+        assert_eq!((picture.width, picture.height), (16, 32));
+        assert!(is_red(picture.pixels[15]) && !is_red(picture.pixels[31 * 16]));
+    }
+
+    #[test]
+    fn a_huge_picture_is_refused_by_its_header() {
+        let mut bmp = file(ImageFormat::Bmp);
+        bmp[18..26].copy_from_slice(&[20_000u32.to_le_bytes(); 2].concat());
+        assert!(decode(&bmp).unwrap_err().contains("100 megapixels"));
+    }
 }

@@ -2,11 +2,15 @@
 
 mod codec;
 mod color;
+mod gif;
+mod palette;
 mod resample;
+mod svg;
 mod tiles;
 
 pub use codec::{decode, encode_png};
 pub use color::{Color, channels, over, pack, scaled};
+pub use gif::GifWriter;
 pub use resample::resample;
 pub use tiles::{TILE, Tile, Tiles};
 
