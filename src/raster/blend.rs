@@ -20,7 +20,7 @@ pub fn clamp<S: Simd>(value: f32x8<S>, most: f32) -> f32x8<S> {
 
 #[inline(always)]
 fn channels<S: Simd>(pixels: u32x8<S>) -> [u16x16<S>; 2] {
-    [(pixels & EVEN_BYTES).bitcast(), ((pixels >> 8) & EVEN_BYTES).bitcast()]
+    [(pixels & EVEN_BYTES).bitcast(), pixels.bitcast::<u16x16<S>>() >> 8]
 }
 
 #[inline(always)]
@@ -41,6 +41,35 @@ pub fn mix<S: Simd>(from: u32x8<S>, to: u32x8<S>, weight: u32x8<S>) -> u32x8<S> 
     joined((from[0] << 8) + (to[0] - from[0]) * weight + 128, (from[1] << 8) + (to[1] - from[1]) * weight + 128)
 }
 
+/// Mixes the two pixels of each pair.
+#[inline(always)]
+pub fn mix_pairs<S: Simd>(simd: S, pairs: &[[u32; 2]; RUN], weight: u32x8<S>) -> u32x8<S> {
+    let (first, second) = unpaired(simd, pairs);
+    mix(first, second, weight)
+}
+
+#[inline(always)]
+fn unpaired<S: Simd>(simd: S, pairs: &[[u32; 2]; RUN]) -> (u32x8<S>, u32x8<S>) {
+    let (low, high) = pairs.as_flattened().split_at(RUN);
+    u32x8::from_slice(simd, low).deinterleave(u32x8::from_slice(simd, high))
+}
+
+/// Mixes each pair by `across`, then adds the upper and the lower, each times its own weight.
+#[inline(always)]
+pub fn mix_squares<S: Simd>(pairs: &[[[u32; 2]; RUN]; 2], across: u32x8<S>, weights: [u32x8<S>; 2]) -> u32x8<S> {
+    let (simd, to_right) = (across.simd, doubled(across));
+    let to_left = u16x16::splat(simd, 256) - to_right;
+    let mut sums = [u16x16::splat(simd, 128); 2];
+    for row in 0..2 {
+        let (left, right) = unpaired(simd, &pairs[row]);
+        let (left, right, weight) = (channels(left), channels(right), doubled(weights[row]));
+        for half in 0..2 {
+            sums[half] += ((left[half] * to_left + right[half] * to_right) >> 8) * weight;
+        }
+    }
+    joined(sums[0], sums[1])
+}
+
 #[inline(always)]
 pub fn scale<S: Simd>(pixels: u32x8<S>, weight: u32x8<S>) -> u32x8<S> {
     let (pixels, weight) = (channels(pixels), doubled(weight));
@@ -51,6 +80,18 @@ pub fn scale<S: Simd>(pixels: u32x8<S>, weight: u32x8<S>) -> u32x8<S> {
 #[inline(always)]
 pub fn over<S: Simd>(top: u32x8<S>, bottom: u32x8<S>) -> u32x8<S> {
     top + scale(bottom, u32x8::splat(top.simd, 256) - (top >> 24))
+}
+
+/// Lays the start of `line` over the whole of `row`.
+#[inline(always)]
+pub fn lay<S: Simd>(simd: S, line: &[u32], row: &mut [u32]) {
+    let ((tops, last_top), (runs, last_run)) = (line[..row.len()].as_chunks::<RUN>(), row.as_chunks_mut::<RUN>());
+    for (top, run) in tops.iter().zip(runs) {
+        *run = over(u32x8::load_array_ref(simd, top), u32x8::load_array_ref(simd, run)).to_array();
+    }
+    if !last_run.is_empty() {
+        store(last_run, 0, over(load(simd, last_top, 0), load(simd, last_run, 0)));
+    }
 }
 
 #[inline(always)]

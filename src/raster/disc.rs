@@ -2,30 +2,51 @@ use super::blend::{RUN, Solid, centres, clamp, load, store};
 use super::{Canvas, cells};
 use crate::frame::Ink;
 use crate::geometry::Bounds;
-use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, u32x8};
 use glam::DVec2;
 
 /// Above this radius it pays to work out where each row starts, and where its inside does.
 const LARGE: f64 = 14.0;
+/// Above this an `f32` is too coarse for the distance from the centre, and the edge is as good as straight in a run.
+const HUGE: f64 = 4096.0;
 
-/// A pixel's coverage is its centre's depth within the edge, plus a half.
+struct Brush<S: Simd> {
+    fill: Solid<S>,
+    stroke: Solid<S>,
+    half_stroke: f32,
+    /// A disc smaller than a pixel covers no more than its area.
+    most: f32,
+}
+
+impl<S: Simd> Brush<S> {
+    /// A pixel's coverage is its centre's depth within the edge, plus a half.
+    #[inline(always)]
+    fn on(&self, below: u32x8<S>, depth: f32x8<S>) -> u32x8<S> {
+        let filled = self.fill.on(below, clamp(depth + 0.5, self.most));
+        if self.half_stroke == 0.0 {
+            return filled;
+        }
+        self.stroke.on(filled, clamp(-depth.abs() + (self.half_stroke + 0.5), (2.0 * self.half_stroke).min(1.0)))
+    }
+}
+
 #[inline(always)]
 pub fn draw<S: Simd>(simd: S, canvas: &mut Canvas, centre: DVec2, radius: f64, ink: Ink) {
     let half_stroke = if ink.has_stroke() { ink.width / 2.0 } else { 0.0 };
     let reach = radius + f64::from(half_stroke);
     let (columns, rows) = canvas.cover(&Bounds::of_circle(centre, reach));
+    let edge = radius as f32;
     let (fill, stroke) = (Solid::new(simd, ink.fill), Solid::new(simd, ink.stroke));
-    // A disc smaller than a pixel covers no more than its area.
-    let (edge, most) = (radius as f32, (3.0 * (radius * radius) as f32).min(1.0));
-    if reach < LARGE && half_stroke == 0.0 {
+    let brush = Brush { fill, stroke, half_stroke, most: (3.0 * edge * edge).min(1.0) };
+    if reach < LARGE {
         for x in columns.step_by(RUN) {
             let across = centres(simd) + (x as f64 - centre.x) as f32;
             let mut down = (rows.start as f64 + 0.5 - centre.y) as f32;
             for y in rows.clone() {
-                let depth = f32x8::splat(simd, edge + 0.5) - (across * across + down * down).sqrt();
+                let depth = f32x8::splat(simd, edge) - (across * across + down * down).sqrt();
                 let row = canvas.row(y);
-                store(row, x, fill.on(load(simd, row, x), clamp(depth, most)));
+                store(row, x, brush.on(load(simd, row, x), depth));
                 down += 1.0;
             }
         }
@@ -44,10 +65,14 @@ pub fn draw<S: Simd>(simd: S, canvas: &mut Canvas, centre: DVec2, radius: f64, i
                 }
                 continue;
             }
-            let across = centres(simd) + left as f32;
-            let depth = f32x8::splat(simd, edge) - (across * across + (down * down) as f32).sqrt();
-            let filled = fill.on(load(simd, row, x), clamp(depth + 0.5, most));
-            store(row, x, stroke.on(filled, clamp(-depth.abs() + (half_stroke + 0.5), (2.0 * half_stroke).min(1.0))));
+            let depth = if radius < HUGE {
+                let across = centres(simd) + left as f32;
+                f32x8::splat(simd, edge) - (across * across + (down * down) as f32).sqrt()
+            } else {
+                let distance = DVec2::new(left, down).length().max(1.0);
+                centres(simd) * (-left / distance) as f32 + (radius - distance) as f32
+            };
+            store(row, x, brush.on(load(simd, row, x), depth));
         }
     }
 }

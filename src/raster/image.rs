@@ -1,13 +1,35 @@
 //! Turned and scaled pictures, sampled between their pixels.
+//!
+//! Runs are drawn in batches, a stage at a time: locating, reading, mixing and laying down. Short loops let the
+//! processor work on many runs at once, which one long loop doesn't.
 
-use super::blend::{RUN, centres, clamp, load, mix, over, scale, store, weight};
-use super::{Canvas, Painter, cells};
+use super::blend::{RUN, centres, clamp, lay, load, mix_squares, over, store, weight};
+use super::{Canvas, Painter, cells, larger, smaller};
 use crate::frame::{Image, Projection};
 use crate::geometry::Bounds;
 use crate::picture::Picture;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, u32x8};
-use glam::DVec2;
+use glam::{DVec2, Vec2};
+
+/// In runs. A batch stays in the fastest cache.
+const BATCH: usize = 48;
+
+/// One run on its way through the stages.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(32))]
+pub struct Run {
+    cover: [f32; RUN],
+    /// Of the top left one of the four pixels that are mixed.
+    index: [u32; RUN],
+    /// The weight of the right one of each pair, and the weights of the upper and the lower pair.
+    across: [u32; RUN],
+    weights: [[u32; RUN]; 2],
+    pairs: [[[u32; 2]; RUN]; 2],
+    mixed: [u32; RUN],
+    x: usize,
+    y: usize,
+}
 
 /// Maps canvas pixels to places in a picture.
 struct Sampler<'a> {
@@ -35,52 +57,91 @@ impl<'a> Sampler<'a> {
         let zoom = shown / size;
         let origin = (image.pose.localize(view.undo(DVec2::ZERO)) - image.area.min) * view.scale / zoom;
         let (right, down) = (image.pose.unturn(DVec2::X) / zoom, image.pose.unturn(DVec2::Y) / zoom);
-        Self { picture, size, origin, right, down, zoom: zoom.abs(), strength: image.alpha * 256.5 }
+        Self { picture, size, origin, right, down, zoom: zoom.abs(), strength: image.alpha.clamp(0.0, 1.0) * 256.5 }
     }
 
-    /// The run that starts at `x` in row `y`, times `cover`.
-    #[inline(always)]
-    fn run<S: Simd>(&self, simd: S, x: usize, y: usize, cover: f32x8<S>) -> u32x8<S> {
-        let start =
-            (self.origin + self.right * f64::from(x as i32) + self.down * (f64::from(y as i32) + 0.5)).as_vec2();
-        let (size, zoom) = (self.size.as_vec2(), self.zoom.as_vec2());
-        let (u, v) = (centres(simd) * self.right.x as f32 + start.x, centres(simd) * self.right.y as f32 + start.y);
-        let cover =
-            cover * clamp(u.min(-u + size.x) * zoom.x + 0.5, 1.0) * clamp(v.min(-v + size.y) * zoom.y + 0.5, 1.0);
-        let ((left, across), (top, down)) = (between(u, self.picture.width), between(v, self.picture.height));
-        let indices = (top * self.picture.width as i32 + left).to_array();
-        let (pixels, width) = (&self.picture.pixels[..], self.picture.width);
-        // Two neighbours are read at once. A picture one pixel wide or high is its own neighbour.
-        let (mut upper, mut lower) = ([[0; 2]; RUN], [[0; 2]; RUN]);
-        if width > 1 && self.picture.height > 1 {
-            for lane in 0..RUN {
-                let square = &pixels[indices[lane] as usize..][..width + 2];
-                (upper[lane], lower[lane]) = ([square[0], square[1]], [square[width], square[width + 1]]);
-            }
-        } else {
-            upper = indices.map(|index| [pixels[index as usize]; 2]);
-            lower = upper;
+    /// Whether each of the picture's pixels falls on one of the canvas's, at full strength.
+    fn is_aligned(&self) -> bool {
+        (self.right, self.down, self.origin) == (DVec2::X, DVec2::Y, self.origin.round()) && self.strength >= 256.0
+    }
+
+    /// The two lines between which a row meets the picture along one of its axes: their x at y = 0, and their slant.
+    fn rails(&self, axis: usize) -> (f64, f64, f64) {
+        let (margin, step) = (0.5 / self.zoom[axis], self.right[axis]);
+        if step.abs() < 1e-12 {
+            return (f64::NEG_INFINITY, f64::INFINITY, 0.0);
         }
-        scale(
-            mix(mix_pairs(simd, &upper, across), mix_pairs(simd, &lower, across), down),
-            weight(cover * self.strength),
-        )
+        let [first, second] = [-margin, self.size[axis] + margin].map(|edge| (edge - self.origin[axis]) / step);
+        (smaller(first, second), larger(first, second), -self.down[axis] / step)
+    }
+
+    #[inline(always)]
+    fn draw<S: Simd>(&self, simd: S, canvas: &mut Canvas, runs: &mut [Run]) {
+        self.locate(simd, canvas, runs);
+        read(self.picture, runs);
+        for run in &mut *runs {
+            let weights = [u32x8::load_array(simd, run.weights[0]), u32x8::load_array(simd, run.weights[1])];
+            run.mixed = mix_squares(&run.pairs, u32x8::load_array(simd, run.across), weights).to_array();
+        }
+        for run in runs {
+            let row = canvas.row(run.y);
+            store(row, run.x, over(u32x8::load_array(simd, run.mixed), load(simd, row, run.x)));
+        }
+    }
+
+    #[inline(always)]
+    fn locate<S: Simd>(&self, simd: S, canvas: &Canvas, runs: &mut [Run]) {
+        let (size, zoom, right) = (self.size.as_vec2(), self.zoom.as_vec2(), self.right.as_vec2());
+        let (steps_u, steps_v) = (centres(simd) * right.x - 0.5, centres(simd) * right.y - 0.5);
+        // Places are counted from the first pixel's centre.
+        let (middle, rim) = (size / 2.0 - 0.5, size / 2.0 * zoom + 0.5);
+        let (last, width) = ((size - 1.0).max(Vec2::ZERO), self.picture.width as i32);
+        let last_pair = ((width - 2).max(0), (self.picture.height as i32 - 2).max(0));
+        let origin = self.origin + self.down * 0.5;
+        for run in runs {
+            canvas.prefetch_pixel(run.x, run.y);
+            canvas.prefetch_pixel(run.x + RUN - 1, run.y);
+            let start = (origin + self.right * f64::from(run.x as i32) + self.down * f64::from(run.y as i32)).as_vec2();
+            let (u, v) = (steps_u + start.x, steps_v + start.y);
+            let inside =
+                clamp((u - middle.x).abs() * -zoom.x + rim.x, 1.0) * clamp((v - middle.y).abs() * -zoom.y + rim.y, 1.0);
+            let ((left, across), (top, down)) = (between(u, last.x, last_pair.0), between(v, last.y, last_pair.1));
+            let cover = f32x8::load_array(simd, run.cover) * self.strength * inside;
+            let lower = weight(cover * down);
+            run.index = (top * width + left).bitcast::<u32x8<S>>().to_array();
+            run.across = weight(across * 256.5).to_array();
+            run.weights = [(weight(cover) - lower).to_array(), lower.to_array()];
+        }
     }
 }
 
-/// The first of the two cells that a place lies between, and the weight of the second.
+/// The first of the two cells that a place lies between, and the share of the second.
 #[inline(always)]
-fn between<S: Simd>(place: f32x8<S>, count: usize) -> (i32x8<S>, u32x8<S>) {
-    let place = clamp(place - 0.5, count as f32 - 1.0);
-    let first = place.to_int::<i32x8<S>>().min(count.max(2) as i32 - 2);
-    (first, weight((place - first.to_float::<f32x8<S>>()) * 256.0 + 0.5))
+fn between<S: Simd>(place: f32x8<S>, last: f32, last_pair: i32) -> (i32x8<S>, f32x8<S>) {
+    let place = clamp(place, last);
+    let first = place.to_int::<i32x8<S>>().min(last_pair);
+    (first, place - first.to_float::<f32x8<S>>())
 }
 
+/// Fetches two neighbours at once. A picture one pixel wide or high is its own neighbour.
 #[inline(always)]
-pub fn mix_pairs<S: Simd>(simd: S, pairs: &[[u32; 2]; RUN], weight: u32x8<S>) -> u32x8<S> {
-    let (low, high) = pairs.as_flattened().split_at(RUN);
-    let (first, second) = u32x8::from_slice(simd, low).deinterleave(u32x8::from_slice(simd, high));
-    mix(first, second, weight)
+fn read(picture: &Picture, runs: &mut [Run]) {
+    let (pixels, below) = (&picture.pixels[..], if picture.height > 1 { picture.width } else { 0 });
+    if picture.width == 1 {
+        for run in runs {
+            run.pairs = [0, below].map(|offset| run.index.map(|index| [pixels[index as usize + offset]; 2]));
+        }
+        return;
+    }
+    // With one length for both, one check of bounds serves all four pixels.
+    let (upper, lower) = (&pixels[..pixels.len() - below], &pixels[below..]);
+    for run in runs {
+        for lane in 0..RUN {
+            let index = run.index[lane] as usize;
+            run.pairs[0][lane].copy_from_slice(&upper[index..index + 2]);
+            run.pairs[1][lane].copy_from_slice(&lower[index..index + 2]);
+        }
+    }
 }
 
 impl Painter {
@@ -88,38 +149,59 @@ impl Painter {
     pub(super) fn draw_image<S: Simd>(&mut self, simd: S, canvas: &mut Canvas, image: &Image, view: &Projection) {
         let on_canvas = |point: DVec2| view.apply(image.pose.place(point));
         let bounds = Bounds::around(image.area.corners().map(on_canvas));
-        if !bounds.overlaps(&canvas.bounds()) || (image.area.size() * view.scale).abs().min_element() < 1e-3 {
+        let is_sliver = (image.area.size() * view.scale).abs().min_element() < 1e-3 || image.picture.pixels.is_empty();
+        if !bounds.overlaps(&canvas.bounds()) || is_sliver {
             return;
         }
         let sampler = Sampler::new(image, view);
+        let mut rows = canvas.cover(&bounds).1;
         if let Some(outline) = &image.clip {
             self.points.clear();
             self.points.extend(outline.iter().copied().map(on_canvas));
             self.filler.begin(canvas, &Bounds::around(self.points.iter().copied()));
-            self.filler.add_ring(&self.points);
-            for y in self.filler.rows.clone() {
-                let (row, mut sum) = (canvas.row(y), 0);
+            self.filler.add_ring(simd, &self.points);
+            rows = self.filler.rows.clone();
+        } else if sampler.is_aligned() {
+            return copy(simd, canvas, sampler.picture, -sampler.origin);
+        }
+        // A batch ends with a whole row.
+        self.runs.resize(self.runs.len().max(BATCH + canvas.width / RUN + 1), Run::default());
+        let (rails, mut count) = ([sampler.rails(0), sampler.rails(1)], 0);
+        for y in rows.clone() {
+            let mut add = |x: usize, cover: [f32; RUN]| {
+                let run = &mut self.runs[count];
+                (run.x, run.y, run.cover) = (x, y, cover);
+                count += 1;
+            };
+            if image.clip.is_some() {
+                let mut sum = 0;
                 for x in self.filler.runs() {
-                    let cover = self.filler.take(simd, y, x, &mut sum);
-                    if x < row.len() {
-                        store(row, x, over(sampler.run(simd, x, y, cover), load(simd, row, x)));
+                    let cover = self.filler.take(simd, y, x, &mut sum).to_array();
+                    if x < self.filler.columns.end {
+                        add(x, cover);
                     }
                 }
+            } else {
+                let middle = f64::from(y as i32) + 0.5;
+                let [first, second] = rails.map(|(left, right, slant)| (left + slant * middle, right + slant * middle));
+                let columns = cells(larger(first.0, second.0) + 0.5, smaller(first.1, second.1) - 0.5, canvas.width);
+                columns.step_by(RUN).for_each(|x| add(x, [1.0; RUN]));
             }
-            return;
-        }
-        let (inside, width) =
-            (Bounds { min: -0.5 / sampler.zoom, max: sampler.size + 0.5 / sampler.zoom }, canvas.width as f64);
-        for y in canvas.cover(&bounds).1 {
-            let Some((enter, leave)) =
-                inside.clip(sampler.origin + sampler.down * (y as f64 + 0.5), sampler.right * width)
-            else {
-                continue;
-            };
-            let row = canvas.row(y);
-            for x in cells(enter * width + 0.5, leave * width - 0.5, row.len()).step_by(RUN) {
-                store(row, x, over(sampler.run(simd, x, y, f32x8::splat(simd, 1.0)), load(simd, row, x)));
+            if count >= BATCH || y + 1 == rows.end {
+                sampler.draw(simd, canvas, &mut self.runs[..std::mem::take(&mut count)]);
             }
         }
+    }
+}
+
+/// Lays the picture down with its top left at a whole pixel.
+#[inline(always)]
+fn copy<S: Simd>(simd: S, canvas: &mut Canvas, picture: &Picture, corner: DVec2) {
+    let last = DVec2::new(picture.width as f64, picture.height as f64) - 1.0;
+    let (columns, rows) = canvas.cover(&Bounds { min: corner, max: corner + last });
+    let left = (columns.start as f64 - corner.x) as usize;
+    for y in rows.filter(|_| !columns.is_empty()) {
+        let line = &picture.pixels[(y as f64 - corner.y) as usize * picture.width + left..];
+        lay(simd, line, &mut canvas.row(y)[columns.clone()]);
     }
 }

@@ -1,8 +1,7 @@
 //! Lands: large, upright and mostly either empty or opaque.
 
 use super::Canvas;
-use super::blend::{RUN, load, mix, over, scale, store};
-use super::image::mix_pairs;
+use super::blend::{RUN, lay, load, mix, mix_pairs, over, scale, store};
 use crate::geometry::Bounds;
 use crate::picture::{Color, TILE, Tile, Tiles};
 use fearless_simd::prelude::*;
@@ -41,6 +40,10 @@ pub fn draw<S: Simd>(simd: S, canvas: &mut Canvas, tiles: &Tiles<u32>, corner: D
             continue;
         }
         let row = &mut canvas.row(y)[columns.clone()];
+        if is_aligned && !tint.is_visible() {
+            lay(simd, &line, row);
+            continue;
+        }
         for x in (0..row.len()).step_by(RUN) {
             let mut pixels = load(simd, &line, (taps[x].0 - first) as usize);
             if !is_aligned {

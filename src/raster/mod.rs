@@ -56,6 +56,32 @@ impl<'a> Canvas<'a> {
         Bounds { min: DVec2::ZERO, max: DVec2::new(self.width as f64, self.height as f64) }
     }
 
+    /// Asks for the pixels under a small shape ahead of time. Waiting for each row in turn would double its cost.
+    #[inline(always)]
+    fn prefetch(&self, area: &Bounds) {
+        const CACHE_LINE: usize = 16;
+        let (columns, rows) = self.cover(area);
+        if columns.len().max(rows.len()) > 8 * CACHE_LINE {
+            return;
+        }
+        for y in rows {
+            for line in 0..columns.len() / CACHE_LINE + 2 {
+                self.prefetch_pixel(columns.start + line * CACHE_LINE, y);
+            }
+        }
+    }
+
+    #[inline(always)]
+    #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+    fn prefetch_pixel(&self, x: usize, y: usize) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: every x86-64 processor has the instruction, and it is only a hint, whatever the address.
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T0>(self.pixels.as_ptr().wrapping_add(y * self.stride + x).cast());
+        }
+    }
+
     /// The columns and rows that `area` touches.
     #[inline(always)]
     fn cover(&self, area: &Bounds) -> (Range<usize>, Range<usize>) {
@@ -70,12 +96,24 @@ fn cells(low: f64, high: f64, count: usize) -> Range<usize> {
     cell(low)..cell(high + 1.0)
 }
 
+/// `f64::max` also looks for NaN, which takes longer.
+#[inline(always)]
+fn larger(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+#[inline(always)]
+fn smaller(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
 /// Draws frames, and keeps the buffers that this takes.
 pub struct Painter {
     level: Level,
     filler: fill::Filler,
     stroker: stroke::Stroker,
     points: Vec<DVec2>,
+    runs: Vec<image::Run>,
 }
 
 impl Default for Painter {
@@ -86,7 +124,13 @@ impl Default for Painter {
 
 impl Painter {
     pub fn new(level: Level) -> Self {
-        Self { level, filler: fill::Filler::default(), stroker: stroke::Stroker::default(), points: Vec::new() }
+        Self {
+            level,
+            filler: fill::Filler::default(),
+            stroker: stroke::Stroker::default(),
+            points: Vec::new(),
+            runs: Vec::new(),
+        }
     }
 
     /// Draws the frame at `scale` times its size. It stops, and says so with `false`, once `go_on` says no.
@@ -169,17 +213,23 @@ impl Painter {
         if !bounds.grown(f64::from(ink.width) + 1.0).overlaps(&canvas.bounds()) {
             return;
         }
+        canvas.prefetch(&bounds);
         let rings = || lengths.iter().scan(&self.points[..], |rest, length| rest.split_off(..*length));
         if ink.fill.is_visible() {
             self.filler.begin(canvas, &bounds);
-            rings().for_each(|ring| self.filler.add_ring(ring));
+            for ring in rings() {
+                self.filler.add_ring(simd, ring);
+            }
             self.filler.finish(simd, canvas, ink.fill);
         }
         if ink.has_stroke() {
             for ring in rings() {
                 self.stroker.add_path(simd, canvas, ring, closed, ink.width.into());
             }
-            self.stroker.finish(simd, canvas, ink.stroke);
+            self.stroker.finish(simd, canvas, ink.stroke, ink.width);
         }
     }
 }
+
+#[cfg(test)]
+mod tests;
