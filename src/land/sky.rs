@@ -22,42 +22,49 @@ pub fn cut_out(picture: &Picture, named: Option<Color>) -> (Cow<'_, Picture>, Op
     let sky = named.unwrap_or_else(|| commonest_along_top(picture));
     let noisy = picture.lossy || is_noisy(picture, rgb(sky.0));
     let lighting = noisy.then(|| Lighting::new(picture, rgb(sky.0)));
-    let sky_at = |x: usize, y: usize| lighting.as_ref().map_or(rgb(sky.0), |lighting| lighting.at(x, y));
     let (width, height) = (picture.width, picture.height);
-    let places = || (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
+    let sky_along = |y: usize| lighting.as_ref().map_or_else(|| vec![rgb(sky.0); width], |light| light.along(y, width));
 
     // How much each pixel stands out from the sky; 0 is sky.
-    let contrast: Vec<u8> = (places().zip(&picture.pixels))
-        .map(|((x, y), &pixel)| {
-            let sky = sky_at(x, y);
+    let mut contrast = Vec::with_capacity(picture.pixels.len());
+    for (y, row) in picture.pixels.chunks(width).enumerate() {
+        contrast.extend(row.iter().zip(sky_along(y)).map(|(&pixel, sky)| {
             let tolerance = if noisy { tolerance_in_noise(sky) } else { CLEAN_TOLERANCE };
             let difference = difference(rgb(pixel), sky);
             if difference > tolerance && pixel >> 24 > 0 { difference as u8 } else { 0 }
-        })
-        .collect();
+        }));
+    }
 
     // A lens or a JPEG smears an edge over more than one pixel.
     let edge = if noisy { 2 } else { 1 };
-    let pixels = places().zip(&picture.pixels).zip(&contrast).map(|(((x, y), &pixel), &own)| {
-        if own == 0 {
-            return 0;
+    let near = |at: usize, count: usize| at.saturating_sub(edge)..(at + edge + 1).min(count);
+    let mut pixels = picture.pixels.clone();
+    for (y, row) in pixels.chunks_mut(width).enumerate() {
+        let rows = &contrast[near(y, height).start * width..near(y, height).end * width];
+        let mut least = vec![u8::MAX; width];
+        for line in rows.chunks(width) {
+            least.iter_mut().zip(line).for_each(|(least, value)| *least = *value.min(least));
         }
-        let near = |at: usize, count: usize| at.saturating_sub(edge)..(at + edge + 1).min(count);
-        let around = near(y, height).flat_map(|y| &contrast[y * width..][near(x, width)]);
-        if around.clone().all(|value| *value > 0) || pixel >> 24 < 255 {
-            return pixel;
+        for (x, ((pixel, &own), sky)) in row.iter_mut().zip(&contrast[y * width..]).zip(sky_along(y)).enumerate() {
+            if own == 0 {
+                *pixel = 0;
+            } else if *pixel >> 24 == 255 && least[near(x, width)].contains(&0) {
+                let around = rows.chunks(width).flat_map(|line| &line[near(x, width)]).filter(|value| **value > 0);
+                // Grain and a JPEG's ringing leave faint specks, which have less company than the thinnest line.
+                let is_speck = noisy && f32::from(own) < 2.0 * NOISY_TOLERANCE && around.clone().count() < 5;
+                // A pixel's contrast over its strongest neighbour's is the land's share of it.
+                let share = f32::from(own) / f32::from(*around.max().unwrap_or(&own));
+                *pixel = if is_speck { 0 } else { without_sky(*pixel, sky, share) };
+            }
         }
-        // Grain and a JPEG's ringing leave faint specks, which have less company than the thinnest line.
-        if noisy && f32::from(own) < 2.0 * NOISY_TOLERANCE && around.clone().filter(|value| **value > 0).count() < 5 {
-            return 0;
-        }
-        let most = *around.max().unwrap_or(&own);
-        // A pixel at the edge is a blend of sky and land: its contrast over its strongest neighbour's is the land's share.
-        let alpha = f32::from(own) / f32::from(most);
-        let land = (rgb(pixel) - sky_at(x, y) * (1.0 - alpha)).clamp(Vec3::ZERO, Vec3::splat(alpha * 255.0));
-        pack([alpha * 255.0, land.x, land.y, land.z].map(|channel| channel as u32))
-    });
-    (Cow::Owned(Picture::new(width, height, pixels.collect())), Some(sky))
+    }
+    (Cow::Owned(Picture::new(width, height, pixels)), Some(sky))
+}
+
+/// The land alone, out of a pixel that is a blend of land and sky.
+fn without_sky(pixel: u32, sky: Vec3, share: f32) -> u32 {
+    let land = (rgb(pixel) - sky * (1.0 - share)).clamp(Vec3::ZERO, Vec3::splat(share * 255.0));
+    pack([share * 255.0, land.x, land.y, land.z].map(|channel| channel as u32))
 }
 
 /// Ink in a shadow stands out less, in proportion to the light.
@@ -167,15 +174,21 @@ impl Lighting {
         }
     }
 
-    fn at(&self, x: usize, y: usize) -> Vec3 {
-        let between = |pixel: usize, count: usize| {
-            let at = (pixel as f32 / self.block as f32 - 0.5).clamp(0.0, (count - 1) as f32);
-            (at as usize, (at as usize + 1).min(count - 1), at - (at as usize) as f32)
+    /// The sky's colour at each pixel of a row, blended between the middles of the blocks.
+    fn along(&self, y: usize, width: usize) -> Vec<Vec3> {
+        let place = (y as f32 / self.block as f32 - 0.5).clamp(0.0, (self.rows - 1) as f32);
+        let (top, bottom) = (place as usize, (place as usize + 1).min(self.rows - 1));
+        let at = |column: usize| {
+            self.colors[top * self.columns + column].lerp(self.colors[bottom * self.columns + column], place.fract())
         };
-        let ((left, right, across), (top, bottom, down)) = (between(x, self.columns), between(y, self.rows));
-        let row =
-            |row: usize| self.colors[row * self.columns + left].lerp(self.colors[row * self.columns + right], across);
-        row(top).lerp(row(bottom), down)
+        let mut row = vec![at(0); self.block / 2];
+        for column in 0..self.columns {
+            let (from, to) = (at(column), at((column + 1).min(self.columns - 1)));
+            let step = (to - from) / self.block as f32;
+            row.extend((0..self.block).map(|x| from + step * x as f32));
+        }
+        row.truncate(width);
+        row
     }
 }
 

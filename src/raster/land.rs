@@ -22,18 +22,22 @@ pub fn draw<S: Simd>(simd: S, canvas: &mut Canvas, tiles: &Tiles<u32>, corner: D
         (place.floor() as i64, ((place - place.floor()) * 256.0) as u32)
     };
     let is_aligned = zoom == 1.0 && corner == corner.round();
-    let taps: Vec<_> = (columns.start..columns.end + RUN).map(|x| between(x, 0)).collect();
-    let first = taps[0].0;
-    let length = ((taps[taps.len() - 1].0 - first) as usize + 2 + RUN).next_multiple_of(RUN);
+    let first = between(columns.start, 0).0;
+    // For each run: where in a line its pixels' pairs start, and their weights.
+    let taps: Vec<([u32; RUN], [u32; RUN])> = (columns.clone().step_by(RUN))
+        .map(|x| std::array::from_fn(|lane| between(x + lane, 0)))
+        .map(|run| (run.map(|(cell, _)| (cell - first) as u32), run.map(|(_, weight)| weight)))
+        .collect();
+    let length = (taps[taps.len() - 1].0[RUN - 1] as usize + 2 + RUN).next_multiple_of(RUN);
     let (mut line, mut next_line) = (vec![0; length], vec![0; length]);
     for y in rows {
         let (top, down) = between(y, 1);
         let mut has_any = read_line(tiles, first, top, &mut line);
         if down > 0 {
             has_any |= read_line(tiles, first, top + 1, &mut next_line);
-            for x in (0..length).step_by(RUN) {
-                let mixed = mix(load(simd, &line, x), load(simd, &next_line, x), u32x8::splat(simd, down));
-                store(&mut line, x, mixed);
+            for (run, below) in line.as_chunks_mut::<RUN>().0.iter_mut().zip(next_line.as_chunks::<RUN>().0) {
+                let (upper, lower) = (u32x8::load_array_ref(simd, run), u32x8::load_array_ref(simd, below));
+                *run = mix(upper, lower, u32x8::splat(simd, down)).to_array();
             }
         }
         if !has_any {
@@ -44,16 +48,12 @@ pub fn draw<S: Simd>(simd: S, canvas: &mut Canvas, tiles: &Tiles<u32>, corner: D
             lay(simd, &line, row);
             continue;
         }
-        for x in (0..row.len()).step_by(RUN) {
-            let mut pixels = load(simd, &line, (taps[x].0 - first) as usize);
-            if !is_aligned {
-                let (mut pairs, mut weights) = ([[0; 2]; RUN], [0; RUN]);
-                for (lane, (cell, weight)) in taps[x..x + RUN].iter().enumerate() {
-                    let pair = &line[(cell - first) as usize..][..2];
-                    (pairs[lane], weights[lane]) = ([pair[0], pair[1]], *weight);
-                }
-                pixels = mix_pairs(simd, &pairs, u32x8::load_array(simd, weights));
+        for (x, (cells, weights)) in (0..).step_by(RUN).zip(&taps) {
+            let mut pairs = [[0; 2]; RUN];
+            for (pair, &cell) in pairs.iter_mut().zip(cells) {
+                pair.copy_from_slice(&line[cell as usize..cell as usize + 2]);
             }
+            let mut pixels = mix_pairs(simd, &pairs, u32x8::load_array_ref(simd, weights));
             if tint.is_visible() {
                 pixels = scale(u32x8::splat(simd, tint.pixel()), (pixels >> 24) + (pixels >> 31));
             }
