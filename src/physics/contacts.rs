@@ -4,12 +4,16 @@ use super::manifold::{thin_out, touches};
 use super::mover::{self, Flags, Mover};
 use super::overlap::way_out;
 use super::shape::{Shape, Touch};
-use super::sweep::{Cast, Flight};
+use super::sweep::{Cast, Flight, PRECISION};
 use super::{MARGIN, NONE, World};
 use glam::{DVec2, Vec2};
 
 /// An overlap of less than this, in pixels, is rounding.
 const HAIR: f64 = 0.002;
+/// Slack turns into force by this many pixels a tick, too slowly to see, so that what can't be parted gets to rest.
+const SLACK_LOSS: f32 = 0.003;
+/// A corner that stands less than this out of a face, in pixels, is part of it.
+const FLUSH: f32 = 0.02;
 /// Polygons that touch are checked this often, in ticks, for having been forced deep into each other.
 const DEEP_CHECK_PERIOD: u64 = 16;
 
@@ -20,6 +24,8 @@ bitflags::bitflags! {
         const TOUCHED = 1;
         /// It touches at the end of this tick.
         const TOUCHING = 1 << 1;
+        /// It was buried on the tick before.
+        const SURFACED = 1 << 2;
         const SENSED = 1 << 3;
         /// The polygon is buried, and this is its way out.
         const DEEP = 1 << 4;
@@ -94,13 +100,20 @@ impl History {
         self.of_pair(a, b).fold(Marks::empty(), |marks, (_, contact)| marks | contact.marks)
     }
 
-    /// Starts `contact` with the impulses of the old one most like it.
+    fn push(&self, a: u32, b: u32) -> f32 {
+        self.of_pair(a, b).map(|(_, contact)| contact.push).sum()
+    }
+
+    /// Starts `contact` with the impulses of the old one most like it. Up to `moved` pixels of new overlap are slack.
     #[inline]
-    fn warm(&mut self, contact: &mut Contact, was_placed: bool) {
-        let (mut best, mut least) = (None, f32::INFINITY);
+    fn warm(&mut self, contact: &mut Contact, moved: f32) {
+        let (mut best, mut least, mut slack) = (None, f32::INFINITY, 0.0f32);
         for (index, old) in self.of_pair(contact.a, contact.b) {
             contact.marks.set(Marks::TOUCHED, contact.marks.contains(Marks::TOUCHED) || old.is_touching());
-            let (turn, shift) = (old.normal.dot(contact.normal), old.arm.distance_squared(contact.arm));
+            slack = slack.max(old.slack);
+            // Two contacts in the bottom of a dent differ only in their normals.
+            let turn = old.normal.dot(contact.normal);
+            let shift = old.arm.distance_squared(contact.arm) + 100.0 * (1.0 - turn);
             if turn > 0.8 && shift < least && !old.marks.contains(Marks::INHERITED) {
                 (best, least) = (Some(index), shift);
             }
@@ -111,8 +124,8 @@ impl History {
         });
         (contact.push, contact.rub) = (old.push, old.rub);
         // Overlap that force had made before still counts as force.
-        let slack =
-            if was_placed { old.gap.min(0.0) - contact.gap } else { old.slack.min(old.gap.min(0.0) - contact.gap) };
+        let moved = if moved != 0.0 && old.push == 0.0 { f32::INFINITY } else { moved };
+        let slack = (slack + moved - SLACK_LOSS).min(old.gap.min(0.0) - contact.gap);
         contact.slack = if slack > HAIR as f32 { slack } else { 0.0 };
         contact.gap += contact.slack;
     }
@@ -171,9 +184,6 @@ impl World {
             return;
         }
         let calm = if crowded { f64::INFINITY } else { mover::calm(&first, &second) };
-        let approach = |touch: &Touch| {
-            (other.course.velocity_at(touch.point, 0.0) - flight.course.velocity_at(touch.point, 0.0)).dot(touch.normal)
-        };
         let Sorting { touches: found, ahead, history, buried, .. } = sorting;
         found.clear();
         let mut rolls_on = false;
@@ -185,30 +195,62 @@ impl World {
             }
             _ => {
                 let swing = flight.course.swing(flight.shape) + other.course.swing(other.shape);
-                let margin = MARGIN + swing.min(calm).min(first.reach);
-                touches(flight.at(0.0), other.at(0.0), margin, flight.course.path - other.course.path, found);
+                let drift = flight.course.path - other.course.path;
+                let fastest = flight.course.path.length().max(other.course.path.length());
+                let checked = if crowded && second.is_free() { (fastest - drift.length()).max(0.0) } else { 0.0 };
+                let margin = MARGIN + (swing + checked).min(calm).min(first.reach);
+                touches(flight.at(0.0), other.at(0.0), margin, drift, found);
             }
         }
         if let (Shape::Polygon(hull), Shape::Polygon(_) | Shape::Wall(_) | Shape::Land(_)) = (flight.shape, other.shape)
         {
-            let is_due = (first.flags | second.flags).contains(Flags::PLACED)
-                || (self.steps + u64::from(a)).is_multiple_of(DEEP_CHECK_PERIOD)
+            let is_due = (first.flags | second.flags).intersects(Flags::PLACED | Flags::PAINTED)
+                || (!second.is(Flags::FIXED) && (self.steps + u64::from(a)).is_multiple_of(DEEP_CHECK_PERIOD))
                 || history.marks(a, b).contains(Marks::DEEP);
             if let Some(touch) = is_due.then(|| way_out(hull, &flight.at(0.0).pose, other.at(0.0))).flatten() {
                 buried.push((a, b));
-                self.movers[a as usize].flags |= Flags::BURIED | Flags::PLACED;
+                self.movers[a as usize].flags |= Flags::BURIED;
                 return self.add_contact(a, b, touch, 0.0, Marks::DEEP, history);
             }
         }
-        ahead.clear();
-        ahead.extend(
-            found.iter().filter(|touch| rolls_on || presses(&first, &second, touch.gap, approach(touch), calm)),
-        );
-        let speeds: smallvec::SmallVec<[f64; 8]> =
-            ahead.iter().map(|touch| if rolls_on { approach(touch).min(calm) } else { approach(touch) }).collect();
-        for (touch, approach) in ahead.iter().zip(speeds) {
-            self.add_contact(a, b, *touch, approach, marks, history);
+        let marks = marks | if history.marks(a, b).contains(Marks::DEEP) { Marks::SURFACED } else { Marks::empty() };
+        let is_round = (first.flags | second.flags).contains(Flags::CIRCLE) && second.course.turn == 0.0;
+        let hair = if is_round { HAIR } else { 3.0 * PRECISION };
+        for touch in found.iter() {
+            let (own, theirs) =
+                (first.course.velocity_at(touch.point, 0.0), second.course.velocity_at(touch.point, 0.0));
+            let approach = (theirs - own).dot(touch.normal);
+            let is_pressed = match crowded && second.is_free() {
+                // The crowd may stop either of them dead.
+                true => {
+                    touch.gap < MARGIN + approach.max(-own.dot(touch.normal)).max(theirs.dot(touch.normal)).max(0.0)
+                }
+                false => rolls_on || touch.gap < -hair || presses(&first, &second, touch.gap, approach, calm),
+            };
+            if is_pressed {
+                self.add_contact(a, b, *touch, if rolls_on { approach.min(calm) } else { approach }, marks, history);
+            }
         }
+        if first.is(Flags::CIRCLE) && second.is(Flags::FIXED) && !found.is_empty() {
+            self.drop_hidden_corners(a, b);
+        }
+    }
+
+    /// Where two fixed things meet flush, the corner of one lies in the face of the other, and a ball on that face must
+    /// not trip over it. The ball's contacts with them are the last in the list.
+    fn drop_hidden_corners(&mut self, ball: u32, newest: u32) {
+        let is_own = |contact: &&Contact| contact.a == ball && self.movers[contact.b as usize].is(Flags::FIXED);
+        let start = self.contacts.len() - self.contacts.iter().rev().take(16).take_while(is_own).count();
+        if self.contacts.get(start).is_none_or(|first| first.b == newest) {
+            return;
+        }
+        let (all, radius) = (self.contacts.split_off(start), self.movers[ball as usize].reach as f32);
+        let hides = |face: &Contact, corner: &Contact| {
+            let cosine = face.normal.dot(corner.normal);
+            let height = radius + face.gap - (radius + corner.gap) * cosine;
+            face.b != corner.b && face.gap < corner.gap && (0.5..0.999_999).contains(&cosine) && height < FLUSH
+        };
+        self.contacts.extend(all.iter().filter(|corner| !all.iter().any(|face| hides(face, corner))));
     }
 
     #[inline]
@@ -217,7 +259,13 @@ impl World {
         let arm = if first.is(Flags::CIRCLE) { -touch.normal * first.reach } else { touch.point - first.course.centre };
         let (normal, gap, approach) = (touch.normal.as_vec2(), touch.gap as f32, approach as f32);
         let mut contact = Contact { a, b, normal, arm: arm.as_vec2(), gap, approach, marks, ..Contact::default() };
-        history.warm(&mut contact, (first.flags | second.flags).contains(Flags::PLACED));
+        // Outside a crowd nothing forces two things into each other unless they were pressing already.
+        let is_slip = gap < 0.0 && !first.is_hemmed_in() && !second.is_hemmed_in() && history.push(a, b) == 0.0;
+        let was_placed = is_slip
+            || marks.intersects(Marks::DEEP | Marks::SURFACED)
+            || (first.flags | second.flags).contains(Flags::PLACED)
+            || (first.is(Flags::PAINTED) && matches!(self.body(b).shape, Shape::Land(_)));
+        history.warm(&mut contact, if was_placed { f32::INFINITY } else { (second.parted - first.parted).dot(normal) });
         self.contacts.push(contact);
         // Any index will do for now: it says that the body has a contact. The solver gives the real one.
         self.movers[a as usize].state = 0;
@@ -229,7 +277,7 @@ impl World {
 #[inline]
 fn presses(a: &Mover, b: &Mover, gap: f64, approach: f64, calm: f64) -> bool {
     let may_press = calm > 0.0 || (a.flags | b.flags).contains(Flags::JOINTED);
-    gap < -HAIR || (may_press && approach <= calm && gap < MARGIN + approach.max(0.0))
+    may_press && approach <= calm && gap < MARGIN + approach.max(0.0)
 }
 
 #[inline]
@@ -253,7 +301,7 @@ fn ball_contact(a: &Mover, b: &Mover, crowded: bool) -> Option<(Touch, f64)> {
             normal = (offset + drift * time.min(1.0)).normalize_or(normal);
             (gap, approach) = (offset.dot(normal) - reach, -drift.dot(normal));
         }
-    } else if gap > MARGIN + approach.max(0.0) || !presses(a, b, gap, approach, mover::calm(a, b)) {
+    } else if gap > MARGIN + approach.max(0.0) || !(gap < -HAIR || presses(a, b, gap, approach, mover::calm(a, b))) {
         return None;
     }
     Some((Touch { point: a.course.centre, normal, gap }, approach))

@@ -66,7 +66,8 @@ impl World {
         course.path = wanted;
         for _ in 0..SLIDES {
             let flight = Flight { shape: &body.shape, course: &course };
-            let strikes = obstacles().filter_map(|obstacle| first_strike(flight, obstacle, 0.0, 0.0, &mut scratch));
+            let strikes =
+                obstacles().filter_map(|obstacle| first_strike(flight, obstacle, [0.0, 1.0], 0.0, &mut scratch));
             let Some((time, Touch { normal, .. })) = strikes.min_by(|a, b| a.0.total_cmp(&b.0)) else {
                 course.centre += course.path;
                 break;

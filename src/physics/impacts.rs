@@ -7,16 +7,18 @@ use super::overlap::overlap;
 use super::shape::{Shape, Side, Touch};
 use super::strike::{Party, Strike};
 use super::strips::{Entry, Strips};
-use super::sweep::first_strike;
-use super::{Hit, MARGIN, MAX_PAIRS, World};
+use super::sweep::{GUARD_DEPTH, first_strike};
+use super::{Hit, MARGIN, MAX_PAIRS, NONE, World};
 use glam::{DVec2, DVec3};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-/// After this many impacts in a tick a body stops bouncing. After twice as many it stands for the rest of the tick.
+/// After this many impacts in a tick a body stops bouncing. After twice as many it keeps pace with what it hit.
 const MOST_BOUNCES: u16 = 48;
 /// After this many lossy impacts with free bodies in a tick, a body is in a crowd and the solver takes over.
 const MOST_JOSTLES: u8 = 5;
+/// With this share of a tick's curving for each impact so far, a turning shape hops about 7 times in a tick.
+const LIFT: f64 = 0.02;
 
 #[derive(Clone, Copy)]
 struct Impact {
@@ -48,14 +50,14 @@ impl Impacts {
     pub fn run(&mut self, world: &mut World, stage: &mut Stage) {
         self.foreseen.clear();
         for &(a, b) in &stage.sorting.swept {
-            self.foresee(world, stage, a, b, 0.0);
+            self.foresee(world, stage, a, b, [0.0, 1.0]);
         }
         for (index, listed) in stage.boxes.iter().enumerate() {
             let slot = world.awake[index];
             let was_moved = world.movers[slot as usize].is(Flags::DRIVEN | Flags::PARTED);
             let flight = world.flight(slot);
-            if was_moved && !listed.encloses(&Entry::new(&flight.course.bounds(flight.shape, 0.0), slot)) {
-                self.look_ahead(world, stage, slot, 0.0);
+            if was_moved && !listed.encloses(&Entry::new(&flight.course.bounds(flight.shape, [0.0, 1.0]), slot)) {
+                self.look_ahead(world, stage, slot, NONE, 0.0);
             }
         }
         while let Some(Reverse((time, index))) = self.queue.pop() {
@@ -65,41 +67,55 @@ impl Impacts {
                 continue;
             }
             self.happen(world, stage, &impact, time);
-            for side in
-                (0..2).filter(|side| dates(world)[*side] != impact.dates[*side]).collect::<smallvec::SmallVec<[_; 2]>>()
-            {
-                self.look_ahead(world, stage, impact.pair[side], time);
+            let now = dates(world);
+            for (side, other) in [(0, 1), (1, 0)].into_iter().filter(|(side, _)| now[*side] != impact.dates[*side]) {
+                let is_carried = now[side] > 2 * MOST_BOUNCES && now[other] == impact.dates[other];
+                // Two balls that have just parted can't meet again on their new paths.
+                let are_balls = impact.pair.iter().all(|slot| world.movers[*slot as usize].is(Flags::CIRCLE));
+                let except = if is_carried || are_balls { impact.pair[other] } else { NONE };
+                self.look_ahead(world, stage, impact.pair[side], except, time);
             }
         }
     }
 
-    /// Foresees the strikes of a body whose path has changed.
-    fn look_ahead(&mut self, world: &mut World, stage: &mut Stage, slot: u32, time: f64) {
-        let flight = world.flight(slot);
-        let bounds = flight.course.bounds(flight.shape, time);
+    /// Foresees the strikes of a body whose path has changed, with all but `except`.
+    fn look_ahead(&mut self, world: &mut World, stage: &mut Stage, slot: u32, except: u32, time: f64) {
         let mut nearby = std::mem::take(&mut self.nearby);
+        let mut span = [time, 1.0];
+        let flight = world.flight(slot);
+        let mut bounds = flight.course.bounds(flight.shape, span);
         nearby.clear();
-        stage.strips.visit(&Entry::new(&bounds, slot), |other| {
-            if other != slot && !nearby.iter().rev().take(16).any(|seen| *seen == other) {
-                nearby.push(other);
-            }
-        });
-        stage.strips.add(Entry::new(&bounds, slot));
-        world.sleepers.fixed.visit(&bounds, |other| nearby.push(other));
-        world.sleepers.free.visit(&bounds, |other| nearby.push(other));
         world.visit_sides(&bounds, |other| nearby.push(other));
+        world.sleepers.fixed.visit(&bounds, |other| nearby.push(other));
+        // The path ends at the first surface on it, which spares a very fast body from meeting everything beyond.
+        for &other in nearby.iter() {
+            if other != except && !world.pass_through(slot, other) {
+                span[1] = self.foresee(world, stage, slot, other, span).unwrap_or(span[1]);
+            }
+        }
+        if span[1] < 1.0 {
+            let flight = world.flight(slot);
+            bounds = flight.course.bounds(flight.shape, span);
+        }
+        nearby.clear();
+        stage.strips.visit(&Entry::new(&bounds, slot), |other| nearby.push(other));
+        stage.strips.add(Entry::new(&bounds, slot));
+        world.sleepers.free.visit(&bounds, |other| nearby.push(other));
+        nearby.sort_unstable();
+        nearby.dedup();
         for &other in &nearby {
-            if other != slot && !world.pass_through(slot, other) {
+            if other != slot && other != except && !world.pass_through(slot, other) {
                 let (a, b) = world.ordered(slot, other);
-                self.foresee(world, stage, a, b, time);
+                self.foresee(world, stage, a, b, span);
             }
         }
         self.nearby = nearby;
     }
 
+    /// Queues the pair's first strike within the span. Gives its time, unless they only sense each other.
     #[inline]
-    fn foresee(&mut self, world: &mut World, stage: &mut Stage, a: u32, b: u32, time: f64) {
-        let (first, second) = (&world.movers[a as usize], &world.movers[b as usize]);
+    fn foresee(&mut self, world: &mut World, stage: &mut Stage, a: u32, b: u32, span: [f64; 2]) -> Option<f64> {
+        let (first, second, time) = (&world.movers[a as usize], &world.movers[b as usize], span[0]);
         let either = first.flags | second.flags;
         let is_carried = first.is(Flags::HELD) && second.is(Flags::FIXED);
         let senses = world.only_senses(a, b);
@@ -114,7 +130,7 @@ impl Impacts {
                 let hit = Hit { a, b, point, normal, speed, impulse: 0.0, time };
                 record(world, stage, hit, Marks::SENSED | Marks::TOUCHING);
                 if senses {
-                    return;
+                    return None;
                 }
             }
         }
@@ -129,15 +145,15 @@ impl Impacts {
             || (first.is(Flags::BURIED) && stage.sorting.buried.contains(&(a, b)))
             || self.foreseen.len() > MAX_PAIRS && !second.is(Flags::FIXED)
         {
-            return;
+            return None;
         }
         let in_solver = |mover: &Mover| mover.is_free() && mover.is(Flags::DRIVEN | Flags::PARTED);
         let is_solved = (in_solver(first) || in_solver(second)) && !either.contains(Flags::DEFLECTED) && !senses;
         let calm = if is_solved { mover::calm(first, second).max(1e-3) } else { 0.0 };
-        if let Some((time, touch)) = first_strike(world.flight(a), world.flight(b), time, calm, &mut self.touches) {
-            self.queue.push(Reverse((time.abs().to_bits(), self.foreseen.len() as u32)));
-            self.foreseen.push(Impact { pair: [a, b], dates: [first.impacts, second.impacts], touch });
-        }
+        let (time, touch) = first_strike(world.flight(a), world.flight(b), span, calm, &mut self.touches)?;
+        self.queue.push(Reverse((time.abs().to_bits(), self.foreseen.len() as u32)));
+        self.foreseen.push(Impact { pair: [a, b], dates: [first.impacts, second.impacts], touch });
+        (!senses).then_some(time)
     }
 
     fn happen(&mut self, world: &mut World, stage: &mut Stage, impact: &Impact, time: f64) {
@@ -178,7 +194,7 @@ fn gives_way(mover: &Mover, other: &Mover) -> bool {
     match other.is(Flags::FIXED) {
         true => {
             !mover.is(Flags::FIXED | Flags::ASLEEP)
-                && (mover.impacts < 8 * MOST_BOUNCES || (other.course.path, other.course.turn) == (DVec2::ZERO, 0.0))
+                && (!mover.is(Flags::CRUSHED) || (other.course.path, other.course.turn) == (DVec2::ZERO, 0.0))
         }
         false => mover.is_free() && !mover.is_hemmed_in(),
     }
@@ -250,21 +266,24 @@ fn bounce(world: &mut World, touches: &[Touch], hit: &mut Hit) -> bool {
         let (change, lightness) = if gives[side] { (change, lightness) } else { (DVec3::ZERO, DVec3::ZERO) };
         Party { motion: course.path.extend(course.turn) + change, lightness, ..before[side] }
     });
-    if strike.approach(&paths) > 0.0 {
-        strike.resolve(&mut paths, 0.0);
+    let lift = lift(movers[0], movers[1], touches, time);
+    if strike.approach(&paths) > -lift {
+        strike.part(&mut paths, lift);
     }
     for (side, mover) in movers.into_iter().enumerate() {
         if mover.is_free() {
             (mover.vel, mover.spin) = (after[side].motion.truncate(), after[side].motion.z);
         }
         if gives[side] {
-            let is_stuck = mover.impacts >= 2 * MOST_BOUNCES && paths[1 - side].motion == DVec3::ZERO;
-            let motion = if is_stuck { DVec3::ZERO } else { paths[side].motion };
-            mover.course.bend(time, motion.truncate() - mover.course.path, motion.z - mover.course.turn);
+            let is_carried = mover.impacts >= 2 * MOST_BOUNCES && !gives[1 - side];
+            let motion =
+                if is_carried { paths[1 - side].carrying(paths[side].centre, 1.0 - time) } else { paths[side].motion };
+            mover.bend(time, motion.truncate(), motion.z);
             mover.flags |= Flags::DEFLECTED;
             mover.impacts += 1;
             mover.jostles = mover.jostles.saturating_add(is_jostle.into());
             let is_spent = mover.impacts > if bounciness == 1.0 { 2 * MOST_BOUNCES } else { MOST_BOUNCES };
+            mover.flags.set(Flags::CRUSHED, mover.impacts >= 2 * MOST_BOUNCES + 16);
             if mover.jostles >= MOST_JOSTLES || (is_jostle && !gives[1 - side]) || is_spent {
                 mover.flags |= Flags::LOADED;
             }
@@ -273,6 +292,20 @@ fn bounce(world: &mut World, touches: &[Touch], hit: &mut Hit) -> bool {
         }
     }
     rebounds
+}
+
+/// The least speed at which the paths leave a strike. What turns curves back into what it has just left, so each new
+/// strike gives it more room, in step with that curving. Otherwise they would come ever sooner and never end.
+#[inline]
+fn lift(a: &Mover, b: &Mover, touches: &[Touch], time: f64) -> f64 {
+    let turn_of = |mover: &Mover| if mover.is(Flags::CIRCLE) { 0.0 } else { mover.course.turn.abs() };
+    let turn = turn_of(a) + turn_of(b);
+    let Some(touch) = touches.first().filter(|_| turn > 0.0 || !a.is(Flags::CIRCLE)) else { return 0.0 };
+    let arm = |mover: &Mover| touch.point.distance(mover.course.centre_at(time));
+    let curving = turn * (a.course.path.distance(b.course.path) + turn_of(a) * arm(a) + turn_of(b) * arm(b));
+    let count = f64::from(a.impacts.max(b.impacts).min(16));
+    let sunk = touches.iter().fold(0.0f64, |sunk, touch| sunk.max(-touch.gap));
+    1e-4 + LIFT * count * curving.min(count) + (sunk - GUARD_DEPTH).clamp(0.0, 1.0)
 }
 
 /// Keeps a meeting for the next tick, and reports it if the pair was not touching already.

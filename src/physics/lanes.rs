@@ -13,6 +13,11 @@ pub(super) const SUBSTEPS: usize = 8;
 pub(super) const SUBSTEP: f32 = 1.0 / SUBSTEPS as f32;
 /// The fastest that an overlap pushes bodies apart, in pixels a tick.
 const PUSH_OUT: f32 = 1.5;
+/// A contact that already bears a load overdoes each correction by this factor ω.
+///
+/// Corrections that add up from pass to pass act on a whole stack like a spring without damping, and if that spring is
+/// softer than the contacts are meant to be, the stack sways more and more. Overshooting stiffens it by ω / (2 - ω).
+const OVERSHOOT: f32 = 1.4;
 
 /// A body in the solver.
 #[derive(Clone, Copy, Default)]
@@ -107,7 +112,7 @@ fn load<S: Simd>(simd: S, states: &[State], indices: &[u32; LANES]) -> ([f32x8<S
 
 /// One pass over the contacts. With `SPRINGY` overlap pushes bodies apart; without, the speed that this gave is taken back.
 #[inline(always)]
-pub(super) fn solve<S: Simd, const SPRINGY: bool>(simd: S, batches: &mut [Batch], states: &mut [State]) {
+pub(super) fn solve<S: Simd, const SPRINGY: bool>(simd: S, batches: &mut [Batch], states: &mut [State], warm: f32) {
     let zero = f32x8::splat(simd, 0.0);
     for batch in batches {
         let get = |lanes: &Lanes| f32x8::load_array_ref(simd, lanes);
@@ -127,13 +132,14 @@ pub(super) fn solve<S: Simd, const SPRINGY: bool>(simd: S, batches: &mut [Batch]
             let leak = is_apart.select(zero, firm * (AGAINST_FIXED.leak - BETWEEN_BODIES.leak) + BETWEEN_BODIES.leak);
             let bias = is_apart.select(closing, larger(gap * rate, f32x8::splat(simd, -PUSH_OUT)));
             let rigid = old - get(&batch.push_mass) * (speed + bias);
-            larger(rigid - rigid * leak, zero)
+            rigid - rigid * leak
         } else {
-            larger(old - get(&batch.push_mass) * (speed + larger(closing, zero)), zero)
+            old - get(&batch.push_mass) * (speed + larger(closing, zero))
         };
+        let push = larger(old.simd_gt(zero).select(old + (push - old) * OVERSHOOT, push), zero);
         let pushed = push - old;
         batch.push = push.to_array();
-        batch.total = (get(&batch.total) + if SPRINGY { push } else { pushed }).to_array();
+        batch.total = (get(&batch.total) + (pushed + old * warm)).to_array();
         a_spin += a_inertia * a_arm * pushed;
         b_spin -= b_inertia * b_arm * pushed;
 

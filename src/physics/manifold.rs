@@ -5,7 +5,7 @@
 //! least along the outline, so nothing snags where edges join.
 
 use super::shape::{Hull, Placed, Shape, Touch, hull_bounds};
-use crate::geometry::{Bounds, Edge, Pose};
+use crate::geometry::{Bounds, Edge, Pose, segments_meet};
 use glam::DVec2;
 
 /// How far edges are taken to overhang their ends, which closes the seams between a land's tiles.
@@ -15,6 +15,8 @@ const TILT: f64 = 0.3;
 /// Corners that overlap sideways by less than this, in pixels, slide past each other.
 const SNAG: f64 = 0.4;
 const MOST_TOUCHES: usize = 6;
+/// With no more corners than this, looking at each is quicker than asking the index.
+const FEW_CORNERS: usize = 24;
 
 /// Appends the places where `a` is within `margin` of `b`, or would be after moving by `drift`. One must be a ball or a
 /// polygon. Polygons that overlap by more than a few pixels are a matter for `overlap`.
@@ -58,24 +60,44 @@ fn ball_touches(centre: DVec2, radius: f64, b: Placed, margin: f64, out: &mut Ve
 /// The corners of `a` against the edges of `b`, and those of `b` against the edges of `a`.
 fn corner_touches(hull: &Hull, a: Placed, b: Placed, feeler: Feeler, out: &mut Vec<Touch>) {
     let (a_in_b, b_in_a) = (a.pose.within(&b.pose), b.pose.within(&a.pose));
-    let drift = b.pose.unturn(feeler.drift);
-    let near_a = hull_bounds(hull, &a_in_b).swept(drift).grown(feeler.margin + b.shape.padding());
+    let forward = Feeler { drift: b.pose.unturn(feeler.drift), ..feeler };
     let reversed = Feeler { radius: b.shape.padding(), drift: -a.pose.unturn(feeler.drift), ..feeler };
+    let feel_b = |edge: &Edge, out: &mut Vec<Touch>| {
+        forward.feel_corner(edge, &a_in_b, b.shape, |touch| out.push(touch.placed(&b.pose)))
+    };
+    let feel_a = |edge: &Edge, out: &mut Vec<Touch>| {
+        reversed.feel_corner(edge, &b_in_a, a.shape, |touch| out.push(touch.placed(&a.pose).flipped()))
+    };
+    if let Shape::Polygon(other) = b.shape
+        && hull.outline.edges().len().max(other.outline.edges().len()) <= FEW_CORNERS
+    {
+        // Only a corner within the other's circle can touch it.
+        let slack = feeler.margin + feeler.drift.length() / 2.0;
+        let (centre, reach) = (b_in_a.pos + reversed.drift / 2.0, other.reach + slack);
+        for edge in hull.convex_corners().filter(|edge| edge.from.distance_squared(centre) < reach * reach) {
+            feel_b(edge, out);
+        }
+        let (centre, reach) = (a_in_b.pos + forward.drift / 2.0, hull.reach + slack);
+        for edge in other.convex_corners().filter(|edge| edge.from.distance_squared(centre) < reach * reach) {
+            feel_a(edge, out);
+        }
+        return;
+    }
+    let near_a = hull_bounds(hull, &a_in_b).swept(forward.drift).grown(feeler.margin + b.shape.padding());
     let mut near_b = Bounds::EMPTY;
     b.shape.visit_edges(&near_a, |edge| {
         near_b = near_b.union(&Bounds::around([edge.from, edge.to()]));
         if edge.starts_convex() && near_a.distance_squared(edge.from) == 0.0 {
-            reversed.feel_corner(edge, &b_in_a, a.shape, |touch| out.push(touch.placed(&a.pose).flipped()));
+            feel_a(edge, out);
         }
     });
     if near_b == Bounds::EMPTY {
         return;
     }
-    let near_b = near_b.swept(-drift).grown(feeler.margin + feeler.depth + b.shape.padding());
-    let feeler = Feeler { drift, ..feeler };
+    let near_b = near_b.swept(-forward.drift).grown(feeler.margin + feeler.depth + b.shape.padding());
     hull.outline.visit(&Bounds::around(near_b.corners().map(|corner| b_in_a.place(corner))), |edge| {
         if edge.starts_convex() && near_b.distance_squared(a_in_b.place(edge.from)) == 0.0 {
-            feeler.feel_corner(edge, &a_in_b, b.shape, |touch| out.push(touch.placed(&b.pose)));
+            feel_b(edge, out);
         }
     });
 }
@@ -101,7 +123,38 @@ impl Feeler {
 
     #[inline]
     fn faces(&self, normal: DVec2) -> bool {
-        self.corner.is_none_or(|[first, second]| first.dot(normal) > -TILT && second.dot(normal) > -TILT)
+        self.corner.is_none_or(|sides| faces(sides, normal))
+    }
+
+    /// Whether a corner that is `depth` behind `edge` really came in through it, and has no shorter way out.
+    fn has_entered(&self, point: DVec2, depth: f64, edge: &Edge, shape: &Shape) -> bool {
+        let (Some(sides), normal) = (self.corner, edge.normal()) else { return true };
+        // A bend in a wall is hollow, so what lies inside it is not in its way.
+        if let Shape::Polygon(hull) = shape
+            && self.radius > 0.0
+        {
+            return hull.outline.contains(point) && hull.outline.nearest(point, 0.999 * depth).is_none();
+        }
+        // Near an end of the edge two corners meet, and any of their four sides may be the one that parts them.
+        let ends = [(edge.from, edge.dir, -edge.before, 1.0), (edge.to(), -edge.dir, edge.after, -1.0)];
+        for (end, along, beyond, turn) in ends.into_iter().filter(|end| end.1.perp_dot(end.2) * end.3 > 0.0) {
+            let parts_sooner = |way: DVec2| way.dot(normal) < 0.9 && (point - end).dot(way) > -depth;
+            let next_normal = beyond.perp() * turn;
+            let by_own_side = |way: DVec2| along.dot(way) <= 1e-9 && beyond.dot(way) < TILT && parts_sooner(way);
+            if (faces(sides, next_normal) && parts_sooner(next_normal))
+                || by_own_side(-sides[0].perp())
+                || by_own_side(sides[1].perp())
+            {
+                return false;
+            }
+        }
+        // Behind the edge of something thin, it may have gone right through or may never have touched it.
+        let crosses = |side: &DVec2| {
+            let (line, mut meets) = ([point, point + side * (depth / side.dot(normal) + 1.0)], false);
+            shape.visit_edges(&Bounds::around(line), |edge| meets |= segments_meet(line, [edge.from, edge.to()]));
+            meets
+        };
+        depth < SNAG || shape.encloses(point) || sides.iter().filter(|side| side.dot(normal) > TILT).any(crosses)
     }
 
     /// Whether a corner at a sharp end of `edge` merely grazes that end, with none of its own sides along the edge.
@@ -113,6 +166,21 @@ impl Feeler {
             || (along > edge.length - SNAG && is_sharp(edge.dir, edge.after) && !lies_along(-edge.dir))
     }
 
+    /// Whether a corner is in the bottom of a dent at an end of `edge`. There both edges hold it, even beyond their ends.
+    #[inline]
+    fn is_in_notch(&self, edge: &Edge, along: f64, height: f64) -> bool {
+        let is_near = |inward: f64, sine: f64, cosine: f64| {
+            let over_other_edge = height * cosine - inward * sine;
+            // At a gentle bend one edge is enough, so only the wedge that neither covers counts.
+            (sine < 0.0)
+                & (over_other_edge < 0.0)
+                & (inward * inward + height * height < self.depth * self.depth)
+                & ((cosine < 0.9) | ((inward < 0.0) & (inward > -height * sine)))
+        };
+        is_near(along, edge.before.perp_dot(edge.dir), edge.before.dot(edge.dir))
+            || is_near(edge.length - along, edge.dir.perp_dot(edge.after), edge.dir.dot(edge.after))
+    }
+
     #[inline]
     fn feel(&self, point: DVec2, shape: &Shape, mut found: impl FnMut(Touch)) {
         let radius = self.radius + shape.padding();
@@ -122,7 +190,7 @@ impl Feeler {
             gap: distance - radius,
         };
         // Of the edges that it is behind, it came in through the nearest.
-        let mut behind: Option<Touch> = None;
+        let mut behind: Option<(f64, Edge)> = None;
         let area = Bounds::of_circle(point, self.depth.max(radius + self.margin)).swept(self.drift);
         shape.visit_edges(&area, |edge| {
             let (offset, normal) = (point - edge.from, edge.normal());
@@ -133,10 +201,11 @@ impl Feeler {
             if in_front && gap < self.margin + closing && self.faces(normal) {
                 let arrival = if gap > self.margin { (gap / closing).min(1.0) } else { 0.0 };
                 let along = along + self.drift.dot(edge.dir) * arrival;
-                if (-SEAM..=edge.length + SEAM).contains(&along) && !self.grazes(edge, along) {
-                    match height < 0.0 {
-                        true if behind.is_some_and(|nearer| nearer.gap > gap) => {}
-                        true => behind = Some(touch(normal, height)),
+                let is_in_notch = self.is_in_notch(edge, along, height);
+                if (is_in_notch || (-SEAM..=edge.length + SEAM).contains(&along)) && !self.grazes(edge, along) {
+                    match height < 0.0 && !is_in_notch {
+                        true if behind.as_ref().is_some_and(|nearer| nearer.0 > height) => {}
+                        true => behind = Some((height, *edge)),
                         false => found(touch(normal, height)),
                     }
                     return;
@@ -149,8 +218,19 @@ impl Feeler {
                 }
             }
         });
-        behind.into_iter().for_each(found);
+        if let Some((height, edge)) = &behind
+            && self.has_entered(point, -height, edge, shape)
+        {
+            found(touch(edge.normal(), *height));
+        }
     }
+}
+
+/// Whether a corner whose edges leave it along `sides` points at a surface with this normal.
+#[inline]
+fn faces([first, second]: [DVec2; 2], normal: DVec2) -> bool {
+    // The last test tells which way a nearly flat corner looks.
+    (first.dot(normal) > -TILT) & (second.dot(normal) > -TILT) & ((first - second).perp_dot(normal) <= 1e-9)
 }
 
 /// Leaves few of the touches from `start` on: no two alike, and for each direction the deepest along the face.

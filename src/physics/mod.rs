@@ -14,6 +14,7 @@ mod contacts;
 mod drag;
 mod impacts;
 mod joint;
+mod joint_rows;
 mod joint_solver;
 mod lanes;
 mod manifold;
@@ -30,6 +31,8 @@ mod step;
 mod strike;
 mod strips;
 mod sweep;
+#[cfg(test)]
+mod tests;
 mod world;
 
 pub use body::{Body, Ignore};

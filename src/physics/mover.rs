@@ -3,7 +3,7 @@
 use super::shape::{Placed, Shape};
 use super::{Body, NONE};
 use crate::geometry::{Bounds, Pose};
-use glam::DVec2;
+use glam::{DVec2, Vec2};
 
 /// Approaches slower than this many ticks of gravity don't bounce, so that things come to rest.
 const CALM_TICKS: f64 = 2.5;
@@ -24,9 +24,13 @@ bitflags::bitflags! {
         const PILED = 1 << 5;
         const JOINTED = 1 << 6;
         const PINNED = 1 << 7;
+        /// The land round it was painted, so any overlap with land is no sign of force.
+        const PAINTED = 1 << 8;
 
         // The rest hold for one step.
-        const FIXED = 1 << 8;
+        const FIXED = 1 << 22;
+        /// A moving surface has it caught against something, and goes on through it.
+        const CRUSHED = 1 << 23;
         /// The pointer moves it, and nothing but a surface can stop it.
         const HELD = 1 << 9;
         const CIRCLE = 1 << 10;
@@ -49,7 +53,7 @@ bitflags::bitflags! {
         /// It touches something or hangs from a joint.
         const SUPPORTED = 1 << 21;
 
-        const LASTING = (1 << 8) - 1;
+        const LASTING = (1 << 9) - 1;
     }
 }
 
@@ -61,6 +65,8 @@ pub(super) struct Course {
     pub path: DVec2,
     pub angle: f64,
     pub turn: f64,
+    /// The unit vector of `angle`. For a circle it stays as it was.
+    pub rot: DVec2,
 }
 
 impl Course {
@@ -71,19 +77,16 @@ impl Course {
 
     #[inline]
     pub fn at<'a>(&self, shape: &'a Shape, time: f64) -> Placed<'a> {
-        let angle = if matches!(shape, Shape::Circle(_)) { 0.0 } else { self.angle + self.turn * time };
-        Placed { shape, pose: Pose::new(self.centre_at(time), angle) }
+        let pos = self.centre_at(time);
+        let pose = match self.turn * time == 0.0 || matches!(shape, Shape::Circle(_)) {
+            true => Pose { pos, rot: self.rot },
+            false => Pose::new(pos, self.angle + self.turn * time),
+        };
+        Placed { shape, pose }
     }
 
     pub fn velocity_at(&self, point: DVec2, time: f64) -> DVec2 {
         self.path + (point - self.centre_at(time)).perp() * self.turn
-    }
-
-    /// Changes the motion from `time` on.
-    #[inline]
-    pub fn bend(&mut self, time: f64, path: DVec2, turn: f64) {
-        (self.centre, self.path) = (self.centre - path * time, self.path + path);
-        (self.angle, self.turn) = (self.angle - turn * time, self.turn + turn);
     }
 
     /// How fast turning moves the shape's surface, at most.
@@ -92,10 +95,10 @@ impl Course {
         if matches!(shape, Shape::Circle(_)) { 0.0 } else { self.turn.abs() * shape.reach() }
     }
 
-    /// Everything that the shape covers from `time` to the end of the tick.
+    /// Everything that the shape covers between two times.
     #[inline]
-    pub fn bounds(&self, shape: &Shape, time: f64) -> Bounds {
-        let (left, swing) = (1.0 - time, self.swing(shape));
+    pub fn bounds(&self, shape: &Shape, [time, end]: [f64; 2]) -> Bounds {
+        let (left, swing) = (end - time, self.swing(shape));
         let now = match swing * left > 0.4 * shape.reach() {
             true => Bounds::of_circle(self.centre_at(time), shape.reach()),
             false => self.at(shape, time).bounds().grown(swing * left),
@@ -111,12 +114,16 @@ pub(super) struct Mover {
     pub vel: DVec2,
     pub spin: f64,
     pub reach: f64,
+    /// How far `parting` moved it in the last tick.
+    pub parted: Vec2,
     pub inv_mass: f32,
     pub inv_inertia: f32,
     pub bounce: f32,
     pub grip: f32,
     /// The fastest approach that doesn't bounce.
     pub calm: f32,
+    /// The sum of the impulses with which free bodies pressed on it in the last substep.
+    pub load: f32,
     pub flags: Flags,
     /// Its index in the solver.
     pub state: u32,
@@ -160,10 +167,11 @@ impl Mover {
         self.flags.set(Flags::OWNS_BOUNCE, body.owns_bounce);
         self.flags.set(Flags::OWNS_GRIP, body.owns_grip);
         (self.vel, self.spin) = (if body.fixed { body.vel } else { body.flight_velocity() }, body.spin);
-        self.course = Course { centre: body.pose().pos, path: self.vel, angle: body.angle, turn: body.spin };
+        let Pose { pos: centre, rot } = body.pose();
+        self.course = Course { centre, path: self.vel, angle: body.angle, turn: body.spin, rot };
         self.reach = body.shape.reach();
         (self.bounce, self.grip) = (body.bounce as f32, body.grip as f32);
-        (self.state, self.impacts, self.jostles) = (NONE, 0, 0);
+        (self.state, self.impacts, self.jostles, self.load) = (NONE, 0, 0, 0.0);
         (self.inv_mass, self.inv_inertia, self.calm) = match body.fixed {
             true => (0.0, 0.0, 0.0),
             false => {
@@ -175,6 +183,17 @@ impl Mover {
                 )
             }
         };
+    }
+
+    /// Gives it a new path and turn from `time` on.
+    #[inline]
+    pub fn bend(&mut self, time: f64, path: DVec2, turn: f64) {
+        let course = &mut self.course;
+        (course.centre, course.path) = (course.centre - (path - course.path) * time, path);
+        (course.angle, course.turn) = (course.angle - (turn - course.turn) * time, turn);
+        if !self.flags.contains(Flags::CIRCLE) {
+            course.rot = Pose::new(course.centre, course.angle).rot;
+        }
     }
 
     /// Stays where the body is, as a sleeper does.

@@ -3,7 +3,7 @@
 use super::World;
 use super::contacts::Contact;
 use super::mover::Flags;
-use glam::DVec2;
+use glam::{DVec2, Vec2};
 
 /// In pixels a tick. A deeper overlap shrinks by `SHARE` of its depth, so that it doesn't take for ever.
 const SPEED: f64 = 1.5;
@@ -24,6 +24,7 @@ impl World {
         if !any {
             return;
         }
+        self.awake.iter().for_each(|slot| self.movers[*slot as usize].parted = Vec2::ZERO);
         shifts.resize(self.bodies.len(), DVec2::ZERO);
         // A free neighbour that this crowds gives way on the next tick, but a surface must not be entered at all.
         let matters = |contact: &&Contact| {
@@ -44,7 +45,9 @@ impl World {
             }
         }
         for slot in rows.iter().flat_map(|(contact, _)| [contact.a as usize, contact.b as usize]) {
-            self.movers[slot].course.path += std::mem::take(&mut shifts[slot]);
+            let (mover, shift) = (&mut self.movers[slot], std::mem::take(&mut shifts[slot]));
+            mover.course.path += shift;
+            mover.parted += shift.as_vec2();
         }
     }
 }

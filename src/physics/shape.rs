@@ -56,6 +56,8 @@ pub struct Hull {
     pub reach: f64,
     /// A depth that is small for this shape: how far it may move between two looks without missing anything.
     pub skin: f64,
+    /// Half the radius of the largest circle about its origin that lies in it, or 0 if its origin is outside it.
+    pub core: f64,
 }
 
 impl Hull {
@@ -71,8 +73,11 @@ impl Hull {
         }
         let area = polygon::signed_area(&ring);
         let perimeter: f64 = polygon::sides(&ring).map(|[p, q]| p.distance(q)).sum();
+        let outline = Outline::of_rings(&[&ring]);
+        let nearest = outline.nearest(DVec2::ZERO, f64::INFINITY).filter(|_| outline.contains(DVec2::ZERO));
         Self {
-            outline: Outline::of_rings(&[&ring]),
+            core: nearest.map_or(0.0, |(point, _)| point.length() / 2.0),
+            outline,
             inertia: polygon::inertia(&ring),
             reach: furthest(&ring),
             // Area over perimeter is half a plank's thickness, or half a disc's radius.
@@ -96,7 +101,24 @@ impl Hull {
         };
         let radius = thickness / 2.0;
         let reach = furthest(&there) + radius;
-        Self { points, centre: DVec2::ZERO, outline, radius, closed, area: 0.0, inertia: 0.0, reach, skin: 0.0 }
+        Self {
+            points,
+            centre: DVec2::ZERO,
+            outline,
+            radius,
+            closed,
+            area: 0.0,
+            inertia: 0.0,
+            reach,
+            skin: 0.0,
+            core: 0.0,
+        }
+    }
+
+    /// The edges that start at a corner that juts out.
+    #[inline]
+    pub(super) fn convex_corners(&self) -> impl Iterator<Item = &Edge> {
+        self.outline.edges().iter().filter(|edge| edge.starts_convex())
     }
 }
 

@@ -120,7 +120,8 @@ impl World {
             }
         }
         for slot in woken.drain(..) {
-            self.place(slot);
+            self.edit(slot);
+            self.movers[slot as usize].flags |= Flags::PAINTED;
         }
         for joint in
             self.joints.values().filter(|joint| joint.members().any(|slot| self.movers[slot as usize].is(Flags::AWAKE)))
@@ -146,7 +147,7 @@ impl World {
             if self.only_senses(a, b) {
                 pairs.push((a, b));
             } else if overlap(first.at(0.0), second.at(0.0), MARGIN)
-                || first_strike(first, second, 0.0, 0.0, &mut scratch).is_some()
+                || first_strike(first, second, [0.0, 1.0], 0.0, &mut scratch).is_some()
             {
                 self.rouse(other);
             }

@@ -11,6 +11,16 @@ use glam::{DVec2, DVec3, Vec2, Vec4};
 
 /// Contacts of one colour share no free body. A body with more contacts than this gets a batch for each of the rest.
 const COLOURS: usize = 64;
+/// A substep has time for this many batches, so a small scene gets several passes. They bring it nearer to the same
+/// solution, which keeps a stack that lands upright and a heavy body on a light one steady.
+const PASS_BUDGET: usize = 320;
+const MOST_PASSES: usize = 8;
+/// The least grip between the bodies of a pile, which would otherwise slosh and shiver for ever.
+const PILE_GRIP: f32 = 0.05;
+/// The least for a polygon that slips by under `CREEP` pixels a tick, or rounding would tilt a stack until it slid
+/// away. It holds on half a degree of slope.
+const STICTION: f32 = 0.01;
+const CREEP: f32 = 0.02;
 
 #[derive(Default)]
 pub(super) struct Solver {
@@ -48,6 +58,7 @@ impl Solver {
         let motion = (course.path - gravity).as_vec2().extend(course.turn as f32).extend(mover.inv_mass);
         self.states.push(State { motion, shift: Vec4::new(0.0, 0.0, 0.0, mover.inv_inertia) });
         self.pulls.push((gravity.as_vec2() * SUBSTEP).extend(0.0).extend(0.0));
+        self.unpushed.push(motion);
         self.slots.push(slot);
         mover.state = self.slots.len() as u32 - 1;
         mover.state
@@ -65,9 +76,12 @@ impl Solver {
         self.slots.push(NONE);
         self.pulls.clear();
         self.pulls.push(Vec4::ZERO);
+        self.unpushed.clear();
+        self.unpushed.push(Vec4::ZERO);
         let mut joints = std::mem::take(&mut self.joints);
         joints.gather(world, self);
         self.arrange(world);
+        let passes = (PASS_BUDGET / self.batches.len().max(1)).clamp(1, MOST_PASSES);
         for substep in 0..if self.states.len() > 1 { SUBSTEPS } else { 0 } {
             // Each substep starts with the impulses of the last. Normals are fixed for the tick, so what those do to a
             // body is just what they did to it last time, and no pass over the contacts is needed.
@@ -77,13 +91,16 @@ impl Solver {
                 state.motion = *unpushed + pushed;
             }
             joints.begin_substep(self);
-            dispatch!(level, simd => lanes::solve::<_, true>(simd, &mut self.batches, &mut self.states));
+            for pass in 1..=passes {
+                let counts = f32::from(u8::from(pass == 1));
+                dispatch!(level, simd => lanes::solve::<_, true>(simd, &mut self.batches, &mut self.states, counts));
+            }
             joints.correct(self);
             for state in &mut self.states {
                 state.shift += state.motion * Vec4::new(SUBSTEP, SUBSTEP, SUBSTEP, 0.0);
             }
             if substep % 2 == 1 {
-                dispatch!(level, simd => lanes::solve::<_, false>(simd, &mut self.batches, &mut self.states));
+                dispatch!(level, simd => lanes::solve::<_, false>(simd, &mut self.batches, &mut self.states, 0.0));
             }
         }
         joints.store(world);
@@ -114,8 +131,6 @@ impl Solver {
         }
         self.batches.clear();
         self.batches.resize(cursors[COLOURS] as usize / LANES + counts[COLOURS] as usize, Batch::default());
-        self.unpushed.clear();
-        self.unpushed.extend(self.states.iter().map(|state| state.motion));
         for (index, contact) in contacts.iter().enumerate() {
             let colour = self.places[index] as usize;
             self.places[index] = cursors[colour];
@@ -131,9 +146,10 @@ impl Solver {
         let state_of = |mover: &Mover| if mover.state == NONE { 0 } else { mover.state };
         let (a, b) = (state_of(first), state_of(second));
         let (normal, tangent) = (contact.normal, contact.normal.perp());
+        let own_grip = mover::grip(first, second);
         let levers = |mover: &Mover, arm: Vec2, sign: f32| match () {
             _ if contact.marks.contains(Marks::DEEP) => (0.0, 0.0),
-            _ if mover.is(Flags::CIRCLE) => (0.0, sign * mover.reach as f32),
+            _ if mover.is(Flags::CIRCLE) => (0.0, if own_grip > 0.0 { sign * mover.reach as f32 } else { 0.0 }),
             _ => (arm.perp_dot(normal), arm.perp_dot(tangent)),
         };
         let (a_push, a_rub) = levers(first, contact.arm, -1.0);
@@ -145,13 +161,24 @@ impl Solver {
                 + a_state.shift.w * a_arm * a_arm
                 + b_state.shift.w * b_arm * b_arm)
         };
+        let mut grip = own_grip;
+        if grip < PILE_GRIP {
+            let slip = tangent.extend(a_rub).dot(a_state.motion.truncate())
+                - tangent.extend(b_rub).dot(b_state.motion.truncate());
+            let either = first.flags | second.flags;
+            if either.contains(Flags::PILED) && first.is_free() && second.is_free() {
+                grip = PILE_GRIP;
+            } else if slip.abs() < CREEP && !either.contains(Flags::CIRCLE) {
+                grip = grip.max(STICTION);
+            }
+        }
         let (batch, lane) = (&mut self.batches[place / LANES], place % LANES);
         (batch.a[lane], batch.b[lane]) = (a, b);
         (batch.normal[0][lane], batch.normal[1][lane]) = (normal.x, normal.y);
         (batch.push_arm[0][lane], batch.push_arm[1][lane]) = (a_push, b_push);
         (batch.rub_arm[0][lane], batch.rub_arm[1][lane]) = (a_rub, b_rub);
         (batch.push_mass[lane], batch.rub_mass[lane]) = (mass(a_push, b_push), mass(a_rub, b_rub));
-        (batch.gap[lane], batch.grip[lane]) = (contact.gap, mover::grip(first, second));
+        (batch.gap[lane], batch.grip[lane]) = (contact.gap, grip);
         (batch.push[lane], batch.rub[lane]) = (contact.push, contact.rub);
         batch.firm[lane] = f32::from(u8::from(second.is(Flags::FIXED)));
 
@@ -191,10 +218,8 @@ impl Solver {
                 second.flags |= Flags::SUPPORTED;
             }
             if first.is_free() && second.is_free() {
-                // A fiftieth of its own weight, so that a feather on a crate doesn't make the crate part of a pile.
-                let is_load = |mover: &Mover| contact.push * mover.inv_mass > SUBSTEP * (0.008 * mover.calm + 1e-4);
-                first.flags.set(Flags::LOADED, first.is(Flags::LOADED) || is_load(first));
-                second.flags.set(Flags::LOADED, second.is(Flags::LOADED) || is_load(second));
+                first.load += contact.push;
+                second.load += contact.push;
             }
             let mut bounce = 0.0;
             if pushed
@@ -250,10 +275,20 @@ impl Solver {
     fn drive(&self, world: &mut World) {
         for (state, &slot) in self.states.iter().zip(&self.slots).skip(1) {
             let mover = &mut world.movers[slot as usize];
+            // As an acceleration. `calm` is two and a half ticks of gravity.
+            let (load, weight) = (mover.load * mover.inv_mass / SUBSTEP, 0.4 * mover.calm);
+            // A fiftieth of its own weight, so that a feather on a crate doesn't make the crate part of a pile.
+            mover.flags.set(Flags::LOADED, load > 0.02 * weight + 1e-4);
             if mover.is_free() && mover.is(Flags::DRIVEN) && state.motion.is_finite() && state.shift.is_finite() {
                 let (motion, shift) = (state.motion.as_dvec4(), state.shift.as_dvec4());
                 mover.vel = limited(DVec2::new(motion.x, motion.y), world.bodies[slot as usize].max_speed);
                 (mover.spin, mover.course.path, mover.course.turn) = (motion.z, DVec2::new(shift.x, shift.y), shift.z);
+                // Levers lag by half a tick, since they are fixed for it. That would feed the rocking of a body that is
+                // pinched deep in a pile, at this rate, so as much drag is put on it.
+                if load > 3.0 * weight && !mover.is(Flags::JOINTED) && (mover.spin * mover.reach).abs() < 0.5 {
+                    let feeding = 0.5 * (load - 3.0 * weight) * mover.reach as f32 * mover.inv_inertia / mover.inv_mass;
+                    mover.spin /= 1.0 + f64::from(feeding);
+                }
             }
         }
     }

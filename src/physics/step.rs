@@ -12,7 +12,7 @@ use super::sweep::GUARD_DEPTH;
 use super::{Body, MARGIN, MAX_PAIRS, TOP_SPEED, TOP_SPIN, TooManyPairs, World};
 use crate::geometry::Bounds;
 use fearless_simd::Level;
-use glam::DVec2;
+use glam::{DVec2, Vec2};
 
 /// Two things that began to touch.
 #[derive(Clone, Copy, Debug)]
@@ -119,7 +119,7 @@ impl World {
                     work.boxes.push(Entry::new(&Bounds::of_circle(DVec2::splat(f32::MAX.into()), 0.0), slot));
                     continue;
                 }
-                let bounds = flight.course.bounds(flight.shape, 0.0).grown(MARGIN / 2.0);
+                let bounds = flight.course.bounds(flight.shape, [0.0, 1.0]).grown(MARGIN / 2.0);
                 work.boxes.push(Entry::new(&bounds, slot));
                 if !self.movers[slot as usize].is(Flags::FIXED) {
                     self.sleepers.fixed.visit(&bounds, |other| work.pairs.push((slot, other)));
@@ -174,11 +174,11 @@ impl World {
             if !body.fixed {
                 keep_within(&sides, body, mover);
             }
-            let mut was_placed = mover.is(Flags::PARTED);
+            let mut was_placed = false;
             if let Some(hold) = hold {
                 body.vel = limited((body.pos - start) * hold.throw_speed, TOP_SPEED);
             } else if let Some(size) = self.wrap.filter(|_| body.is_solid_body()) {
-                was_placed |= wrap(&sides, size, body);
+                was_placed = wrap(&sides, size, body);
             }
 
             let is_idle = match body.fixed {
@@ -186,13 +186,16 @@ impl World {
                 false => {
                     let is_slow =
                         body.vel.length_squared().max((body.spin * mover.reach).powi(2)) < SLEEP_SPEED * SLEEP_SPEED;
-                    is_slow && !was_placed && (mover.is(Flags::SUPPORTED) || body.gravity == DVec2::ZERO)
+                    is_slow && !mover.is(Flags::PARTED) && (mover.is(Flags::SUPPORTED) || body.gravity == DVec2::ZERO)
                 }
             };
             mover.idle = if is_idle && !mover.is(Flags::EDITED) { mover.idle.saturating_add(1) } else { 0 };
             is_any_fixed_awake |= body.fixed && mover.idle > 0;
-            mover.flags.remove(Flags::FRESH | Flags::EDITED);
-            mover.flags.set(Flags::PLACED, was_placed);
+            mover.flags.remove(Flags::FRESH | Flags::EDITED | Flags::PAINTED);
+            if !mover.is(Flags::PARTED) {
+                mover.parted = Vec2::ZERO;
+            }
+            mover.flags.set(Flags::PLACED, was_placed || mover.is(Flags::CRUSHED));
             mover.flags.set(Flags::PILED, mover.is(Flags::LOADED));
         }
         for slot in std::mem::take(&mut self.sleepers.struck) {

@@ -2,8 +2,11 @@
 
 use super::mover::Mover;
 use super::shape::Touch;
+use crate::geometry::unit;
 use glam::{DVec2, DVec3};
 use smallvec::SmallVec;
+
+const MOST_SWEEPS: usize = 40;
 
 /// One party to an impact. Motions are vx, vy and spin.
 #[derive(Clone, Copy)]
@@ -19,6 +22,12 @@ pub(super) struct Party {
 impl Party {
     pub fn lightness_of(mover: &Mover) -> DVec3 {
         DVec3::new(mover.inv_mass.into(), mover.inv_mass.into(), mover.inv_inertia.into())
+    }
+
+    /// The motion with which a body at `point` ends, after `ticks`, just where this party would have carried it.
+    pub fn carrying(&self, point: DVec2, ticks: f64) -> DVec3 {
+        let (arm, turn) = (point - self.centre, self.motion.z * ticks);
+        if turn == 0.0 { self.motion } else { self.motion + ((unit(turn).rotate(arm) - arm) / ticks).extend(0.0) }
     }
 }
 
@@ -42,12 +51,12 @@ impl Axis {
         self.weights[0].dot(parties[0].motion) + self.weights[1].dot(parties[1].motion)
     }
 
-    /// The impulse that would bring the speed to zero.
+    /// The impulse that would bring the speed to `wanted`.
     #[inline]
-    fn stopping(&self, parties: &[Party; 2]) -> f64 {
+    fn reaching(&self, wanted: f64, parties: &[Party; 2]) -> f64 {
         let response = |side: usize| (self.weights[side] * parties[side].lightness).dot(self.weights[side]);
         let response = response(0) + response(1);
-        if response > 0.0 { -self.speed(parties) / response } else { 0.0 }
+        if response > 0.0 { (wanted - self.speed(parties)) / response } else { 0.0 }
     }
 
     #[inline]
@@ -75,23 +84,35 @@ impl Strike {
         self.axes.iter().fold(f64::NEG_INFINITY, |fastest, axis| fastest.max(-axis.speed(parties)))
     }
 
+    /// Makes every point part at `speed` or faster.
+    #[inline]
+    pub fn part(&mut self, parties: &mut [Party; 2], speed: f64) {
+        self.axes.iter_mut().for_each(|axis| axis.given = 0.0);
+        for _ in 0..if self.axes.len() > 1 { MOST_SWEEPS } else { 1 } {
+            let (mut change, mut sum) = (0.0, 0.0);
+            for axis in &mut self.axes {
+                let impulse = axis.reaching(speed, parties).max(-axis.given);
+                axis.give(parties, impulse);
+                (change, sum) = (change + impulse.abs(), sum + axis.given);
+            }
+            if change <= 1e-9 * sum {
+                break;
+            }
+        }
+    }
+
     /// Stops every point from closing, then gives `bounce` times those impulses again, and returns their sum. Scaling
     /// the impulses, not the speeds, can't add energy however many points there are.
     #[inline]
     pub fn resolve(&mut self, parties: &mut [Party; 2], bounce: f64) -> f64 {
-        self.axes.iter_mut().for_each(|axis| axis.given = 0.0);
-        for _ in 0..if self.axes.len() > 1 { 40 } else { 1 } {
-            for axis in &mut self.axes {
-                axis.give(parties, axis.stopping(parties).max(-axis.given));
-            }
-        }
-        self.axes
-            .iter_mut()
-            .map(|axis| {
-                axis.give(parties, axis.given * bounce);
-                axis.given
-            })
-            .sum()
+        let before = *parties;
+        self.part(parties, 0.0);
+        // Measured along the impulses themselves, the stop is exact even where the sweeps have not quite found it.
+        let speed = |parties| self.axes.iter().map(|axis| axis.given * axis.speed(parties)).sum::<f64>();
+        let (old, new) = (speed(&before), speed(parties));
+        let more = if new > old { (1.0 + bounce) * old / (old - new) - 1.0 } else { 0.0 };
+        self.axes.iter_mut().for_each(|axis| axis.give(parties, axis.given * more));
+        self.axes.iter().map(|axis| axis.given).sum()
     }
 
     /// Slows the sliding at each point, by no more than `grip` times the impulse that it took.
@@ -99,7 +120,7 @@ impl Strike {
     pub fn rub(&self, parties: &mut [Party; 2], touches: &[Touch], grip: f64) {
         for (normal, touch) in self.axes.iter().zip(touches).filter(|(normal, _)| grip * normal.given > 0.0) {
             let mut across = Axis::new(parties, touch.point, touch.normal.perp(), false);
-            across.give(parties, across.stopping(parties).clamp(-grip * normal.given, grip * normal.given));
+            across.give(parties, across.reaching(0.0, parties).clamp(-grip * normal.given, grip * normal.given));
         }
     }
 }

@@ -12,6 +12,10 @@ pub(super) const GUARD_DEPTH: f64 = 0.5;
 const STRETCH: f64 = 96.0;
 /// After this many looks a march gives up and reports a strike where it stands, which is safe.
 const MOST_LOOKS: usize = 5000;
+/// How near, in pixels, a march comes to the moment of touching.
+pub(super) const PRECISION: f64 = 0.01;
+/// The most looks that it takes to close in on that moment.
+const MOST_REFINEMENTS: usize = 12;
 
 #[derive(Clone, Copy)]
 pub(super) struct Flight<'a> {
@@ -25,14 +29,14 @@ impl<'a> Flight<'a> {
     }
 }
 
-/// The first time from `start` on at which the two strike, and where.
+/// The first time from `start` to `end` at which the two strike, and where.
 ///
 /// An approach no faster than `calm` is the solver's to handle, and counts only once it has sunk to the guard depth.
 #[inline]
 pub(super) fn first_strike(
     a: Flight,
     b: Flight,
-    start: f64,
+    [start, end]: [f64; 2],
     calm: f64,
     scratch: &mut Vec<Touch>,
 ) -> Option<(f64, Touch)> {
@@ -41,7 +45,7 @@ pub(super) fn first_strike(
             let ball = Cast {
                 from: a.course.centre_at(start),
                 velocity: a.course.path - b.course.path,
-                span: 1.0 - start,
+                span: end - start,
                 radius: *radius,
                 calm,
             };
@@ -55,9 +59,15 @@ pub(super) fn first_strike(
             Some((start + time, Touch { point: a.course.centre_at(start + time) - normal * radius, normal, gap: 0.0 }))
         }
         (Shape::Polygon(_), Shape::Circle(_)) => {
-            first_strike(b, a, start, calm, scratch).map(|(time, touch)| (time, touch.flipped()))
+            first_strike(b, a, [start, end], calm, scratch).map(|(time, touch)| (time, touch.flipped()))
         }
-        _ => march(a, b, start, calm, scratch),
+        // A crushed polygon's corners may lose track of which side they came from, but a circle in its middle can't.
+        (Shape::Polygon(hull), Shape::Wall(_) | Shape::Land(_)) if hull.core > 0.0 => {
+            let strike = march(a, b, [start, end], calm, scratch);
+            let (core, end) = (Shape::Circle(hull.core), strike.map_or(end, |(time, _)| time));
+            first_strike(Flight { shape: &core, ..a }, b, [start, end], 0.0, scratch).or(strike)
+        }
+        _ => march(a, b, [start, end], calm, scratch),
     }
 }
 
@@ -164,43 +174,118 @@ impl Cast {
     }
 }
 
+/// The part of the span in which the circles round two bodies overlap.
+fn within_reach(a: Flight, b: Flight, [start, end]: [f64; 2]) -> Option<[f64; 2]> {
+    if matches!(b.shape, Shape::Land(_) | Shape::Side(_)) {
+        return Some([start, end]);
+    }
+    let (offset, velocity) = (a.course.centre - b.course.centre, a.course.path - b.course.path);
+    let speed_squared = velocity.length_squared().max(1e-18);
+    let nearest = -offset.dot(velocity) / speed_squared;
+    let room = (a.shape.reach() + b.shape.reach() + PRECISION).powi(2) - (offset + velocity * nearest).length_squared();
+    let half = (room / speed_squared).sqrt();
+    let span = [start.max(nearest - half), end.min(nearest + half)];
+    (room > 0.0 && span[0] <= span[1]).then_some(span)
+}
+
 /// Looks again and again, in steps too short for either shape to get through the other unseen.
-fn march(a: Flight, b: Flight, start: f64, calm: f64, scratch: &mut Vec<Touch>) -> Option<(f64, Touch)> {
+fn march(a: Flight, b: Flight, span: [f64; 2], calm: f64, scratch: &mut Vec<Touch>) -> Option<(f64, Touch)> {
+    let [start, end] = within_reach(a, b, span)?;
     let (reach, skin) = (a.shape.reach(), a.shape.skin());
     let speed = (a.course.path - b.course.path).length();
     // Only the part of a long turning wall that the body can get to matters.
-    let arm = a.course.centre_at(start).distance(b.course.centre_at(start)) + speed + reach;
+    let arm = a.course.centre_at(start).distance(b.course.centre_at(start)) + speed * (end - start) + reach;
     let fastest = speed + a.course.swing(a.shape) + b.course.swing(b.shape).min(b.course.turn.abs() * arm);
-    let guard = GUARD_DEPTH.min(skin);
-    let (mut time, mut previous, mut sunk_at_start) = (start, start, 0.0f64);
+    // Between two bodies the solver makes good whatever so slow a pair can do in a tick.
+    if fastest < 1e-9 || (fastest <= calm.min(skin) && matches!(b.shape, Shape::Polygon(_))) {
+        return None;
+    }
+    let mut march = March { a, b, calm, guard: GUARD_DEPTH.min(skin), sunk: 0.0, scratch };
+    let (mut time, mut previous) = (start, start);
     for _ in 0..MOST_LOOKS {
-        let (here, there) = (a.at(time), b.at(time));
-        let clearance = there.nearest(here.pose.pos, reach + (fastest * (1.0 - time)).min(4.0 * STRETCH) + 1e-3);
-        let clearance = clearance.map_or((fastest * (1.0 - time)).min(4.0 * STRETCH) + 1e-3, |touch| touch.gap - reach);
-        scratch.clear();
-        if clearance <= 0.0 {
-            touches(here, there, 0.0, DVec2::ZERO, scratch);
+        let (left, there) = (fastest * (end - time), b.at(time));
+        let mut clearance = 0.0;
+        if left > skin || !matches!(b.shape, Shape::Polygon(_)) {
+            let range = left.min(4.0 * STRETCH) + PRECISION;
+            clearance = there.nearest(a.course.centre_at(time), reach + range).map_or(range, |at| at.gap - reach);
         }
-        if time == start {
-            sunk_at_start = scratch.iter().fold(0.0, |sunk, touch| sunk.max(-touch.gap));
+        if clearance > left {
+            return None;
+        } else if clearance <= 0.0 {
+            let strike = if time == start { march.begin(time) } else { march.close_in(previous, time) };
+            if strike.is_some() {
+                return strike;
+            }
         }
-        let strikes = scratch.iter().filter_map(|touch| {
-            let approach =
-                (b.course.velocity_at(touch.point, time) - a.course.velocity_at(touch.point, time)).dot(touch.normal);
-            let (allowed, depth) = (if approach > calm { 0.0 } else { guard }, -touch.gap);
-            // Only sinking further counts, so that a strike just handled isn't found again.
-            let strikes = approach > 1e-6 && depth > allowed.max(sunk_at_start.min(guard) + 0.01);
-            strikes.then(|| ((time - (depth - allowed) / approach).max(previous), *touch))
-        });
-        if let Some((struck, touch)) = strikes.min_by(|a, b| a.0.total_cmp(&b.0)) {
-            let point = touch.point - a.course.velocity_at(touch.point, time) * (time - struck);
-            return Some((struck, Touch { point, gap: 0.0, ..touch }));
-        }
-        if time >= 1.0 || fastest < 1e-9 || clearance > fastest * (1.0 - time) {
+        if time >= end {
             return None;
         }
-        (previous, time) = (time, (time + (clearance.max(0.0) + skin) / fastest).min(1.0));
+        (previous, time) = (time, (time + (clearance.max(0.0) + skin) / fastest).min(end));
     }
     let normal = (b.course.path - a.course.path).try_normalize()?;
     Some((previous, Touch { point: a.course.centre_at(previous), normal, gap: 0.0 }))
+}
+
+struct March<'a> {
+    a: Flight<'a>,
+    b: Flight<'a>,
+    calm: f64,
+    guard: f64,
+    /// How deep the two were in each other without a strike. Only sinking further counts.
+    sunk: f64,
+    scratch: &'a mut Vec<Touch>,
+}
+
+impl March<'_> {
+    /// Each touch at `time`, with its speed of approach.
+    fn look(&mut self, time: f64) -> impl Iterator<Item = (Touch, f64)> {
+        self.scratch.clear();
+        touches(self.a.at(time), self.b.at(time), PRECISION, DVec2::ZERO, self.scratch);
+        let (a, b) = (self.a.course, self.b.course);
+        let closing = move |point| b.velocity_at(point, time) - a.velocity_at(point, time);
+        self.scratch.iter().map(move |touch| (*touch, closing(touch.point).dot(touch.normal)))
+    }
+
+    /// What is already as deep as it may be, and going deeper, strikes at once.
+    fn begin(&mut self, time: f64) -> Option<(f64, Touch)> {
+        let (calm, guard, mut sunk, mut strike) = (self.calm, self.guard, 0.0f64, None);
+        for (touch, approach) in self.look(time) {
+            sunk = sunk.max(-touch.gap);
+            if approach > 1e-6 && -touch.gap >= if approach > calm { 0.0 } else { guard } {
+                strike = strike.or(Some((time, touch)));
+            }
+        }
+        self.sunk = sunk;
+        strike
+    }
+
+    /// If something is too deep at `late`, finds when it got so after `early`, by Newton's method or else by halving.
+    fn close_in(&mut self, mut early: f64, mut late: f64) -> Option<(f64, Touch)> {
+        let (calm, guard, sunk) = (self.calm, self.guard, self.sunk);
+        let (mut time, mut too_deep) = (late, None);
+        for _ in 0..MOST_REFINEMENTS {
+            let excess = |(touch, approach): (Touch, f64)| {
+                (-touch.gap - if approach > calm { sunk } else { sunk.max(guard) }, touch, approach)
+            };
+            let worst = self.look(time).map(excess).max_by(|x, y| x.0.total_cmp(&y.0));
+            match worst {
+                Some((excess, touch, approach)) if excess > PRECISION => {
+                    (late, too_deep) = (time, Some((touch, approach)));
+                    time -= excess / approach;
+                }
+                _ if too_deep.is_none() => return None,
+                Some((excess, touch, approach)) if excess > -PRECISION && approach > 1e-6 && time > early => {
+                    return Some((time, touch));
+                }
+                _ => early = time,
+            }
+            if !(early < time && time < late) {
+                time = (early + late) / 2.0;
+            }
+        }
+        // The depth jumped, as it does where a corner comes in sideways.
+        let (touch, approach) = too_deep?;
+        self.sunk = -touch.gap;
+        (approach > 1e-6).then_some((late, touch))
+    }
 }

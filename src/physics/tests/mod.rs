@@ -1,0 +1,11 @@
+//! Whole worlds, stepped and judged by what a user would see.
+
+mod bouncing;
+mod hits;
+mod holding;
+mod joints;
+mod random_scenes;
+mod resting;
+mod rig;
+mod sliding;
+mod tunnelling;
