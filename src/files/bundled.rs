@@ -7,6 +7,8 @@ use std::path::Path;
 static SCRIPTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/scripts");
 static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets");
 
+/// Where the bundled scenes seem to be.
+pub const FOLDER: &str = "scripts";
 /// The folder in which a source in memory keeps assets by the names that its script gives.
 pub const BY_NAME: &str = "by-name";
 
@@ -27,7 +29,7 @@ impl Bundled {
     }
 
     pub fn source(&self) -> Source {
-        let path = Path::new("scripts").join(self.name).with_extension("lua");
+        let path = Path::new(FOLDER).join(self.name).with_extension("lua");
         Source::in_memory(&path, [(path.clone(), self.text.as_bytes().into())].into())
     }
 }

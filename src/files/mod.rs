@@ -43,6 +43,10 @@ impl Source {
         Self { shown: path.file_name().unwrap_or_default().into(), path, memory, has_disk: false }
     }
 
+    pub fn is_bundled(&self) -> bool {
+        !self.has_disk && self.path.starts_with(bundled::FOLDER)
+    }
+
     /// The scene file's name without its ending, or its folder's if that is only "main".
     pub fn name(&self) -> String {
         let stem = self.path.file_stem().filter(|stem| *stem != "main");
@@ -129,6 +133,10 @@ impl Files {
         self.memory.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub fn folders(&self) -> &[PathBuf] {
+        &self.folders
+    }
+
     /// Forgets the files that only earlier versions used.
     pub fn drop_unused(&self) {
         self.memory().reads.retain(|_, (_, is_used)| *is_used);
@@ -137,10 +145,6 @@ impl Files {
     /// Every path on disk that was tried, with what was there.
     pub fn reads(&self) -> Vec<(PathBuf, Content)> {
         self.memory().reads.iter().map(|(path, (content, _))| (path.clone(), content.clone())).collect()
-    }
-
-    pub fn read_count(&self) -> usize {
-        self.memory().reads.len()
     }
 
     /// Every asset that was found, by the name that the scene gave.

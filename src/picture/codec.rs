@@ -3,6 +3,13 @@ use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageEncoder, ImageFormat, ImageReader};
 use std::io::Cursor;
 
+/// Whether a file that starts like this is a picture.
+pub fn is_picture(start: &[u8]) -> bool {
+    // Text may well start as a BMP does, with "BM", but it has no zeros.
+    svg::is_svg(start)
+        || (start.contains(&0) && image::guess_format(start).is_ok_and(|format| format.reading_enabled()))
+}
+
 /// Reads a picture of any known format, told by its content, and turns it upright.
 pub fn decode(bytes: &[u8]) -> Result<Picture, String> {
     if svg::is_svg(bytes) {

@@ -8,7 +8,7 @@ mod resample;
 mod svg;
 mod tiles;
 
-pub use codec::{decode, encode_png};
+pub use codec::{decode, encode_png, is_picture};
 pub use color::{Color, channels, over, pack, scaled};
 pub use gif::GifWriter;
 pub use resample::resample;

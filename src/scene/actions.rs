@@ -39,6 +39,16 @@ impl Scene {
         }
     }
 
+    /// Adds to a body's velocity. At a point it adds spin too, which a ball then keeps as its own.
+    pub fn push(&mut self, id: Id, change: DVec2, at: Option<DVec2>) -> Result<(), String> {
+        let spin = self.physics.body(id.slot).spin;
+        self.physics.edit(id.slot).push(change, at);
+        match self.physics.body(id.slot).spin {
+            turned if turned != spin => self.set(id, Field::Spin, Value::Num(turned)),
+            _ => Ok(()),
+        }
+    }
+
     /// Replaces a body with polygons that tile it and move as its parts did.
     pub fn shatter(&mut self, id: Id, count: usize) -> Result<Vec<Id>, String> {
         let Some(object) = self.object(id).cloned() else { return Ok(Vec::new()) };

@@ -14,6 +14,8 @@ pub struct Merged {
     pub ids: HashMap<Id, Id>,
     /// The last values of those of them that are not alive, by live id.
     pub gone: HashMap<Id, Arc<Remains>>,
+    /// The live id of each object that the old script declared and the new one still does.
+    pub stand_ins: HashMap<Id, Id>,
     /// For people to read.
     pub changes: Vec<String>,
 }
@@ -96,6 +98,7 @@ impl Scene {
             }
         }
         merged.changes.dedup();
+        merged.stand_ins = stand_ins;
         Ok(merged)
     }
 

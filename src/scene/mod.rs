@@ -67,6 +67,7 @@ pub struct Scene {
     /// In order of creation, with some that have been removed.
     order: Vec<Id>,
     serials: u64,
+    kinds_present: Kinds,
     names: BTreeMap<Text, Id>,
     /// Those of `scene`, `world` and `camera`.
     settings: [Props; 3],
@@ -98,6 +99,7 @@ impl Scene {
             free_slots: Vec::new(),
             order: Vec::new(),
             serials: 0,
+            kinds_present: 0,
             names: BTreeMap::new(),
             settings: [[(Field::Title, Value::text(title))].into_iter().collect(), Props::default(), Props::default()],
             defaults: BTreeMap::new(),
@@ -136,6 +138,18 @@ impl Scene {
 
     pub fn count(&self) -> usize {
         self.objects.len() - self.free_slots.len()
+    }
+
+    /// How many bodies there are, how many of them sleep, and how many contacts touch.
+    pub fn census(&self) -> (usize, usize, usize) {
+        let bodies = || self.objects().filter(|object| object.kind.is(kinds::BODIES));
+        let asleep = bodies().filter(|body| self.physics.is_asleep(body.id.slot));
+        (bodies().count(), asleep.count(), self.physics.contact_points().count())
+    }
+
+    /// The kinds that it has, or has had.
+    pub fn kinds_present(&self) -> Kinds {
+        self.kinds_present
     }
 
     pub fn body(&self, object: &Object) -> &Body {
@@ -216,6 +230,7 @@ impl Scene {
         let id = Id { serial: self.next_serial(), slot };
         (object.id, object.born, object.bytes) = (id, self.age, 0);
         self.surface_slots.extend(object.kind.is(kinds::SURFACES | kinds::SIDE).then_some(slot));
+        self.kinds_present |= object.kind.bit();
         self.objects[slot as usize] = Some(object);
         self.physics.insert(slot, Body { serial: id.serial, ..body });
         if let Err(why) = self.rebuild(slot) {

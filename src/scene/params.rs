@@ -78,6 +78,11 @@ impl Params {
         Ok(value)
     }
 
+    /// Overrides a param before any script has declared it.
+    pub fn preset(&mut self, name: &str, typed: &str) {
+        self.overrides.insert(name.to_owned(), Override { typed: typed.to_owned(), default: None });
+    }
+
     /// Overrides a param, declared yet or not, and says whether that calls for a reload.
     pub fn set(&mut self, name: &str, typed: &str) -> Result<bool, String> {
         let (mut default, mut reloads) = (None, false);

@@ -28,6 +28,8 @@ pub struct PlainTable {
     /// In the order of `pairs`.
     pub entries: Vec<(Item, Item)>,
     pub has_metatable: bool,
+    /// Names the table within its Lua state.
+    pub serial: u64,
 }
 
 impl PlainTable {

@@ -2,6 +2,7 @@
 
 use super::field::Access;
 use super::{Field, Kind, Props, Scene, Text, Value, kinds};
+use crate::files::text::readable;
 use crate::picture::Color;
 use glam::DVec2;
 
@@ -113,6 +114,15 @@ impl Scene {
 
     pub fn background(&self) -> Color {
         self.setting(Kind::Scene, Field::Background).color().unwrap_or_default()
+    }
+
+    pub fn title(&self) -> String {
+        self.setting(Kind::Scene, Field::Title).as_text().map(|title| readable(title).into_owned()).unwrap_or_default()
+    }
+
+    /// How fast the window plays ticks.
+    pub fn speed(&self) -> f64 {
+        self.setting(Kind::Scene, Field::Speed).number().unwrap_or(1.0)
     }
 
     pub fn reload_mode(&self) -> ReloadMode {

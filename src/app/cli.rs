@@ -1,0 +1,173 @@
+//! The command line's grammar.
+
+use crate::scene::ReloadMode;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use std::ffi::OsString;
+use std::hash::{BuildHasher, RandomState};
+use std::path::PathBuf;
+use std::time::Duration;
+
+const EXAMPLES: &str = "Examples:
+  carom                        a menu of the bundled scenes
+  carom pinball                play a bundled scene
+  carom new game               start a scene of your own, in game/main.lua
+  carom game                   run it, and see each save take effect
+  carom drawing.jpg            make any picture solid, and drop balls on it
+  carom game --record a.input  record what you do, then play it with no window:
+  carom game --headless --input a.input --gif a.gif --dump -
+
+`carom SCENE` is short for `carom run SCENE`, and `carom run --help` lists the options. In the window, F1 shows the keys.";
+
+/// A live-coded 2D physics engine: write a scene in Lua, and see each save take effect in flight.
+#[derive(Parser)]
+#[command(name = "carom", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run a scene
+    #[command(after_help = EXAMPLES)]
+    Run {
+        /// A Lua file, a folder with main.lua, a picture, or a bundled scene's name
+        scene: PathBuf,
+        #[command(flatten)]
+        options: Box<Options>,
+    },
+    /// Load scenes and run them briefly without a window; report errors as file:line: message
+    Check {
+        #[arg(required = true, value_name = "SCENE")]
+        scenes: Vec<PathBuf>,
+        /// How long to run each
+        #[arg(long, value_name = "N", default_value_t = 120)]
+        ticks: u64,
+    },
+    /// Write a starter scene, with editor completion set up
+    New {
+        dir: PathBuf,
+        /// Start from a copy of this bundled scene
+        #[arg(long, value_name = "NAME")]
+        from: Option<String>,
+    },
+    /// List the bundled scenes
+    List,
+    /// Make one executable that plays a scene and takes the options of run
+    Pack {
+        scene: PathBuf,
+        #[arg(short, long, value_name = "FILE")]
+        output: PathBuf,
+    },
+    /// Print the API's stubs for the Lua language server
+    Stubs,
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args, Clone, Default)]
+pub struct Options {
+    /// No window and no watching, as fast as it can: until --ticks, else the input's last tick, else quit()
+    #[arg(long)]
+    pub headless: bool,
+    /// Stop after N ticks
+    #[arg(long, value_name = "N")]
+    pub ticks: Option<u64>,
+    /// A number, or "random" [default: the input file's, else 1]
+    #[arg(long, value_name = "N", value_parser = seed, allow_negative_numbers = true)]
+    pub seed: Option<Seed>,
+    /// Override a param
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    pub set: Vec<(String, String)>,
+    /// Play an input file
+    #[arg(long, value_name = "FILE")]
+    pub input: Option<PathBuf>,
+    /// Write an input file
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+    /// Save the last frame, at the scene's size
+    #[arg(long, value_name = "FILE.png")]
+    pub screenshot: Option<PathBuf>,
+    /// Save the whole run, at its true speed
+    #[arg(long, value_name = "FILE.gif")]
+    pub gif: Option<PathBuf>,
+    /// Save the last state; - is standard output
+    #[arg(long, value_name = "FILE.json")]
+    pub dump: Option<PathBuf>,
+    /// Save a row of plot values for each tick; - is standard output
+    #[arg(long, value_name = "FILE.csv")]
+    pub csv: Option<PathBuf>,
+    /// What a save does [default: the scene's own, else keep]
+    #[arg(long, value_name = "MODE", value_parser = reload_mode())]
+    pub reload: Option<ReloadMode>,
+    /// With 1, drawing doesn't overlap the next tick [default: all cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub threads: Option<u32>,
+    /// Print timings at the end, and draw every frame even without a window
+    #[arg(long)]
+    pub stats: bool,
+    /// How long one callback or step may run; loading gets five times as long [default: 2]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<Duration>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Seed {
+    pub value: u64,
+    pub is_random: bool,
+}
+
+fn seed(text: &str) -> Result<Seed, String> {
+    let is_random = text == "random";
+    let random = is_random.then(|| RandomState::new().hash_one(0) % 1_000_000_000);
+    let value = random.or(text.parse().ok()).ok_or("it takes a whole number from 0 up, or \"random\"")?;
+    Ok(Seed { value, is_random })
+}
+
+fn assignment(text: &str) -> Result<(String, String), String> {
+    let (name, value) =
+        text.split_once('=').filter(|(name, _)| !name.is_empty()).ok_or("it takes NAME=VALUE, such as gravity=0.2")?;
+    Ok((name.to_owned(), value.to_owned()))
+}
+
+fn reload_mode() -> impl TypedValueParser<Value = ReloadMode> {
+    PossibleValuesParser::new(["keep", "restart", "replay", "off"])
+        .try_map(|name| ReloadMode::named(name.as_bytes()).ok_or("no such mode"))
+}
+
+fn seconds(text: &str) -> Result<Duration, String> {
+    let seconds =
+        text.parse::<f64>().ok().filter(|seconds| *seconds > 0.0).ok_or("it takes a number of seconds above 0")?;
+    Ok(Duration::from_secs_f64(seconds.min(1e9)))
+}
+
+/// On wrong usage, or for `--help`, this prints and exits.
+pub fn parse() -> Option<Command> {
+    let mut args: Vec<OsString> = std::env::args_os().collect();
+    let is_own = |word: &OsString| {
+        ["help", "-h", "--help", "-V", "--version"].iter().any(|own| word == own)
+            || Cli::command().find_subcommand(word).is_some()
+    };
+    if args.get(1).is_some_and(|first| !is_own(first)) {
+        args.insert(1, "run".into());
+    }
+    Cli::parse_from(args).command
+}
+
+/// A scene made with Carom. In its window, F1 shows the keys.
+#[derive(Parser)]
+struct Packed {
+    #[command(flatten)]
+    options: Options,
+}
+
+pub fn parse_packed() -> Options {
+    Packed::parse().options
+}
+
+pub fn completions(shell: clap_complete::Shell) -> Vec<u8> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "carom", &mut script);
+    script
+}

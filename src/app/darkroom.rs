@@ -1,0 +1,158 @@
+//! Turns frames into pixels for a GIF or for timing, on a thread of its own if it may have one.
+
+use super::output::Output;
+use crate::frame::{Frame, Projection, Sketch};
+use crate::picture::{Color, GifWriter, Picture};
+use crate::raster::{Canvas, Painter};
+use glam::DVec2;
+use std::io;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, SyncSender, TrySendError, sync_channel};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+pub const TOO_SLOW: &str = "drawing a frame ran past its time limit; if it is only slow, raise --timeout";
+
+/// A frame with all that is laid over it.
+#[derive(Clone)]
+pub struct Show {
+    pub frame: Arc<Frame>,
+    /// In world coordinates.
+    pub marks: Sketch,
+    /// In the pixels of a window of `size`.
+    pub overlay: Sketch,
+    pub size: DVec2,
+}
+
+impl Show {
+    pub fn plain(frame: Arc<Frame>) -> Self {
+        Self { size: frame.size, frame, marks: Sketch::default(), overlay: Sketch::default() }
+    }
+
+    pub fn blank_picture(&self) -> Picture {
+        let (width, height) = (self.size.x as usize, self.size.y as usize);
+        Picture::new(width, height, vec![0; width * height])
+    }
+
+    /// Fits it into the picture. Says whether it got through the scene; the overlay is drawn either way.
+    pub fn paint(&self, painter: &mut Painter, picture: &mut Picture, go_on: &dyn Fn() -> bool) -> bool {
+        let room = DVec2::new(picture.width as f64, picture.height as f64);
+        let (fit, mut canvas) = (Projection::fitting(self.frame.size, room), Canvas::new(picture));
+        if self.frame.size * fit.scale != room {
+            canvas.clear(Color::BLACK);
+        }
+        let (mut part, screen) =
+            (canvas.part(fit.offset, self.frame.size * fit.scale), Projection { offset: DVec2::ZERO, ..fit });
+        let is_whole = painter.paint(&self.frame, fit.scale, &mut part, go_on)
+            && painter.draw(&self.marks, self.frame.camera, screen, &mut part, go_on);
+        painter.draw(&self.overlay, Projection::IDENTITY, Projection::fitting(self.size, room), &mut canvas, &|| true);
+        is_whole
+    }
+
+    /// At its own size.
+    pub fn picture(&self, timeout: Duration) -> Result<Picture, String> {
+        let (mut picture, start) = (self.blank_picture(), Instant::now());
+        let is_whole = self.paint(&mut Painter::default(), &mut picture, &|| start.elapsed() < 5 * timeout);
+        if is_whole { Ok(picture) } else { Err(TOO_SLOW.into()) }
+    }
+}
+
+/// A show, and the second at which it starts.
+type Exposure = (Arc<Show>, f64);
+
+struct Bench {
+    painter: Painter,
+    picture: Option<Picture>,
+    /// The GIF's file, until the first frame gives its size.
+    output: Option<Output>,
+    gif: Option<GifWriter<Output>>,
+    name: String,
+    paints_all: bool,
+    timeout: Duration,
+    spent: Duration,
+    failure: Option<String>,
+}
+
+impl Bench {
+    fn develop(&mut self, (show, second): Exposure) -> bool {
+        let unwritable = |error: io::Error| format!("can't write {}: {error}", self.name);
+        let mut attempt = || {
+            let picture = self.picture.get_or_insert_with(|| show.blank_picture());
+            if let Some(output) = self.output.take() {
+                self.gif = Some(GifWriter::new(output, picture.width, picture.height).map_err(unwritable)?);
+            }
+            let (gif, start) = (self.gif.as_mut().filter(|gif| gif.wants(second)), Instant::now());
+            if (gif.is_some() || self.paints_all)
+                && !show.paint(&mut self.painter, picture, &|| start.elapsed() < 5 * self.timeout)
+            {
+                return Err(TOO_SLOW.to_owned());
+            }
+            self.spent += start.elapsed();
+            gif.map_or(Ok(()), |gif| gif.push(picture, second).map_err(unwritable))
+        };
+        if self.failure.is_none() {
+            self.failure = attempt().err();
+        }
+        self.failure.is_none()
+    }
+}
+
+pub struct Darkroom(Place);
+
+enum Place {
+    Here(Box<Bench>),
+    Beside(SyncSender<Exposure>, JoinHandle<Bench>),
+}
+
+impl Darkroom {
+    /// With `paints_all` it also paints the frames that the GIF passes over. `backlog` is how many may wait for its
+    /// thread, or `None` for it to have none.
+    pub fn new(gif: Option<Output>, paints_all: bool, timeout: Duration, backlog: Option<usize>) -> Self {
+        let (name, painter) =
+            (gif.as_ref().map(|gif| gif.shown().display().to_string()).unwrap_or_default(), Painter::default());
+        let mut bench = Bench {
+            painter,
+            picture: None,
+            output: gif,
+            gif: None,
+            name,
+            paints_all,
+            timeout,
+            spent: Duration::ZERO,
+            failure: None,
+        };
+        let Some(backlog) = backlog else { return Self(Place::Here(Box::new(bench))) };
+        let (sender, inbox): (_, Receiver<Exposure>) = sync_channel(backlog);
+        let work = move || {
+            _ = inbox.into_iter().all(|exposure| bench.develop(exposure));
+            bench
+        };
+        Self(Place::Beside(sender, std::thread::spawn(work)))
+    }
+
+    /// Unless it `waits`, a frame is left out when too many are waiting. Says whether all is well.
+    pub fn add(&mut self, show: Arc<Show>, second: f64, waits: bool) -> bool {
+        match &mut self.0 {
+            Place::Here(bench) => bench.develop((show, second)),
+            Place::Beside(sender, _) if waits => sender.send((show, second)).is_ok(),
+            Place::Beside(sender, _) => !matches!(sender.try_send((show, second)), Err(TrySendError::Disconnected(_))),
+        }
+    }
+
+    /// Ends the GIF at that second, and gives the time spent painting.
+    pub fn finish(self, second: f64) -> Result<Duration, String> {
+        let bench = match self.0 {
+            Place::Here(bench) => *bench,
+            Place::Beside(sender, thread) => {
+                drop(sender);
+                thread.join().map_err(|_| "Carom itself failed while drawing; please report it")?
+            }
+        };
+        match (bench.failure, bench.gif.map(|gif| gif.finish(second))) {
+            (Some(failure), _) => Err(failure),
+            (_, Some(Err(error))) => Err(format!("can't write {}: {error}", bench.name)),
+            (_, Some(Ok(output))) => output.commit(Ok(())).map(|()| bench.spent),
+            (_, None) => Ok(bench.spent),
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! The program: the command line, threads, clocks, the window, and files that are written.
+
+mod cli;
+mod console;
+mod csv;
+mod darkroom;
+mod headless;
+mod locate;
+mod new;
+mod output;
+mod pack;
+mod plan;
+mod recorder;
+mod window;
+mod worker;
+
+use crate::files::bundled;
+use crate::script::Fault;
+use cli::Command;
+use plan::Plan;
+use std::process::ExitCode;
+
+/// Why the program ends badly.
+#[derive(Debug)]
+pub struct Failure {
+    code: u8,
+    /// Empty if it has been said already.
+    message: String,
+}
+
+impl Failure {
+    fn usage(message: impl std::fmt::Display) -> Self {
+        Self { code: 2, message: format!("carom: {message}") }
+    }
+}
+
+/// A fault of a file.
+impl From<String> for Failure {
+    fn from(message: String) -> Self {
+        Self { code: 1, message: format!("carom: {message}") }
+    }
+}
+
+impl From<Fault> for Failure {
+    fn from(fault: Fault) -> Self {
+        Self { code: if fault.is_usage { 2 } else { 1 }, message: fault.to_string() }
+    }
+}
+
+/// Does what this process's arguments ask, as the `carom` program does. Call it once, on the main thread.
+pub fn run_command_line() -> ExitCode {
+    console::catch_interrupts();
+    let code = dispatch().and_then(console::verdict).unwrap_or_else(|failure| {
+        if !failure.message.is_empty() {
+            console::say(&failure.message);
+        }
+        failure.code
+    });
+    ExitCode::from(code)
+}
+
+fn dispatch() -> Result<u8, Failure> {
+    if let Some(source) = pack::unpack()? {
+        return run(Plan::new(source, cli::parse_packed())?);
+    }
+    match cli::parse() {
+        None => return window::open(None),
+        Some(Command::Run { scene, options }) => return run(Plan::new(locate::scene(&scene)?, *options)?),
+        Some(Command::Check { scenes, ticks }) => return Ok(headless::check(&scenes, ticks)),
+        Some(Command::New { dir, from }) => new::create(&dir, from.as_deref())?,
+        Some(Command::Pack { scene, output }) => pack::pack(locate::scene(&scene)?, &output)?,
+        Some(Command::List) => {
+            bundled::scenes()
+                .iter()
+                .for_each(|scene| console::print(format!("{:<11}{}\n", scene.name, scene.about()).as_bytes()));
+        }
+        Some(Command::Stubs) => console::print(crate::script::api::reference::stubs().as_bytes()),
+        Some(Command::Completions { shell }) => console::print(&cli::completions(shell)),
+    }
+    Ok(0)
+}
+
+fn run(plan: Plan) -> Result<u8, Failure> {
+    if plan.options.headless { headless::run(plan) } else { window::open(Some(plan)) }
+}

@@ -1,0 +1,132 @@
+//! A run's options, checked and put together before it starts.
+
+use super::cli::Options;
+use super::{Failure, console};
+use crate::files::text::{normalized, readable};
+use crate::files::{Content, Files, Source};
+use crate::input::{Event, InputFile};
+use crate::runner::{Run, Tape};
+use crate::scene::Params;
+use crate::script::{Fault, Sink};
+use crate::spelling::suggestion;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(2);
+const MOST_INPUT_BYTES: u64 = 512 << 20;
+
+pub struct Plan {
+    pub source: Arc<Source>,
+    pub options: Options,
+    pub input: InputFile,
+}
+
+impl Plan {
+    pub fn new(source: Source, options: Options) -> Result<Self, Failure> {
+        let input = options.input.as_deref().map(read_input).transpose()?.unwrap_or_default();
+        if let Some(seed) = options.seed.filter(|seed| seed.is_random) {
+            console::say(&format!("seed {}", seed.value));
+        }
+        Ok(Self { source: Arc::new(source), options, input })
+    }
+
+    pub fn timeout(&self) -> Duration {
+        self.options.timeout.unwrap_or(DEFAULT_TIMEOUT)
+    }
+
+    pub fn has_threads(&self) -> bool {
+        self.options
+            .threads
+            .map_or_else(|| std::thread::available_parallelism().is_ok_and(|cores| cores.get() > 1), |count| count > 1)
+    }
+
+    /// The input file's last tick.
+    pub fn input_end(&self) -> Option<u64> {
+        self.input.events.last().map(|(tick, _)| *tick)
+    }
+
+    pub fn run(&self, sink: Sink) -> Run {
+        let tape = Tape::new(self.input.events.clone());
+        tape.add(0, self.options.set.iter().map(|set| Event::Set(Box::new(set.clone()))));
+        let seed = self.options.seed.map(|seed| seed.value).or(self.input.seed).unwrap_or(1);
+        Run { seed, reload: self.options.reload, tape: Arc::new(tape), sink: Some(sink) }
+    }
+
+    /// The file's `set` events, each with its tick, name and line.
+    fn typed_sets(&self) -> impl DoubleEndedIterator<Item = (u64, &(String, String), usize)> {
+        let events = self.input.events.iter().zip(&self.input.lines);
+        events.filter_map(
+            |((tick, event), line)| if let Event::Set(set) = event { Some((*tick, &**set, *line)) } else { None },
+        )
+    }
+
+    /// Lays a param's bad value at the door of the input file's line, if that is where it came from.
+    pub fn blame(&self, fault: Fault, clock: u64) -> Fault {
+        let is_named = |(name, typed): &(String, String)| {
+            fault.message.contains(&format!("'{name}'")) && fault.message.contains(&format!("'{typed}'"))
+        };
+        let culprit = self.typed_sets().rfind(|(tick, set, _)| fault.is_usage && *tick <= clock + 1 && is_named(set));
+        match (culprit, &self.options.input) {
+            (Some((_, _, line)), Some(path)) => Fault { line: Some(line), ..Fault::in_file(path, fault.message) },
+            _ => fault,
+        }
+    }
+
+    /// Refuses a `--set` that names no param. One that the scene's text mentions may yet be declared in a callback.
+    pub fn check_sets(&self, params: &Params, files: &Files) -> Result<(), Fault> {
+        let read = files.reads().into_iter().filter(|(path, _)| path.extension().is_some_and(|ending| ending == "lua"));
+        let texts =
+            read.filter_map(|(_, content)| if let Content::Bytes(bytes) = content { Some(bytes) } else { None });
+        let texts: Vec<_> = texts.chain(files.main()).collect();
+        let is_mentioned = |name: &str| texts.iter().any(|text| super::pack::strings_in(text).contains(name));
+        match self.options.set.iter().find(|(name, _)| params.find(name).is_none() && !is_mentioned(name)) {
+            Some((name, _)) => Err(Fault {
+                is_usage: true,
+                ..Fault::in_file(&self.source.shown, format!("--set: {}", no_param(name, params)))
+            }),
+            None => Ok(()),
+        }
+    }
+
+    /// At the end of a run, says which changes up to `clock` went to no param.
+    pub fn warn_of_unused_sets(&self, params: &Params, clock: u64) {
+        let file = self.options.input.as_deref().unwrap_or(Path::new("")).display();
+        let typed = self
+            .typed_sets()
+            .filter(|(tick, ..)| *tick <= clock)
+            .map(|(_, set, line)| (format!("{file}:{line}"), &set.0));
+        let all = self.options.set.iter().map(|(name, _)| ("--set".to_owned(), name)).chain(typed);
+        for (place, name) in all.filter(|(_, name)| params.find(name).is_none()).take(5) {
+            console::say(&format!("{place}: warning: {}", no_param(name, params)));
+        }
+    }
+}
+
+fn no_param(name: &str, params: &Params) -> String {
+    let advice = match params.declared.is_empty() {
+        true => format!("; declare it with param(\"{name}\", default)"),
+        false => suggestion(name, params.declared.iter().map(|param| param.name.as_str())),
+    };
+    format!("the scene has no param '{name}'{advice}")
+}
+
+/// `-` is standard input.
+fn read_input(path: &Path) -> Result<InputFile, Fault> {
+    let mut bytes = Vec::new();
+    let read = match path == "-" {
+        true => std::io::stdin().take(MOST_INPUT_BYTES).read_to_end(&mut bytes),
+        false => std::fs::File::open(path).and_then(|file| file.take(MOST_INPUT_BYTES).read_to_end(&mut bytes)),
+    };
+    if read.map_err(|error| Fault::in_file(path, format!("can't read this input file: {error}")))? as u64
+        >= MOST_INPUT_BYTES
+    {
+        return Err(Fault::in_file(
+            path,
+            format!("this input file is past the limit of {} MiB", MOST_INPUT_BYTES >> 20),
+        ));
+    }
+    let parsed = InputFile::parse(&readable(&normalized(&bytes)));
+    parsed.map_err(|(line, why)| Fault { line: Some(line), ..Fault::in_file(path, why.replace(char::is_control, "?")) })
+}

@@ -1,0 +1,168 @@
+//! Everything that a run's options ask to have written, with or without a window.
+
+use super::console;
+use super::csv::Csv;
+use super::darkroom::{Darkroom, Show};
+use super::output::Output;
+use super::plan::Plan;
+use crate::files::Files;
+use crate::frame::Frame;
+use crate::picture::encode_png;
+use crate::runner::{Phase, Run, Runner, Ticked};
+use crate::scene::Text;
+use crate::script::Fault;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// How many frames may wait to go into a GIF before a window leaves one out.
+pub const GIF_BACKLOG: usize = 30;
+
+#[derive(Clone, Copy, Default)]
+pub struct Timings {
+    pub script: Duration,
+    pub physics: Duration,
+    /// From the world to a frame.
+    pub view: Duration,
+}
+
+impl Timings {
+    /// Runs a tick. Its parts are timed only if that `is_wanted`, since a small scene would feel it.
+    pub fn of_tick(runner: &mut Runner, is_wanted: bool) -> Result<(Ticked, Self), Fault> {
+        let (mut timings, mut last) = (Self::default(), is_wanted.then(Instant::now));
+        let ticked = runner.tick(&mut |phase| {
+            if let Some(last) = &mut last {
+                let spent = if phase == Phase::Script { &mut timings.script } else { &mut timings.physics };
+                *spent += std::mem::replace(last, Instant::now()).elapsed();
+            }
+        })?;
+        Ok((ticked, timings))
+    }
+}
+
+/// What is left when a run ends.
+#[derive(Default)]
+pub struct Ending {
+    pub clock: u64,
+    pub frame: Option<Arc<Frame>>,
+    pub dump: Option<String>,
+    /// How many frames a window painted, and how long that took.
+    pub painted: Option<(u64, Duration)>,
+}
+
+pub struct Recorder {
+    plan: Arc<Plan>,
+    record: Option<Output>,
+    screenshot: Option<Output>,
+    dump: Option<Output>,
+    csv: Option<Csv>,
+    /// It moves into the darkroom with the first frame.
+    gif: Option<Output>,
+    darkroom: Option<Darkroom>,
+    ticks: u64,
+    /// How long those ticks last at the scene's speed.
+    seconds: f64,
+    spent: Timings,
+    began: Option<Instant>,
+}
+
+impl Recorder {
+    pub fn new(plan: &Arc<Plan>, files: &Files) -> Result<Self, String> {
+        let (options, open) = (&plan.options, |path: &Option<PathBuf>| path.as_deref().map(Output::new).transpose());
+        let recorder = Self {
+            plan: plan.clone(),
+            record: open(&options.record)?,
+            screenshot: open(&options.screenshot)?,
+            dump: open(&options.dump)?,
+            csv: open(&options.csv)?.map(Csv::new),
+            gif: open(&options.gif)?,
+            darkroom: None,
+            ticks: 0,
+            seconds: 0.0,
+            spent: Timings::default(),
+            began: None,
+        };
+        recorder.protect(files).map(|()| recorder)
+    }
+
+    /// Fails if an output would replace a file that the run reads, or another output.
+    pub fn protect(&self, files: &Files) -> Result<(), String> {
+        let mut taken: Vec<_> = self.plan.options.input.iter().cloned().collect();
+        let outputs = [&self.record, &self.screenshot, &self.dump, &self.gif].into_iter().flatten();
+        for output in outputs.chain(self.csv.as_ref().map(Csv::output)) {
+            output.refuse_to_replace(files, &taken)?;
+            taken.extend(output.place().map(PathBuf::from));
+        }
+        Ok(())
+    }
+
+    pub fn wants_frames(&self) -> bool {
+        self.plan.options.gif.is_some() || (self.plan.options.stats && self.plan.options.headless)
+    }
+
+    fn expose(&mut self, frame: Arc<Frame>) -> bool {
+        let (plan, is_headless) = (&self.plan, self.plan.options.headless);
+        let backlog = if is_headless { plan.has_threads().then_some(1) } else { Some(GIF_BACKLOG) };
+        let open = || Darkroom::new(self.gif.take(), plan.options.stats && is_headless, plan.timeout(), backlog);
+        self.darkroom.get_or_insert_with(open).add(Arc::new(Show::plain(frame)), self.seconds, is_headless)
+    }
+
+    /// Takes in a tick. If it says no, an output has failed, and `finish` will say how.
+    pub fn add(
+        &mut self,
+        clock: u64,
+        plots: &[(Text, f64)],
+        frame: Option<Arc<Frame>>,
+        speed: f64,
+        timings: Timings,
+    ) -> bool {
+        self.began.get_or_insert_with(Instant::now);
+        self.csv.iter_mut().for_each(|csv| csv.add(clock, plots));
+        let is_well = frame.filter(|_| self.wants_frames()).is_none_or(|frame| self.expose(frame));
+        (self.ticks, self.seconds) = (self.ticks + 1, self.seconds + 1.0 / 60.0 / speed.max(0.01));
+        self.spent.script += timings.script;
+        self.spent.physics += timings.physics;
+        self.spent.view += timings.view;
+        is_well && !self.csv.as_ref().is_some_and(Csv::has_failed)
+    }
+
+    pub fn cut_after(&mut self, clock: u64) {
+        self.csv.iter_mut().for_each(|csv| csv.cut_after(clock));
+    }
+
+    /// Writes all that can be written, and gives the first failure.
+    pub fn finish(mut self, run: &Run, files: &Files, ending: Ending) -> Result<(), String> {
+        self.protect(files)?;
+        if let Some(frame) = ending.frame.clone().filter(|_| self.gif.is_some()) {
+            self.expose(frame);
+        }
+        let painting = self.darkroom.take().map(|darkroom| darkroom.finish(self.seconds.max(0.1))).transpose();
+        let stats = self.plan.options.stats.then(|| self.stats(painting.clone().ok().flatten(), ending.painted));
+        let screenshot =
+            |(output, frame): (Output, _)| output.save(&encode_png(&Show::plain(frame).picture(self.plan.timeout())?));
+        let results = [
+            self.record.map(|output| output.save(run.tape.recording(run.seed, ending.clock).as_bytes())),
+            self.csv.map(Csv::finish),
+            self.dump.zip(ending.dump).map(|(output, dump)| output.save(dump.as_bytes())),
+            self.screenshot.zip(ending.frame).map(screenshot),
+            Some(painting.map(drop)),
+        ];
+        stats.iter().for_each(|stats| console::say(stats));
+        results.into_iter().flatten().collect()
+    }
+
+    /// Means in milliseconds, as JSON.
+    fn stats(&self, headless_painting: Option<Duration>, painted: Option<(u64, Duration)>) -> String {
+        let mean = |spent: Duration, count: u64| (spent.as_secs_f64() * 1e7 / count.max(1) as f64).round() / 1e4;
+        let (frames, painting) = painted.unwrap_or((self.ticks, headless_painting.unwrap_or_default()));
+        let stats = serde_json::json!({
+            "ticks": self.ticks,
+            "physics_ms": mean(self.spent.physics, self.ticks),
+            "script_ms": mean(self.spent.script, self.ticks),
+            "render_ms": ((mean(self.spent.view, self.ticks) + mean(painting, frames)) * 1e4).round() / 1e4,
+            "frames": frames,
+            "wall_ms": mean(self.began.map_or(Duration::ZERO, |began| began.elapsed()), 1),
+        });
+        stats.to_string()
+    }
+}

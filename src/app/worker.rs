@@ -1,0 +1,155 @@
+//! A thread for one Lua state, and the watchdog that waits on it. A worker that is stuck is abandoned, never joined.
+
+use super::console;
+use crate::runner::{Loaded, Runner};
+use crate::script::Fault;
+use crate::script::leash::{self, Leash, Task};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::time::{Duration, Instant};
+
+/// Enough for Lua's deepest nesting of calls through Rust.
+const STACK_BYTES: usize = 32 << 20;
+/// How long a task may take to notice that it was told to stop.
+const GRACE: Duration = Duration::from_millis(1500);
+/// How long a task may go on after Ctrl-C.
+const LAST_CHANCE: Duration = Duration::from_millis(300);
+/// The most that one look adds to a task's time, so that a suspended program or a sleeping laptop doesn't use it up.
+const LONGEST_LOOK: Duration = Duration::from_millis(250);
+const LOOK: Duration = Duration::from_millis(20);
+
+/// What stays on the worker's thread.
+#[derive(Default)]
+pub struct Desk {
+    pub loaded: Option<Loaded>,
+    pub runner: Option<Runner>,
+}
+
+impl Desk {
+    pub fn runner(&mut self) -> &mut Runner {
+        self.runner.as_mut().expect("the worker was given a runner")
+    }
+}
+
+pub struct Worker {
+    jobs: Sender<Box<dyn FnOnce(&mut Desk) + Send>>,
+    leash: Arc<Leash>,
+    timeout: Duration,
+    scene: PathBuf,
+}
+
+pub struct Failed {
+    pub fault: Box<Fault>,
+    /// Whether the worker, and all on its desk, is beyond reach.
+    pub is_lost: bool,
+}
+
+impl Worker {
+    pub fn new(scene: &Path, timeout: Duration) -> Self {
+        let (jobs, inbox) = channel::<Box<dyn FnOnce(&mut Desk) + Send>>();
+        let leash = Arc::new(Leash::default());
+        let held = leash.clone();
+        let work = move || {
+            let mut desk = Desk::default();
+            held.hold(|| inbox.into_iter().for_each(|job| job(&mut desk)));
+        };
+        // With no thread, every job fails as if the worker had died.
+        _ = std::thread::Builder::new().name("scene".into()).stack_size(STACK_BYTES).spawn(work);
+        Self { jobs, leash, timeout, scene: scene.to_owned() }
+    }
+
+    pub fn ask<T: Send + 'static>(
+        &self,
+        job: impl FnOnce(&mut Desk) -> Result<T, Fault> + Send + 'static,
+    ) -> Pending<T> {
+        let (reply, answer) = channel();
+        _ = self.jobs.send(Box::new(move |desk| {
+            let result = job(desk);
+            leash::begin(Task::Idle);
+            _ = reply.send(result);
+        }));
+        let (leash, scene, now) = (self.leash.clone(), self.scene.clone(), Instant::now());
+        Pending {
+            answer,
+            leash,
+            timeout: self.timeout,
+            scene,
+            pulse: 0,
+            spent: Duration::ZERO,
+            looked: now,
+            stopping: None,
+        }
+    }
+
+    pub fn call<T: Send + 'static>(
+        &self,
+        job: impl FnOnce(&mut Desk) -> Result<T, Fault> + Send + 'static,
+    ) -> Result<T, Failed> {
+        self.ask(job).finish(|| {})
+    }
+}
+
+/// Whatever it is doing is cancelled.
+impl Drop for Worker {
+    fn drop(&mut self) {
+        self.leash.pull(u64::MAX);
+    }
+}
+
+/// A job's answer. Its time limit is kept only while someone waits for it.
+pub struct Pending<T> {
+    answer: Receiver<Result<T, Fault>>,
+    leash: Arc<Leash>,
+    timeout: Duration,
+    scene: PathBuf,
+    /// The task that was running at the last look, and for how long it has been.
+    pulse: u64,
+    spent: Duration,
+    looked: Instant,
+    stopping: Option<Instant>,
+}
+
+impl<T> Pending<T> {
+    pub fn finish(mut self, mut meanwhile: impl FnMut()) -> Result<T, Failed> {
+        loop {
+            match self.wait(LOOK) {
+                Some(result) => return result,
+                None => meanwhile(),
+            }
+        }
+    }
+
+    pub fn wait(&mut self, at_most: Duration) -> Option<Result<T, Failed>> {
+        let why = match self.answer.recv_timeout(at_most) {
+            Ok(result) => return Some(result.map_err(|fault| Failed { fault: fault.into(), is_lost: false })),
+            Err(RecvTimeoutError::Disconnected) => "Carom itself failed while running this scene; please report it",
+            Err(RecvTimeoutError::Timeout) => match self.look()? {
+                Task::Step => "the physics step ran past its time limit; if it is only slow, raise --timeout",
+                _ => {
+                    "the script ran past its time limit inside a built-in function; if it is only slow, raise --timeout"
+                }
+            },
+        };
+        Some(Err(Failed { fault: Fault::in_file(&self.scene, why).into(), is_lost: true }))
+    }
+
+    /// Pulls the leash of a task whose time is up. Gives the task if it has not heeded that.
+    fn look(&mut self) -> Option<Task> {
+        let (task, pulse) = self.leash.pulse();
+        let passed = std::mem::replace(&mut self.looked, Instant::now()).elapsed().min(LONGEST_LOOK);
+        let is_same = std::mem::replace(&mut self.pulse, pulse) == pulse;
+        self.spent = if !is_same {
+            Duration::ZERO
+        } else {
+            self.spent + if task == Task::Idle { Duration::ZERO } else { passed }
+        };
+        let limit = if task == Task::Load { 5 * self.timeout } else { self.timeout };
+        let stopping =
+            if console::is_stopping() { self.stopping.get_or_insert(self.looked).elapsed() } else { Duration::ZERO };
+        if self.spent > limit || stopping > LAST_CHANCE {
+            self.leash.pull(pulse);
+        }
+        (self.spent > limit + GRACE || stopping > LAST_CHANCE + 2 * GRACE).then_some(task)
+    }
+}

@@ -1,0 +1,229 @@
+//! The order of a tick, reloading, and going back in time. There are no threads here and no clock.
+//!
+//! A Lua state can't be copied. But right after a load it holds nothing that the script's text and a snapshot
+//! don't, so a [`Start`] and the [`Tape`] lead to any later tick, exactly.
+
+mod future;
+mod history;
+mod moment;
+mod start;
+mod tape;
+
+pub use future::{TICKS_AHEAD, foresee, revisit};
+pub use history::History;
+pub use moment::Moment;
+pub use start::{Loaded, Start};
+pub use tape::Tape;
+
+use crate::frame::Frame;
+use crate::input::{Button, Event, Input};
+use crate::scene::{Declared, Luck, ReloadMode, Scene};
+use crate::script::leash::{self, Task};
+use crate::script::{Fault, Premises, Requests, Script, Sink};
+use crate::view::{self, Drawing};
+use std::cell::Ref;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+/// What stays the same through a run.
+#[derive(Clone)]
+pub struct Run {
+    pub seed: u64,
+    /// From the command line, which wins over the scene's own.
+    pub reload: Option<ReloadMode>,
+    pub tape: Arc<Tape>,
+    /// `None` keeps the run silent.
+    pub sink: Option<Sink>,
+}
+
+impl Run {
+    pub fn muted(&self) -> Self {
+        Self { sink: None, ..self.clone() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Phase {
+    Script,
+    Physics,
+}
+
+/// What came of a tick.
+#[derive(Default)]
+pub struct Ticked {
+    pub requests: Requests,
+    /// What changed, if a param reloaded the scene.
+    pub reloaded: Option<Vec<String>>,
+    /// Why a change to a param didn't take. The scene went on without it.
+    pub refusal: Option<Fault>,
+}
+
+pub struct Runner {
+    run: Run,
+    script: Script,
+    declared: Arc<Declared>,
+    /// The generator as this life of the scene began, which every reload's top level gets again.
+    birth_luck: Luck,
+    /// What the top level drew.
+    backdrop: Drawing,
+    /// Ticks since the run began.
+    clock: u64,
+    wants_restart: bool,
+    /// Whether it is just as a restart would leave it.
+    is_newborn: bool,
+    /// In a replay, the params whose changes are passed over, and until when.
+    passed_over: (BTreeSet<String>, u64),
+}
+
+impl Runner {
+    pub fn clock(&self) -> u64 {
+        self.clock
+    }
+
+    pub fn scene(&self) -> Ref<'_, Scene> {
+        self.script.host().scene.borrow()
+    }
+
+    pub fn params(&self) -> crate::scene::Params {
+        self.script.host().params.borrow().clone()
+    }
+
+    pub fn files(&self) -> &Arc<crate::files::Files> {
+        &self.script.host().files
+    }
+
+    pub fn input(&self) -> Input {
+        self.script.host().input.get()
+    }
+
+    pub fn lua_bytes(&self) -> usize {
+        self.script.bytes()
+    }
+
+    pub fn mode(&self) -> ReloadMode {
+        self.run.reload.unwrap_or_else(|| self.scene().reload_mode())
+    }
+
+    /// The code that the top level quit with, if it did.
+    pub fn take_quit(&self) -> Option<u8> {
+        self.script.host().requests.take().quit
+    }
+
+    pub fn set_sink(&mut self, sink: Option<Sink>) {
+        self.script.host().sink.replace(sink.clone());
+        self.run.sink = sink;
+    }
+
+    pub fn frame(&self) -> Frame {
+        view::frame(&self.scene(), [&self.backdrop, &self.script.host().drawing.borrow()])
+    }
+
+    /// Runs one tick with the tape's events. `phase_ends` is told as each part is done.
+    /// After an error the runner is good only for a snapshot, from which the same tick or the next can follow.
+    pub fn tick(&mut self, phase_ends: &mut dyn FnMut(Phase)) -> Result<Ticked, Fault> {
+        let (events, mut ticked) = (self.run.tape.at(self.clock + 1), Ticked::default());
+        self.change_life(&events, &mut ticked)?;
+        self.is_newborn = false;
+        let (script, host) = (&self.script, self.script.host());
+        let (before, mut input) = (host.input.get(), host.input.get());
+        input.begin_tick();
+        let mut scene = host.scene.borrow_mut();
+        for event in &events {
+            match event {
+                Event::Press(Button::Left) if !input.is_down(Button::Left) => scene.grab(input.pointer),
+                Event::Release(Button::Left) => scene.release(),
+                _ => {}
+            }
+            input.apply(event);
+        }
+        scene.tick += 1;
+        drop(scene);
+        host.input.set(input);
+        host.drawing.borrow_mut().clear();
+        script.call("update").inspect_err(|_| {
+            host.scene.borrow_mut().tick -= 1;
+            host.input.set(before);
+        })?;
+        self.clock += 1;
+        let wants_hits = script.wants_hits()?;
+        phase_ends(Phase::Script);
+
+        leash::begin(Task::Step);
+        let hits = script.change(|scene| scene.step(input.pointer, wants_hits))?;
+        if leash::is_pulled() {
+            let hint = Some("are very many bodies on one spot? If it is only slow, raise --timeout".into());
+            return Err(Fault {
+                hint,
+                ..Fault::in_file(&host.files.source.shown, "the physics step ran past its time limit")
+            });
+        }
+        phase_ends(Phase::Physics);
+
+        hits.iter().try_for_each(|hit| script.hit(hit))?;
+        script.change(|scene| {
+            scene.reap();
+            Ok(())
+        })?;
+        script.call("draw")?;
+        leash::begin(Task::Idle);
+        ticked.requests = host.requests.take();
+        self.wants_restart = ticked.requests.restart;
+        phase_ends(Phase::Script);
+        Ok(ticked)
+    }
+
+    /// Restarts and changes of params come before the rest of a tick.
+    fn change_life(&mut self, events: &[Event], ticked: &mut Ticked) -> Result<(), Fault> {
+        let (mut reloads, mut said) = (false, Vec::new());
+        for event in events {
+            let Event::Set(set) = event else { continue };
+            let (name, typed) = &**set;
+            if self.clock >= self.passed_over.1 || !self.passed_over.0.contains(name) {
+                match self.script.host().params.borrow_mut().set(name, typed) {
+                    Ok(false) => {}
+                    Ok(true) => (reloads, _) = (true, said.push(format!("param {name} = {typed}"))),
+                    Err(why) => {
+                        ticked.refusal =
+                            Some(Fault { is_usage: true, ..Fault::in_file(&self.files().source.shown, why) })
+                    }
+                }
+            }
+        }
+        if events.contains(&Event::Restart) && (reloads || !self.is_newborn) {
+            self.restart(Luck::new(self.run.seed))
+        } else if self.wants_restart {
+            let luck = self.scene().luck.clone();
+            self.restart(luck)
+        } else if reloads {
+            match self.reloaded(self.files().clone()) {
+                Ok((mut next, _, _)) => {
+                    next.passed_over = std::mem::take(&mut self.passed_over);
+                    (*self, ticked.reloaded) = (next, Some(said));
+                }
+                Err(fault) => ticked.refusal = Some(fault),
+            }
+            Ok(())
+        } else {
+            Ok(())
+        }
+    }
+
+    fn restart(&mut self, luck: Luck) -> Result<(), Fault> {
+        let premises = Premises { files: self.files().clone(), seed: self.run.seed, luck, params: self.params() };
+        let next = Loaded::new(&self.run, premises)?.into_runner(&self.run, self.clock, self.input());
+        *self = Self { passed_over: std::mem::take(&mut self.passed_over), ..next };
+        Ok(())
+    }
+
+    /// Runs silently until the clock reads `until`. `each` sees every tick.
+    pub fn catch_up(&mut self, until: u64, each: &mut dyn FnMut(&Self, Requests)) -> Result<(), Fault> {
+        let sink = self.run.sink.clone();
+        self.set_sink(None);
+        while self.clock < until {
+            let ticked = self.tick(&mut |_| {})?;
+            each(self, ticked.requests);
+        }
+        self.set_sink(sink);
+        Ok(())
+    }
+}

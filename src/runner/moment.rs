@@ -1,0 +1,46 @@
+use super::Runner;
+use crate::frame::Frame;
+use crate::scene::{Text, kinds};
+use glam::{DVec2, Vec2};
+use std::sync::Arc;
+
+/// The most bodies whose paths are shown.
+const MOST_TRACKED: usize = 1000;
+
+/// What is kept of a tick, to show it again.
+pub struct Moment {
+    pub clock: u64,
+    /// `world.tick`.
+    pub tick: u64,
+    pub frame: Arc<Frame>,
+    pub plots: Vec<(Text, f64)>,
+    /// The serial number and position of the oldest bodies.
+    pub places: Vec<(u32, Vec2)>,
+    /// The size of a scene whose edges join.
+    pub wrap: Option<DVec2>,
+}
+
+impl Runner {
+    pub fn moment(&self, plots: Vec<(Text, f64)>) -> Moment {
+        let (scene, mut frame) = (self.scene(), self.frame());
+        frame.sketch.commands.shrink_to_fit();
+        Moment {
+            clock: self.clock,
+            tick: scene.tick,
+            frame: Arc::new(frame),
+            plots,
+            places: self.places(),
+            wrap: scene.physics.wrap,
+        }
+    }
+
+    pub(super) fn places(&self) -> Vec<(u32, Vec2)> {
+        let scene = self.scene();
+        let bodies = scene.objects().filter(|object| object.kind.is(kinds::BODIES)).map(|object| scene.body(object));
+        let moving = bodies.filter(|body| body.active && !(body.fixed && body.vel == DVec2::ZERO));
+        let mut places: Vec<_> =
+            moving.take(MOST_TRACKED).map(|body| (body.serial as u32, body.pos.as_vec2())).collect();
+        places.shrink_to_fit();
+        places
+    }
+}

@@ -1,0 +1,214 @@
+//! The ways in which a runner comes to be: afresh, merged with a live scene, or to replay the input.
+
+use super::{Run, Runner};
+use crate::files::Files;
+use crate::input::Input;
+use crate::scene::plain::Plain;
+use crate::scene::{Declared, Luck, Params, ReloadMode, Scene};
+use crate::script::{Fault, Premises, Script};
+use crate::view::Drawing;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+/// All of a running scene that lives through a reload.
+pub struct Snapshot {
+    scene: Scene,
+    plain: Plain,
+    declared: Arc<Declared>,
+    params: Params,
+    input: Input,
+    /// That of the last tick, which stands in until the new script has drawn.
+    drawing: Drawing,
+    birth_luck: Luck,
+    clock: u64,
+    wants_restart: bool,
+}
+
+#[derive(Clone)]
+pub enum Start {
+    Fresh {
+        files: Arc<Files>,
+        params: Params,
+        clock: u64,
+        input: Input,
+    },
+    Merged {
+        files: Arc<Files>,
+        live: Arc<Snapshot>,
+    },
+    /// It starts at clock 0. `params` are those of the present, which is at `until`.
+    Replayed {
+        files: Arc<Files>,
+        params: Params,
+        until: u64,
+    },
+}
+
+impl Start {
+    pub fn first(run: &Run, files: Arc<Files>) -> Self {
+        Self::Fresh { files, params: run.tape.first_params(), clock: 0, input: Input::default() }
+    }
+
+    pub fn files(&self) -> &Arc<Files> {
+        let (Self::Fresh { files, .. } | Self::Merged { files, .. } | Self::Replayed { files, .. }) = self;
+        files
+    }
+
+    /// What the clock reads at first.
+    pub fn clock(&self) -> u64 {
+        match self {
+            Self::Fresh { clock, .. } => *clock,
+            Self::Merged { live, .. } => live.clock,
+            Self::Replayed { .. } => 0,
+        }
+    }
+
+    /// What it reads once the runner has caught up.
+    pub fn present(&self) -> u64 {
+        if let Self::Replayed { until, .. } = self { *until } else { self.clock() }
+    }
+
+    /// About how much memory it keeps alive, apart from its files.
+    pub fn bytes(&self) -> usize {
+        let Self::Merged { live, .. } = self else { return size_of::<Self>() };
+        live.scene.bytes() + live.plain.bytes() + live.declared.bytes() + 64 * live.drawing.len()
+    }
+
+    fn premises(&self, seed: u64) -> Premises {
+        let (luck, params) = match self {
+            Self::Fresh { params, .. } | Self::Replayed { params, .. } => (Luck::new(seed), params),
+            Self::Merged { live, .. } => (live.birth_luck.clone(), &live.params),
+        };
+        Premises { files: self.files().clone(), seed, luck, params: params.clone() }
+    }
+}
+
+/// A script whose top level has run, and which has not yet met the live scene.
+pub struct Loaded {
+    premises: Premises,
+    script: Script,
+    declared: Declared,
+}
+
+impl Loaded {
+    pub fn new(run: &Run, premises: Premises) -> Result<Self, Fault> {
+        let (script, declared) = Script::load(&premises, run.sink.clone())?;
+        Ok(Self { premises, script, declared })
+    }
+
+    /// The mode that the script itself asks for.
+    pub fn mode(&self) -> ReloadMode {
+        self.script.host().scene.borrow().reload_mode()
+    }
+
+    fn has(&self, premises: &Premises) -> bool {
+        self.premises.luck == premises.luck && self.premises.params.overrides().eq(premises.params.overrides())
+    }
+
+    pub(super) fn into_runner(mut self, run: &Run, clock: u64, input: Input) -> Runner {
+        self.script.settle();
+        let host = self.script.host();
+        host.input.set(input);
+        host.sink.replace(run.sink.clone());
+        Runner {
+            run: run.clone(),
+            backdrop: host.drawing.take(),
+            script: self.script,
+            declared: Arc::new(self.declared),
+            is_newborn: self.premises.luck == Luck::new(run.seed),
+            birth_luck: self.premises.luck,
+            clock,
+            wants_restart: false,
+            passed_over: Default::default(),
+        }
+    }
+}
+
+impl Runner {
+    /// Also says what a merge changed. A script that was loaded ahead is used if its premises still hold.
+    pub fn start(run: &Run, start: &Start, ahead: Option<Loaded>) -> Result<(Self, Vec<String>), Fault> {
+        let premises = start.premises(run.seed);
+        let mut loaded = match ahead {
+            Some(loaded) if loaded.has(&premises) => loaded,
+            // What it printed the first time is enough.
+            Some(_) => Loaded::new(&run.muted(), premises)?,
+            None => Loaded::new(run, premises)?,
+        };
+        match start {
+            Start::Fresh { clock, input, .. } => {
+                Ok((loaded.into_runner(run, *clock, *input), vec!["restarted".into()]))
+            }
+            Start::Merged { live, .. } => {
+                let changes =
+                    loaded.script.take_over(live.scene.clone(), &live.plain, &live.declared, &mut loaded.declared)?;
+                let runner = loaded.into_runner(run, live.clock, live.input);
+                runner.script.host().drawing.replace(live.drawing.clone());
+                Ok((Self { wants_restart: live.wants_restart, is_newborn: false, ..runner }, changes))
+            }
+            Start::Replayed { until, .. } => {
+                Ok((Self::for_replay(run, loaded, *until)?, vec![format!("replayed {until} ticks")]))
+            }
+        }
+    }
+
+    /// A param that the top level reads has its present value from the start. Any other changes when it did before.
+    /// One whose default was edited has that default throughout.
+    fn for_replay(run: &Run, mut loaded: Loaded, until: u64) -> Result<Self, Fault> {
+        let present = loaded.script.host().params.borrow().clone();
+        let is_overridden = |name: &str| present.overrides().any(|(overridden, _)| overridden == name);
+        let is_fixed =
+            |name: &String| !is_overridden(name) || present.find(name).is_some_and(|param| param.shapes_scene);
+        let passed_over: BTreeSet<_> =
+            run.tape.sets(until).into_iter().map(|(name, _)| name).filter(is_fixed).collect();
+        let mut params = Params::default();
+        let at_first = run.tape.sets(0).into_iter().filter(|(name, _)| !passed_over.contains(name));
+        at_first.for_each(|(name, typed)| params.preset(&name, &typed));
+        present
+            .overrides()
+            .filter(|(name, _)| passed_over.contains(*name))
+            .for_each(|(name, typed)| params.preset(name, typed));
+        if !params.overrides().eq(present.overrides()) {
+            loaded = Loaded::new(&run.muted(), Premises { params, ..loaded.premises })?;
+        }
+        Ok(Self { passed_over: (passed_over, until), ..loaded.into_runner(run, 0, Input::default()) })
+    }
+
+    /// What the next script will most likely be loaded with.
+    pub fn premises(&self) -> Premises {
+        let luck = if self.mode() == ReloadMode::Keep { self.birth_luck.clone() } else { Luck::new(self.run.seed) };
+        Premises { files: self.files().clone(), seed: self.run.seed, luck, params: self.params() }
+    }
+
+    /// How other files take over from this runner.
+    pub fn next_start(&self, files: Arc<Files>, mode: ReloadMode) -> Result<Start, Fault> {
+        Ok(match mode {
+            ReloadMode::Restart => {
+                Start::Fresh { files, params: self.params(), clock: self.clock, input: self.input() }
+            }
+            ReloadMode::Replay => Start::Replayed { files, params: self.params(), until: self.clock },
+            ReloadMode::Keep | ReloadMode::Off => {
+                let live = Snapshot {
+                    plain: self.script.export()?,
+                    scene: self.scene().clone(),
+                    declared: self.declared.clone(),
+                    params: self.params(),
+                    input: self.input(),
+                    drawing: self.script.host().drawing.borrow().clone(),
+                    birth_luck: self.birth_luck.clone(),
+                    clock: self.clock,
+                    wants_restart: self.wants_restart,
+                };
+                Start::Merged { files, live: Arc::new(live) }
+            }
+        })
+    }
+
+    /// A whole reload on this thread: the new runner, how it started, and what changed.
+    pub fn reloaded(&self, files: Arc<Files>) -> Result<(Self, Start, Vec<String>), Fault> {
+        let loaded = Loaded::new(&self.run, Premises { files: files.clone(), ..self.premises() })?;
+        let start = self.next_start(files, self.run.reload.unwrap_or(loaded.mode()))?;
+        let (mut next, changes) = Self::start(&self.run, &start, Some(loaded))?;
+        next.catch_up(start.present(), &mut |_, _| {})?;
+        Ok((next, start, changes))
+    }
+}

@@ -1,0 +1,67 @@
+//! The input of a whole run.
+
+use crate::input::{Event, header};
+use crate::scene::Params;
+use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+
+/// Events in order of the run's clock, which unlike `world.tick` goes on through a restart.
+#[derive(Default)]
+pub struct Tape(RwLock<Vec<(u64, Event)>>);
+
+impl Tape {
+    pub fn new(events: Vec<(u64, Event)>) -> Self {
+        Self(RwLock::new(events))
+    }
+
+    fn read(&self) -> RwLockReadGuard<'_, Vec<(u64, Event)>> {
+        self.0.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn write(&self) -> RwLockWriteGuard<'_, Vec<(u64, Event)>> {
+        self.0.write().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The events of one tick. Those of tick 0 come with tick 1, except for params, which are set before loading.
+    pub fn at(&self, clock: u64) -> Vec<Event> {
+        let events = self.read();
+        let start = if clock == 1 { 0 } else { events.partition_point(|(tick, _)| *tick < clock) };
+        let due = events[start..].iter().take_while(|(tick, _)| *tick <= clock);
+        due.filter(|event| !matches!(event, (0, Event::Set(_)))).map(|(_, event)| event.clone()).collect()
+    }
+
+    /// The params that are set up to and including a tick.
+    pub fn sets(&self, until: u64) -> Vec<(String, String)> {
+        let set = |(_, event): &(u64, Event)| if let Event::Set(set) = event { Some((**set).clone()) } else { None };
+        self.read().iter().take_while(|(tick, _)| *tick <= until).filter_map(set).collect()
+    }
+
+    pub fn first_params(&self) -> Params {
+        let mut params = Params::default();
+        self.sets(0).iter().for_each(|(name, typed)| params.preset(name, typed));
+        params
+    }
+
+    pub fn add(&self, clock: u64, added: impl IntoIterator<Item = Event>) {
+        let mut events = self.write();
+        let end = events.partition_point(|(tick, _)| *tick <= clock);
+        events.splice(end..end, added.into_iter().map(|event| (clock, event)));
+    }
+
+    pub fn cut_after(&self, clock: u64) {
+        let mut events = self.write();
+        let end = events.partition_point(|(tick, _)| *tick <= clock);
+        events.truncate(end);
+    }
+
+    pub fn copy_until(&self, clock: u64) -> Self {
+        Self::new(self.read().iter().take_while(|(tick, _)| *tick <= clock).cloned().collect())
+    }
+
+    /// An input file that plays the run up to `end`.
+    pub fn recording(&self, seed: u64, end: u64) -> String {
+        let mut events = self.copy_until(end).0.into_inner().unwrap_or_default();
+        // A headless run lasts until the last event, so one that does nothing marks the end.
+        events.extend(events.last().is_none_or(|(tick, _)| *tick < end).then_some((end, Event::Wheel(0.0))));
+        events.iter().fold(header(seed), |text, (tick, event)| text + &format!("{tick} {event}\n"))
+    }
+}

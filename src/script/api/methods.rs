@@ -1,0 +1,199 @@
+//! What objects do when asked. A removed object does nothing.
+
+use super::Owner::{Library, Objects};
+use super::args::{Given, within_reach};
+use super::{Args, api};
+use crate::geometry::asteroid::{self, MAX_SPLITS};
+use crate::geometry::polygon::MAX_CORNERS;
+use crate::geometry::{angle_of, unit};
+use crate::land::Brush;
+use crate::picture::Color;
+use crate::scene::field::{FURTHEST, Type};
+use crate::scene::kinds::*;
+use crate::scene::{Field, Id, Scene, Text, Value as Typed};
+use crate::script::convert;
+use crate::script::handle::Handle;
+use crate::script::host::{Answer, Call};
+use crate::view::draw_object;
+use mlua::{Table, Value};
+
+const SOLIDS: u32 = BODIES | SURFACES | SIDE;
+const EARTH: Color = Color::rgb(0x8d6e4c);
+
+api! {
+    Objects(OBJECTS), "remove" (""), "Takes it out of the scene, with its joints. It stays safe to use.", Nothing(remove);
+    Objects(OBJECTS), "draw" (""), "Draws it now, over the bodies, even if it is not `visible`.", Nothing(draw);
+    Objects(SOLIDS), "contains" ("point: Point") -> "boolean", "Whether the point is in it, by its true shape.", One(contains);
+    Objects(BODIES), "push" ("vector: Point, at?: Point"),
+        "Adds to the velocity, whatever the mass. At a point it adds spin too.", Nothing(push);
+    Objects(BODIES | WALL), "heading" ("") -> "Vector", "The unit vector of `angle`.", One(heading);
+    Objects(BODIES | WALL), "advance" ("ticks?: number"), "Moves it by `vel` and `spin` alone, for one tick by default.",
+        Nothing(advance);
+    Objects(BODIES | SURFACES), "touching" ("tag?: string") -> "Object[]",
+        "What it touches now, or only those with that tag, name or kind.", One(touching);
+    Objects(OUTLINES), "shatter" ("pieces: integer") -> "Polygon[]",
+        "Replaces it with fragments that tile it, keep its momentum, and have its look, material, tag and a copy of its `data`.",
+        One(shatter);
+    Objects(ASTEROID), "build" ("splits?: integer"), "Makes a new random outline.", Nothing(build);
+    Objects(ASTEROID), "split" (""), "Doubles the corners of the present outline.", Nothing(split);
+    Library("Asteroid"), "split" ("points: Point[], roughness?: number") -> "Vector[]",
+        "One step of the builder, as a plain function: gives each side a new corner.", One(split_points);
+    Objects(LAND), "carve" ("x: number, y: number, radius: number"),
+        "Removes a circle of it. A list of corners may stand in for the circle.", Nothing(|args| paint(args, false));
+    Objects(LAND), "fill" ("x: number, y: number, radius: number, color?: Color"),
+        "Adds a circle to it. A list of corners may stand in for the circle.", Nothing(|args| paint(args, true));
+    Objects(PROBE), "sample" ("target?: Object") -> "Sample?",
+        "Feels one surface or body, or else all lands, walls and sides. Nil if it touches nothing.", One(sample);
+}
+
+fn act(call: Call, this: &Given, action: impl FnOnce(&mut Scene, Id) -> Result<(), String>) -> Answer<()> {
+    this.id.map_or(Ok(()), |id| call.change(|scene| action(scene, id)))
+}
+
+fn remove(args: &mut Args) -> Answer<()> {
+    act(args.call, &args.this()?, |scene, id| {
+        scene.remove(id);
+        Ok(())
+    })
+}
+
+fn draw(args: &mut Args) -> Answer<()> {
+    let (this, scene) = (args.this()?, args.call.scene());
+    if let Some(object) = this.id.and_then(|id| scene.object(id)) {
+        draw_object(&scene, object, args.call.host.drawing.borrow_mut().layer(false, false, 2)?);
+    }
+    Ok(())
+}
+
+fn contains(args: &mut Args) -> Answer<Value> {
+    let (this, point, scene) = (args.this()?, args.point("point")?, args.call.scene());
+    Ok(Value::Boolean(this.id.is_some_and(|id| scene.physics.body(id.slot).placed().contains(point))))
+}
+
+fn push(args: &mut Args) -> Answer<()> {
+    let (this, change, at) = (args.this()?, args.point("vector")?, args.optional(|args| args.point("at"))?);
+    act(args.call, &this, |scene, id| scene.push(id, change, at))
+}
+
+fn heading(args: &mut Args) -> Answer<Value> {
+    let this = args.this()?;
+    let angle = match (this.id, &this.handle.borrow::<Handle>()?.gone) {
+        (Some(id), _) => args.call.scene().physics.body(id.slot).angle,
+        (None, gone) => gone.as_ref().and_then(|gone| gone.remains.get(Field::Angle).number()).unwrap_or_default(),
+    };
+    args.call.vec(unit(angle))
+}
+
+fn advance(args: &mut Args) -> Answer<()> {
+    let (this, ticks) = (args.this()?, args.optional(|args| args.within("ticks", -1e6, 1e6))?);
+    act(args.call, &this, |scene, id| {
+        scene.physics.place(id.slot).advance(ticks.unwrap_or(1.0));
+        Ok(())
+    })
+}
+
+/// The handles of those objects that have the word as their tag, name or kind, or of all if there is no word.
+pub(super) fn called(call: Call, slots: Vec<u32>, word: Option<Text>) -> Answer<Value> {
+    let scene = call.scene();
+    let objects = slots.into_iter().map(|slot| scene.in_slot(slot));
+    let wanted =
+        objects.filter(|object| word.as_ref().is_none_or(|word| Scene::is_called(object.kind, &object.props, word)));
+    call.handle_list(&wanted.map(|object| object.id).collect::<Vec<_>>())
+}
+
+fn touching(args: &mut Args) -> Answer<Value> {
+    let (this, tag) = (args.this()?, args.optional(|args| args.text("tag"))?);
+    let slots = this.id.map(|id| args.call.scene_mut().physics.touching(id.slot));
+    called(args.call, slots.unwrap_or_default(), tag)
+}
+
+fn shatter(args: &mut Args) -> Answer<Value> {
+    let (call, this, count) = (args.call, args.this()?, args.whole("pieces", 1, 10_000)?);
+    let pieces =
+        this.id.map(|id| call.change(|scene| scene.shatter(id, count as usize))).transpose()?.unwrap_or_default();
+    if let Some(data) = this.handle.user_value::<Option<Table>>()? {
+        for piece in &pieces {
+            let Value::UserData(handle) = call.handle(*piece)? else { continue };
+            handle.set_user_value(deep_copy(call, &data)?)?;
+        }
+    }
+    call.handle_list(&pieces)
+}
+
+/// Copies plain tables at every depth, with their cycles. One with a metatable, such as a class, is shared.
+fn deep_copy(call: Call, data: &Table) -> mlua::Result<Table> {
+    let (copies, pending) = (call.lua.create_table()?, call.lua.create_sequence_from([data])?);
+    let root = call.lua.create_table()?;
+    root.set_metatable(data.metatable())?;
+    copies.raw_set(data, &root)?;
+    while let Some(original) = pending.raw_pop::<Option<Table>>()? {
+        let copy: Table = copies.raw_get(&original)?;
+        original.for_each(|key: Value, value: Value| {
+            let Some(inner) = value.as_table().filter(|inner| !inner.has_metatable()) else {
+                return copy.raw_set(key, value);
+            };
+            if copies.raw_get::<Value>(inner)?.is_nil() {
+                copies.raw_set(inner, call.lua.create_table()?)?;
+                pending.raw_push(inner)?;
+            }
+            copy.raw_set(key, copies.raw_get::<Value>(inner)?)
+        })?;
+    }
+    Ok(root)
+}
+
+fn build(args: &mut Args) -> Answer<()> {
+    let (this, splits) = (args.this()?, args.optional(|args| args.typed("splits", Type::Whole(0, MAX_SPLITS.into())))?);
+    act(args.call, &this, |scene, id| scene.build_asteroid(id, splits))
+}
+
+fn split(args: &mut Args) -> Answer<()> {
+    act(args.call, &args.this()?, Scene::split_asteroid)
+}
+
+fn split_points(args: &mut Args) -> Answer<Value> {
+    let (points, roughness) =
+        (args.typed("points", Type::Points)?, args.optional(|args| args.within("roughness", 0.0, 0.5))?);
+    let points = points.points().filter(|points| (3..=MAX_CORNERS / 2).contains(&points.len()));
+    let points = points.ok_or(format!("Asteroid.split takes from 3 to {} points", MAX_CORNERS / 2))?;
+    let doubled = asteroid::split(points, roughness.unwrap_or(0.2), &mut args.call.scene_mut().luck.shapes);
+    args.call.to_lua(&Typed::Points(doubled.into()))
+}
+
+fn paint(args: &mut Args, fills: bool) -> Answer<()> {
+    let this = args.this()?;
+    let brush = match args.values.front() {
+        Some(list @ Value::Table(_)) if convert::vector(list).is_none() => {
+            let corners = args.typed("corners", Type::Points)?;
+            let corners = corners.points().filter(|corners| corners.len() >= 3);
+            Brush::Polygon(corners.ok_or(format!("{} takes at least 3 corners", args.entry.name))?.clone())
+        }
+        _ => {
+            Brush::Circle { centre: within_reach(args.vector("x, y")?), radius: args.within("radius", 0.0, FURTHEST)? }
+        }
+    };
+    let color = if fills { args.optional(|args| args.typed("color", Type::Color))? } else { None };
+    act(args.call, &this, |scene, id| {
+        scene.paint(id, &brush, fills.then(|| color.and_then(|color| color.color()).unwrap_or(EARTH)));
+        Ok(())
+    })
+}
+
+fn sample(args: &mut Args) -> Answer<Value> {
+    let (call, this) = (args.call, args.this()?);
+    let target = args
+        .optional(|args| args.object("target", "a body, a wall, a land or a side", SOLIDS))?
+        .map(|target| target.id);
+    let scene = call.scene();
+    let probe = this.id.and_then(|id| scene.object(id)).filter(|_| target != Some(None));
+    let Some(sample) = probe.and_then(|probe| scene.sample(probe, target.flatten())) else { return Ok(Value::Nil) };
+    let record = [
+        ("point", call.vec(sample.point)?),
+        ("normal", call.vec(sample.normal)?),
+        ("angle", Value::Number(angle_of(sample.normal))),
+        ("depth", Value::Number(sample.depth)),
+        ("hits", Value::Integer(sample.hits as i64)),
+        ("buried", Value::Boolean(sample.buried)),
+    ];
+    Ok(Value::Table(call.lua.create_table_from(record)?))
+}

@@ -1,0 +1,120 @@
+//! The constructors, and reading and writing an object's fields.
+
+use super::Owner::{self, Global};
+use super::{Args, Methods, api, key_text, with_name};
+use crate::scene::field::{Access, Type};
+use crate::scene::{Field, Kind};
+use crate::script::convert::refusal;
+use crate::script::handle::{Handle, keepsake};
+use crate::script::host::{Answer, Call, Complaint, Host, hosted};
+use mlua::{AnyUserData, Lua, MetaMethod, UserDataFields, UserDataMethods, Value};
+use std::rc::Rc;
+
+api! {
+    Global, "Ball" ("keys?: BallKeys") -> "Ball", "A round body.", One(|args| construct(args, Kind::Ball));
+    Global, "Asteroid" ("keys?: AsteroidKeys") -> "Asteroid", "A rock, made by splitting a triangle's sides again and again.",
+        One(|args| construct(args, Kind::Asteroid));
+    Global, "Box" ("keys?: BoxKeys") -> "Box", "A rectangular body.", One(|args| construct(args, Kind::Box));
+    Global, "Polygon" ("keys: PolygonKeys") -> "Polygon", "A body with any simple outline, dents included.",
+        One(|args| construct(args, Kind::Polygon));
+    Global, "Wall" ("keys: WallKeys") -> "Wall", "A solid line, two-sided with round ends. With `vel` or `spin` it moves.",
+        One(|args| construct(args, Kind::Wall));
+    Global, "Land" ("keys?: LandKeys") -> "Land", "Any picture, made solid.", One(|args| construct(args, Kind::Land));
+    Global, "Probe" ("keys?: ProbeKeys") -> "Probe", "A circle that feels a surface by testing points on its rim.",
+        One(|args| construct(args, Kind::Probe));
+    Global, "Pin" ("keys: PinKeys") -> "Pin", "A hinge.", One(|args| construct(args, Kind::Pin));
+    Global, "Rod" ("keys: RodKeys") -> "Rod", "Keeps two things at one distance.", One(|args| construct(args, Kind::Rod));
+    Global, "Rope" ("keys: RopeKeys") -> "Rope", "Keeps two things within a distance.", One(|args| construct(args, Kind::Rope));
+    Global, "Spring" ("keys: SpringKeys") -> "Spring", "Pulls and pushes two things toward a distance.",
+        One(|args| construct(args, Kind::Spring));
+}
+
+fn construct(args: &mut Args, kind: Kind) -> Answer<Value> {
+    let (call, keys) = (args.call, args.keys(kind)?);
+    let handle = call.handle(call.change(|scene| scene.create(kind, keys.props))?)?;
+    if let (Some(handle), Some(data)) = (handle.as_userdata(), keys.data) {
+        handle.set_user_value(data)?;
+    }
+    Ok(handle)
+}
+
+fn has_method(kind: Kind, owner: Owner) -> bool {
+    matches!(owner, Owner::Objects(kinds) if kind.is(kinds))
+}
+
+fn unknown(kind: Kind, key: &Value, is_write: bool) -> Complaint {
+    let (name, methods) = (key_text(key), super::entries().filter(|entry| has_method(kind, entry.owner)));
+    let error = kind.unknown("field", &name, methods.map(|entry| entry.name));
+    match is_write && !error.contains("did you mean") {
+        true => format!("{error}\nyour own values go in data, as in {}.data.{name} = ...", kind.name()).into(),
+        false => error.into(),
+    }
+}
+
+#[inline]
+fn read(call: Call, methods: &Methods, this: &AnyUserData, key: &Value) -> Answer<Value> {
+    let handle = this.borrow::<Handle>()?;
+    let kind = handle.kind;
+    let Some(def) = with_name(key, |name| kind.field_named(name)) else {
+        let method = with_name(key, |name| methods.get(call.lua, name, |owner| has_method(kind, owner)));
+        return method.ok_or_else(|| unknown(kind, key, false));
+    };
+    let value = match (&handle.gone, def.field) {
+        (_, Field::Data) => return Ok(Value::Table(call.data(this)?)),
+        (Some(gone), field @ (Field::A | Field::B)) if gone.remains.get(field).object().is_some() => {
+            return Ok(this.nth_user_value(keepsake(field))?);
+        }
+        (Some(gone), field) => gone.remains.get(field),
+        (None, field) => {
+            let scene = call.scene();
+            scene.object(handle.id).map(|object| scene.get(object, field)).unwrap_or_default()
+        }
+    };
+    call.to_lua(&value)
+}
+
+#[inline]
+fn write(call: Call, this: &AnyUserData, key: &Value, value: &Value) -> Answer<()> {
+    let (id, kind, is_gone) = this.borrow_scoped(|handle: &Handle| (handle.id, handle.kind, handle.gone.is_some()))?;
+    let def = with_name(key, |name| kind.field_named(name)).ok_or_else(|| unknown(kind, key, true))?;
+    let name = def.field.name();
+    match (def.access, def.field) {
+        _ if is_gone => Ok(()),
+        (Access::ReadOnly, Field::Speed) => {
+            Err("speed is read only; write vel, as in ball.vel = ball.vel:limited(5)".into())
+        }
+        (Access::ReadOnly, Field::Alive) => Err(format!("alive is read only; call {}:remove()", kind.name()).into()),
+        (Access::ReadOnly, _) => Err(format!("{}'s {name} is read only", kind.title()).into()),
+        (Access::Once, _) => Err(format!("{name} is given when the object is made, and can't be changed").into()),
+        (_, Field::Data) if value.is_table() || value.is_nil() => Ok(this.set_user_value(value)?),
+        (_, Field::Data) => Err(refusal(name, Type::Table, value)),
+        (_, field) => {
+            let value = call.for_field(def, value)?;
+            call.change(|scene| scene.set(id, field, value))
+        }
+    }
+}
+
+/// Such as `Ball 'player'` or `Ball 12`, the same in every run.
+fn describe(call: Call, handle: &Handle) -> String {
+    let name = match &handle.gone {
+        Some(gone) => Some(gone.remains.get(Field::Name)),
+        None => call.scene().object(handle.id).and_then(|object| object.props.get(Field::Name).cloned()),
+    };
+    let name =
+        name.filter(|name| name.as_text().is_some()).map_or(handle.id.serial.to_string(), |name| name.to_string());
+    format!("{} {name}{}", handle.kind.title(), if handle.gone.is_some() { " (removed)" } else { "" })
+}
+
+pub(super) fn register(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
+    let methods = Methods::new(lua, host, |owner| matches!(owner, Owner::Objects(_)))?;
+    lua.register_userdata_type::<Handle>(|class| {
+        class.add_meta_field("__name", "Carom object");
+        let index = move |call: Call, (this, key): (AnyUserData, Value)| read(call, &methods, &this, &key);
+        class.add_meta_function(MetaMethod::Index, hosted(host, index));
+        let assign = |call: Call, (this, key, value): (AnyUserData, Value, Value)| write(call, &this, &key, &value);
+        class.add_meta_function(MetaMethod::NewIndex, hosted(host, assign));
+        let text = |call: Call, this: AnyUserData| Ok(describe(call, &*this.borrow::<Handle>()?));
+        class.add_meta_function(MetaMethod::ToString, hosted(host, text));
+    })
+}

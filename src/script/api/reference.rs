@@ -1,0 +1,199 @@
+//! The editor's stubs and the reference page, both written from the tables of fields and functions.
+
+use super::{Entry, LIBRARIES, Owner, entries};
+use crate::input::Key;
+use crate::scene::field::{Access, FieldDef, Type, Unset};
+use crate::scene::{Kind, Kinds, kinds};
+
+/// Name, type and help.
+pub(super) type Record = &'static [(&'static str, &'static str, &'static str)];
+
+pub(super) const HIT_FIELDS: Record = &[
+    ("point", "Vector", "Where they met."),
+    ("normal", "Vector", "The unit vector toward `a`."),
+    ("speed", "number", "Of approach, in pixels a tick."),
+    ("impulse", "number", "The momentum that changed hands."),
+];
+pub(super) const MOUSE_FIELDS: Record = &[
+    ("x", "number", "In world coordinates."),
+    ("y", "number", "In world coordinates."),
+    ("pos", "Vector", "`x` and `y` as a vector."),
+    ("wheel", "number", "Notches turned in this tick. Away from you is positive."),
+];
+const VECTOR_FIELDS: Record = &[("x", "number", "To the right."), ("y", "number", "Downward.")];
+const SAMPLE_FIELDS: Record = &[
+    ("point", "Vector", "The mean of the rim points that are in solid."),
+    ("normal", "Vector", "The unit vector from there to the centre. If they coincide, the nearest way out."),
+    ("angle", "number", "Of the normal."),
+    ("depth", "number", "How far along the normal the probe must move to be clear."),
+    ("hits", "integer", "How many rim points are in solid."),
+    ("buried", "boolean", "Whether all are."),
+];
+const RAY_FIELDS: Record = &[
+    ("object", "Object", "What the ray met."),
+    ("point", "Vector", "Where."),
+    ("normal", "Vector", "Of the surface there."),
+    ("distance", "number", "From the ray's start."),
+];
+const CALLBACKS: Record = &[
+    ("update", "", "Runs on every tick, before the physics step."),
+    (
+        "on_hit",
+        "a: Body, b: Object, hit: Hit",
+        "Runs once for each pair that began to touch. `a` is a body, the older if both are.",
+    ),
+    ("draw", "", "Runs at the end of every tick, with or without a window."),
+];
+const STATE: &str = "Lives through reloads. It holds plain data, vectors and objects.";
+
+fn class_name(kind: Kind) -> String {
+    format!("{kind:?}")
+}
+
+/// What may be written to a field or, with `reads`, what it gives.
+fn lua_type(ty: Type, reads: bool) -> String {
+    let point = if reads { "Vector" } else { "Point" };
+    match ty {
+        Type::Number(..) => "number".into(),
+        Type::Whole(..) => "integer".into(),
+        Type::NumberOrFalse(..) => "number|false".into(),
+        Type::Bool => "boolean".into(),
+        Type::Text | Type::Picture => "string".into(),
+        Type::Choice(choices) => format!("\"{}\"", choices.join("\"|\"")),
+        Type::Vector => point.into(),
+        Type::NumberOrVector => format!("number|{point}"),
+        Type::Edge => if reads { "Side" } else { "number|boolean" }.into(),
+        Type::Color => "Color".into(),
+        Type::ColorOrFalse => "Color|false".into(),
+        Type::Points => format!("{point}[]"),
+        Type::Ignore => "string|Object|(string|Object)[]".into(),
+        Type::Body => "Body".into(),
+        Type::BodyOrPoint => format!("Body|{point}"),
+        Type::Range => "number[]".into(),
+        Type::Table => "table".into(),
+    }
+}
+
+fn default_of(def: &FieldDef) -> String {
+    match def.unset {
+        _ if def.access == Access::ReadOnly => "read only".into(),
+        Unset::Nothing => String::new(),
+        Unset::Inherited => "the world's".into(),
+        Unset::Worked(how) => how.into(),
+        unset => format!("`{}`", unset.value()),
+    }
+}
+
+fn params(list: &str) -> impl Iterator<Item = (&str, &str)> {
+    list.split(", ").filter_map(|param| param.split_once(": "))
+}
+
+fn names(list: &str) -> String {
+    params(list).map(|(name, _)| name.trim_end_matches('?')).collect::<Vec<_>>().join(", ")
+}
+
+fn function_stub(name: &str, list: &str, returns: &str, help: &str) -> String {
+    let mut stub = format!("---{help}\n");
+    stub.extend(params(list).map(|(name, ty)| format!("---@param {name} {ty}\n")));
+    stub.extend(returns.split(", ").filter(|ty| !ty.is_empty()).map(|ty| format!("---@return {ty}\n")));
+    let pairs = [("x", "y", "at"), ("x1", "y1", "from"), ("x2", "y2", "to"), ("width", "height", "size")];
+    let paired = pairs.iter().fold(list.to_owned(), |list, (x, y, both)| {
+        list.replace(&format!("{x}: number, {y}: number"), &format!("{both}: Point"))
+    });
+    let this = name
+        .split_once(':')
+        .map_or(String::new(), |(class, _)| format!("self: {}, ", class.trim_end_matches("_methods")));
+    let as_corners = Some(paired.replace("at: Point, radius: number", "corners: Point[]")).filter(|_| !this.is_empty());
+    for overload in [Some(paired), as_corners].into_iter().flatten().filter(|overload| overload != list) {
+        stub += &format!("---@overload fun({this}{overload})\n");
+    }
+    format!("{stub}function {name}({}) end\n\n", names(list))
+}
+
+fn entry_stub(name: &str, entry: &Entry) -> String {
+    function_stub(name, entry.params, entry.returns, entry.help)
+}
+
+fn field_stubs(kind: Kind, as_keys: bool) -> String {
+    let stub = |def: &FieldDef| {
+        let default = Some(default_of(def)).filter(|default| !default.is_empty() && as_keys);
+        let default = default.map_or(String::new(), |default| format!(" Default: {default}."));
+        let mark =
+            if as_keys && def.unset != Unset::Worked("required") || as_keys && kind == Kind::Wall { "?" } else { "" };
+        format!("---@field {}{mark} {} {}{default}\n", def.field.name(), lua_type(def.ty, !as_keys), def.help)
+    };
+    kind.fields().filter(|def| !as_keys || def.access != Access::ReadOnly).map(stub).collect()
+}
+
+fn record_stubs(record: Record) -> String {
+    record.iter().map(|(name, ty, help)| format!("---@field {name} {ty} {help}\n")).collect()
+}
+
+fn union(of: Kinds) -> String {
+    Kind::ALL.into_iter().filter(|kind| kind.is(of)).map(class_name).collect::<Vec<_>>().join("|")
+}
+
+/// For the Lua language server.
+pub fn stubs() -> String {
+    let mut out = String::from(
+        "---@meta\n-- Carom's API, for the editor. `carom new` wrote this file, and no scene loads it.\n\n",
+    );
+    out += "---@alias Point Vector|number[]|{x: number, y: number}\n---@alias Color string|number[]\n";
+    out += "---@alias Style Color|StyleKeys\n---@alias Button \"left\"|\"right\"|\"middle\"\n";
+    out += &format!("---@alias Key \"{}\"\n", Key::names().collect::<Vec<_>>().join("\"|\""));
+    out += &format!("---@alias Body {}\n---@alias Object {}\n\n", union(kinds::BODIES), union(kinds::OBJECTS));
+    let operators = ["add(Point)", "sub(Point)", "mul(number|Point)", "div(number|Point)", "unm"];
+    let operators: String = operators.map(|operator| format!("---@operator {operator}: Vector\n")).concat();
+    let records = [("Vector", VECTOR_FIELDS, Owner::Vector, operators.as_str()), ("Hit", HIT_FIELDS, Owner::Hit, "")];
+    for (class, fields, owner, operators) in records {
+        out += &format!("---@class {class}\n{}{operators}local {class}_methods = {{}}\n\n", record_stubs(fields));
+        out.extend(
+            entries()
+                .filter(|entry| entry.owner == owner)
+                .map(|entry| entry_stub(&format!("{class}_methods:{}", entry.name), entry)),
+        );
+    }
+    out +=
+        &format!("---@class Sample\n{}\n---@class RayHit\n{}\n", record_stubs(SAMPLE_FIELDS), record_stubs(RAY_FIELDS));
+    for kind in Kind::ALL {
+        let class = class_name(kind);
+        if kind != Kind::Side {
+            out += &format!("---@class (exact) {class}Keys\n{}\n", field_stubs(kind, true));
+        }
+        if kind.is(kinds::OBJECTS) {
+            out += &format!("---@class {class}\n{}local {class}_methods = {{}}\n\n", field_stubs(kind, false));
+            let methods = entries().filter(|entry| matches!(entry.owner, Owner::Objects(of) if kind.is(of)));
+            out.extend(methods.map(|entry| entry_stub(&format!("{class}_methods:{}", entry.name), entry)));
+        }
+    }
+    for library in LIBRARIES {
+        let call = entries().find(|entry| entry.owner == Owner::Global && entry.name == library);
+        out +=
+            &format!("{}---@class carom.{library}\n", call.map_or(String::new(), |call| format!("---{}\n", call.help)));
+        let settings = Kind::ALL.into_iter().find(|kind| !kind.is(kinds::OBJECTS) && kind.title() == library);
+        out += &settings
+            .map_or(record_stubs(if library == "mouse" { MOUSE_FIELDS } else { &[] }), |kind| field_stubs(kind, false));
+        if let Some(call) = call {
+            out += &format!(
+                "---@overload fun({}){}{}\n",
+                call.params,
+                if call.returns.is_empty() { "" } else { ": " },
+                call.returns
+            );
+        }
+        out += &format!("{library} = {{}}\n\n");
+    }
+    let is_plain = |entry: &&Entry| match entry.owner {
+        Owner::Global => !LIBRARIES.contains(&entry.name),
+        Owner::Library(library) => LIBRARIES.contains(&library),
+        _ => false,
+    };
+    out.extend(entries().filter(is_plain).map(|entry| entry_stub(&entry.title(), entry)));
+    for (name, list, help) in CALLBACKS {
+        out += &format!("---{help}\n---@type fun({list})?\n{name} = nil\n\n");
+    }
+    out + &format!("---{STATE}\n---@type table<any, any>\nstate = {{}}\n")
+}
+
+#[cfg(test)]
+mod page;

@@ -1,0 +1,103 @@
+//! What concerns the run as a whole: params, plots, random numbers, restarting and quitting.
+
+use super::Owner::{Global, Library};
+use super::{Args, api};
+use crate::files::text::readable;
+use crate::geometry::Generator;
+use crate::scene::field::Type;
+use crate::scene::{Slider, Value as Typed};
+use crate::script::host::Answer;
+use mlua::Value;
+
+const MAX_PLOTS: usize = 1000;
+
+api! {
+    Global, "param" ("name: string, default: number|boolean|string, low?: number, high?: number, step?: number") -> "any",
+        "A value that `--set` overrides, and with a range a slider. If the top level read it, a change reloads the scene. \
+         A change lasts until the default is edited.", One(param);
+    Global, "plot" ("name: string, value: number"), "Adds to a live graph in the window, and to a column of `--csv`.", Nothing(plot);
+    Global, "random" ("low?: number, high?: number") -> "number",
+        "A float from the run's seed: from 0 to 1, from 0 to a number, or between two.", One(random);
+    Library("math"), "random" ("low?: integer, high?: integer") -> "number", "As in Lua, but from the run's seed.", One(random_whole);
+    Library("math"), "randomseed" ("seed?: number"), "Starts the generator again from this number and the run's seed.",
+        Nothing(reseed);
+    Global, "restart" (""), "After this tick, runs the scene afresh from tick 0. Params stay, and the generator goes on.",
+        Nothing(|args| {
+            args.call.host.requests.borrow_mut().restart = true;
+            Ok(())
+        });
+    Global, "quit" ("code?: integer"), "Ends the run when this tick, or the loading, is done.", Nothing(|args| {
+        let code = args.optional(|args| args.whole("code", 0, 255))?;
+        args.call.host.requests.borrow_mut().quit.get_or_insert(code.unwrap_or(0) as u8);
+        Ok(())
+    });
+}
+
+fn param(args: &mut Args) -> Answer<Value> {
+    let (host, name) = (args.call.host, readable(&args.text("name")?).into_owned());
+    let default = match args.values.front() {
+        Some(Value::Boolean(_)) => args.typed("default", Type::Bool)?,
+        Some(Value::String(_)) => args.typed("default", Type::Text)?,
+        Some(Value::Integer(_) | Value::Number(_)) => args.typed("default", Type::Number(f64::MIN, f64::MAX))?,
+        other => return Err(args.refuse("default", "a number, a boolean or a string", other.unwrap_or(&Value::Nil))),
+    };
+    let slider = match args.optional(|args| args.within("low", -1e15, 1e15))? {
+        Some(_) if default.number().is_none() => return Err("only a param that is a number can have a range".into()),
+        Some(low) => {
+            let high = args.within("high", low, 1e15)?;
+            Some(Slider { low, high, step: args.optional(|args| args.within("step", 1e-12, 1e15))? })
+        }
+        None => None,
+    };
+    let is_overridden = host.params.borrow().overrides().any(|(overridden, _)| overridden == name);
+    let value: Result<Typed, _> = host.params.borrow_mut().declare(&name, default, slider, host.is_loading.get());
+    host.has_bad_override.set(value.is_err() && is_overridden);
+    args.call.to_lua(&value?)
+}
+
+fn plot(args: &mut Args) -> Answer<()> {
+    let (host, name, value) = (args.call.host, args.text("name")?, args.number("value")?);
+    let (mut names, mut requests) = (host.plot_names.borrow_mut(), host.requests.borrow_mut());
+    if names.len() >= MAX_PLOTS && !names.contains(&name) {
+        return Err(format!("the scene is at its limit of {MAX_PLOTS} plots").into());
+    }
+    // History keeps the name with every value, so they all share one copy.
+    let name = names.get(&name).cloned().unwrap_or(name);
+    names.insert(name.clone());
+    match requests.plots.iter_mut().find(|(other, _)| *other == name) {
+        Some(earlier) => earlier.1 = value,
+        None => requests.plots.push((name, value)),
+    }
+    Ok(())
+}
+
+fn random(args: &mut Args) -> Answer<Value> {
+    let [first, second] = ["low", "high"].map(|name| args.optional(|args| args.within(name, -1e300, 1e300)));
+    let (low, high) = match (first?, second?) {
+        (low, Some(high)) => (low.unwrap_or(0.0), high),
+        (high, None) => (0.0, high.unwrap_or(1.0)),
+    };
+    Ok(Value::Number(args.call.scene_mut().luck.script.between(low, high)))
+}
+
+fn random_whole(args: &mut Args) -> Answer<Value> {
+    let [first, second] = ["low", "high"].map(|name| args.optional(|args| args.whole(name, i64::MIN, i64::MAX)));
+    let generator = &mut args.call.scene_mut().luck.script;
+    let (low, high) = match (first?, second?) {
+        (None, None) => return Ok(Value::Number(generator.fraction())),
+        (Some(0), None) => return Ok(Value::Integer(generator.bits() as i64)),
+        (Some(high), None) => (1, high),
+        (low, Some(high)) => (low.unwrap_or(1), high),
+    };
+    if low > high {
+        return Err(format!("math.random's interval is empty: there is no whole number from {low} to {high}").into());
+    }
+    Ok(Value::Integer(low.wrapping_add(generator.up_to(high.abs_diff(low)) as i64)))
+}
+
+fn reseed(args: &mut Args) -> Answer<()> {
+    if let Some(seed) = args.optional(|args| args.number("seed"))? {
+        args.call.scene_mut().luck.script = Generator::new(seed.to_bits() ^ args.call.host.seed);
+    }
+    Ok(())
+}

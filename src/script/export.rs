@@ -1,0 +1,93 @@
+//! Copies `state` and every object's `data` out of Lua, with their cycles and sharing. No Lua code runs.
+
+use super::handle::Handle;
+use super::host::{Answer, Call};
+use super::{convert, heap, order, sandbox};
+use crate::scene::Value;
+use crate::scene::plain::{Item, NIL, Plain, PlainTable};
+use mlua::{AnyUserData, RegistryKey, Table, Value as Lua};
+use std::collections::HashMap;
+use std::ffi::c_void;
+
+struct Exporter {
+    plain: Plain,
+    /// Each table met so far, at its index in the graph + 1.
+    tables: Table,
+    indices: HashMap<*const c_void, usize>,
+    /// A long string is copied once, however many tables hold it.
+    texts: HashMap<*const c_void, Value>,
+}
+
+/// Also gives the list of Lua's own tables, in the graph's order.
+pub fn export(call: Call) -> Answer<(Plain, RegistryKey)> {
+    let plain = Plain { tables: Vec::new(), state: NIL, data: Default::default(), gone: Default::default() };
+    let mut exporter =
+        Exporter { plain, tables: call.lua.create_table()?, indices: HashMap::new(), texts: HashMap::new() };
+    exporter.plain.state = exporter.item(call.lua.globals().raw_get("state")?)?;
+    let living = call.living()?;
+    let slots: Vec<_> = call.scene().objects().map(|object| object.id.slot).collect();
+    for slot in slots {
+        if let Some(handle) = living.raw_get::<Option<AnyUserData>>(slot + 1)? {
+            exporter.note_data(&handle)?;
+        }
+    }
+    let sorted_keys = sandbox::bare(call.lua, order::sorted_keys)?;
+    while exporter.plain.tables.len() < exporter.indices.len() {
+        let table: Table = exporter.tables.raw_get(exporter.plain.tables.len() + 1)?;
+        let keys: Table = sorted_keys.call(&table)?;
+        let mut entries = Vec::with_capacity(keys.raw_len());
+        for key in keys.sequence_values::<Lua>() {
+            let key = key?;
+            let value = table.raw_get(&key)?;
+            entries.push((exporter.item(key)?, exporter.item(value)?));
+        }
+        let (has_metatable, serial) = (table.has_metatable(), heap::table_serial(&table));
+        exporter.plain.tables.push(PlainTable { entries, has_metatable, serial });
+    }
+    Ok((exporter.plain, call.lua.create_registry_value(exporter.tables)?))
+}
+
+impl Exporter {
+    fn index(&mut self, table: Table) -> Answer<usize> {
+        let next = self.indices.len();
+        let index = *self.indices.entry(table.to_pointer()).or_insert(next);
+        if index == next {
+            self.tables.raw_set(next + 1, table)?;
+        }
+        Ok(index)
+    }
+
+    fn note_data(&mut self, handle: &AnyUserData) -> Answer<()> {
+        if let Some(data) = handle.user_value()? {
+            let index = self.index(data)?;
+            self.plain.data.insert(handle.borrow::<Handle>()?.id, index);
+        }
+        Ok(())
+    }
+
+    fn item(&mut self, value: Lua) -> Answer<Item> {
+        Ok(Item::Value(match value {
+            Lua::Nil => Value::Nil,
+            Lua::Boolean(flag) => Value::Bool(flag),
+            Lua::Integer(whole) => Value::Int(whole),
+            Lua::Number(number) => Value::Num(number),
+            Lua::String(text) => {
+                self.texts.entry(text.to_pointer()).or_insert_with(|| Value::Text((*text.as_bytes()).into())).clone()
+            }
+            Lua::Table(table) => return Ok(Item::Table(self.index(table)?)),
+            Lua::UserData(ref data) => match (data.borrow::<Handle>(), convert::vector(&value)) {
+                (Ok(handle), _) => {
+                    if let Some(gone) = &handle.gone {
+                        self.plain.gone.insert(handle.id, gone.remains.clone());
+                        self.note_data(data)?;
+                    }
+                    Value::Object(handle.id)
+                }
+                (_, Some(vector)) => Value::Vec(vector),
+                _ => return Ok(Item::Code("hit")),
+            },
+            Lua::Thread(_) => return Ok(Item::Code("coroutine")),
+            other => return Ok(Item::Code(other.type_name())),
+        }))
+    }
+}

@@ -1,0 +1,192 @@
+//! What the bindings of one Lua state share.
+
+use super::fault::{self, Sources};
+use super::handle::Handles;
+use super::leash;
+use crate::files::Files;
+use crate::input::Input;
+use crate::picture::Picture;
+use crate::scene::{Params, Scene, Text};
+use crate::sound::{Clip, Cue};
+use crate::view::Drawing;
+use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua};
+use std::cell::{Cell, Ref, RefCell, RefMut};
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// After this many different warnings a script gives no more.
+const MOST_WARNINGS: usize = 100;
+
+/// What a scene does to the world outside it.
+pub enum Effect<'a> {
+    Print(&'a [u8]),
+    /// For standard error, with its newline.
+    Warn(&'a [u8]),
+    Sound(Cue),
+}
+
+pub type Sink = Arc<dyn Fn(Effect) + Send + Sync>;
+
+/// What a script has asked for in one tick.
+#[derive(Clone, Debug, Default)]
+pub struct Requests {
+    pub quit: Option<u8>,
+    pub restart: bool,
+    pub plots: Vec<(Text, f64)>,
+}
+
+pub struct Host {
+    pub scene: RefCell<Scene>,
+    pub input: Cell<Input>,
+    pub params: RefCell<Params>,
+    pub drawing: RefCell<Drawing>,
+    pub requests: RefCell<Requests>,
+    pub files: Arc<Files>,
+    /// `None` mutes the script.
+    pub sink: RefCell<Option<Sink>>,
+    pub(super) seed: u64,
+    pub(super) is_loading: Cell<bool>,
+    /// Whether a param was given a value of the wrong type from outside.
+    pub(super) has_bad_override: Cell<bool>,
+    pub(super) sources: RefCell<Sources>,
+    pub(super) handles: Handles,
+    /// Those that `gfx` and `sound` have used, so that each is decoded once.
+    pub(super) pictures: RefCell<HashMap<String, Arc<Picture>>>,
+    pub(super) clips: RefCell<HashMap<String, Arc<Clip>>>,
+    pub(super) plot_names: RefCell<BTreeSet<Text>>,
+    pub(super) warned: RefCell<BTreeSet<String>>,
+}
+
+impl Host {
+    pub(super) fn emit(&self, effect: Effect) {
+        if let Some(sink) = &*self.sink.borrow() {
+            leash::off_the_clock(|| sink(effect));
+        }
+    }
+
+    pub(super) fn write(&self, text: &[u8], is_warning: bool) {
+        self.emit(if is_warning { Effect::Warn(text) } else { Effect::Print(text) });
+    }
+
+    /// Says something once. `place` is a file's name within Lua and a line.
+    pub(super) fn warn(&self, place: Option<(String, usize)>, message: &str) {
+        let mut warned = self.warned.borrow_mut();
+        if warned.len() < MOST_WARNINGS && warned.insert(message.to_owned()) {
+            let place = place.and_then(|(name, line)| Some(format!("{}:{line}", self.sources.borrow().shown(&name)?)));
+            let place = place.unwrap_or_else(|| self.files.source.shown.display().to_string());
+            self.write(format!("{place}: warning: {message}\n").as_bytes(), true);
+        }
+    }
+
+    /// Compiles one of the user's files, and keeps its text for errors.
+    pub(super) fn compile(&self, lua: &Lua, name: &str, shown: &Path, text: Vec<u8>) -> Result<Function, Complaint> {
+        if text.starts_with(b"\x1b") {
+            return Err(format!("{name} is bytecode, which can't be loaded: scenes are sandboxed").into());
+        }
+        let text: Rc<[u8]> = text.into();
+        let name = self.sources.borrow_mut().add(name, shown, text.clone());
+        Ok(lua.load(&*text).set_name(format!("@{name}")).set_mode(mlua::chunk::ChunkMode::Text).into_function()?)
+    }
+}
+
+/// Why a binding refuses.
+#[derive(Debug)]
+pub enum Complaint {
+    /// It gets the file and line of the call.
+    AtCaller(String),
+    /// It has its own.
+    Placed(String),
+}
+
+pub type Answer<T> = Result<T, Complaint>;
+
+impl From<String> for Complaint {
+    fn from(message: String) -> Self {
+        Self::AtCaller(message)
+    }
+}
+
+impl From<&str> for Complaint {
+    fn from(message: &str) -> Self {
+        Self::AtCaller(message.to_owned())
+    }
+}
+
+impl From<mlua::Error> for Complaint {
+    fn from(error: mlua::Error) -> Self {
+        match error {
+            mlua::Error::SyntaxError { message, .. } => Self::Placed(message),
+            other => Self::AtCaller(fault::message_of(&other)),
+        }
+    }
+}
+
+/// One call from Lua into the engine. No borrow taken here may last while Lua code runs.
+#[derive(Clone, Copy)]
+pub struct Call<'a> {
+    pub lua: &'a Lua,
+    pub host: &'a Host,
+}
+
+impl<'a> Call<'a> {
+    #[inline]
+    pub fn scene(&self) -> Ref<'a, Scene> {
+        self.host.scene.borrow()
+    }
+
+    #[inline]
+    pub fn scene_mut(&self) -> RefMut<'a, Scene> {
+        self.host.scene.borrow_mut()
+    }
+
+    /// Changes the scene, then sees to the handles of what that removed and to its warnings.
+    #[inline]
+    pub fn change<T>(&self, change: impl FnOnce(&mut Scene) -> Result<T, String>) -> Answer<T> {
+        let mut scene = self.scene_mut();
+        let result = change(&mut scene);
+        if !scene.removed.is_empty() || !scene.warnings.is_empty() {
+            let (removed, warnings) = (std::mem::take(&mut scene.removed), std::mem::take(&mut scene.warnings));
+            drop(scene);
+            warnings.iter().for_each(|warning| self.host.warn(self.place(), warning));
+            self.bury(removed)?;
+        }
+        Ok(result?)
+    }
+
+    /// The innermost line of the user's own that is running.
+    pub fn place(&self) -> Option<(String, usize)> {
+        fault::user_frames(self.lua, 0..20).next().map(|frame| (frame.file, frame.line))
+    }
+
+    #[inline]
+    pub fn answer<T>(&self, answer: Answer<T>) -> mlua::Result<T> {
+        answer.map_err(|complaint| {
+            mlua::Error::runtime(match (complaint, self.place()) {
+                (Complaint::AtCaller(message), Some((file, line))) => format!("{file}:{line}: {message}"),
+                (Complaint::AtCaller(message) | Complaint::Placed(message), _) => message,
+            })
+        })
+    }
+}
+
+/// A binding as mlua takes it.
+pub fn hosted<A, R, F>(host: &Rc<Host>, run: F) -> impl Fn(&Lua, A) -> mlua::Result<R> + use<A, R, F>
+where
+    F: Fn(Call, A) -> Answer<R> + 'static,
+{
+    let host = host.clone();
+    move |lua, args| {
+        let call = Call { lua, host: &host };
+        call.answer(run(call, args))
+    }
+}
+
+pub fn bind<A: FromLuaMulti + 'static, R: IntoLuaMulti + 'static>(
+    lua: &Lua,
+    host: &Rc<Host>,
+    run: impl Fn(Call, A) -> Answer<R> + 'static,
+) -> mlua::Result<Function> {
+    lua.create_function(hosted(host, run))
+}

@@ -1,0 +1,226 @@
+//! Stops a script that runs too long.
+//!
+//! A standing hook halves Lua's speed. So none is set until time is up: then another thread pulls the leash, and a
+//! signal sets the hook on the coroutine that is running. Where there are no signals, a sparse hook stands.
+
+use super::heap;
+use mlua::ffi;
+use std::cell::Cell;
+use std::ffi::{CStr, c_int};
+use std::ptr::{null, null_mut};
+use std::sync::atomic::{AtomicPtr, AtomicU8, AtomicU64, Ordering::Relaxed};
+
+/// What the thread is doing, which decides how long it may take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Task {
+    Idle,
+    Load,
+    Callback,
+    Step,
+}
+
+/// The link between one thread that runs scripts and whoever watches it.
+#[derive(Default)]
+pub struct Leash {
+    /// Counts the tasks begun.
+    pulse: AtomicU64,
+    task: AtomicU8,
+    /// The pulse of the last task that must stop.
+    pulled: AtomicU64,
+    #[cfg(unix)]
+    thread: std::sync::Mutex<Option<usize>>,
+}
+
+/// A file's name within Lua, and a line.
+pub type Place = ([u8; 64], usize);
+
+thread_local! {
+    /// The coroutine that runs now. The signal's handler reads it.
+    static RUNNING: AtomicPtr<ffi::lua_State> = const { AtomicPtr::new(null_mut()) };
+    static LEASH: Cell<*const Leash> = const { Cell::new(null()) };
+    static WANTS_COLLECTION: Cell<bool> = const { Cell::new(false) };
+    static IS_FULL: Cell<bool> = const { Cell::new(false) };
+    static PLACE: Cell<Option<Place>> = const { Cell::new(None) };
+}
+
+impl Leash {
+    /// Runs `work` on this thread, with every script in it on this leash.
+    pub fn hold<T>(&self, work: impl FnOnce() -> T) -> T {
+        struct Held<'a>(&'a Leash);
+        impl Drop for Held<'_> {
+            fn drop(&mut self) {
+                LEASH.set(null());
+                #[cfg(unix)]
+                self.0.thread.lock().iter_mut().for_each(|thread| **thread = None);
+            }
+        }
+        #[cfg(unix)]
+        self.thread.lock().iter_mut().for_each(|thread| **thread = Some(signal::prepare()));
+        LEASH.set(self);
+        let _held = Held(self);
+        begin(Task::Idle);
+        work()
+    }
+
+    /// The task in hand, and a number that changes with each new one.
+    pub fn pulse(&self) -> (Task, u64) {
+        let pulse = self.pulse.load(Relaxed);
+        ([Task::Idle, Task::Load, Task::Callback, Task::Step][usize::from(self.task.load(Relaxed))], pulse)
+    }
+
+    /// Stops every task up to that pulse. `u64::MAX` stops all that are to come as well.
+    pub fn pull(&self, pulse: u64) {
+        self.pulled.fetch_max(pulse, Relaxed);
+        // The lock keeps the thread from ending meanwhile.
+        #[cfg(unix)]
+        self.thread.lock().iter().flat_map(|thread| **thread).for_each(signal::send);
+    }
+}
+
+#[cfg(unix)]
+mod signal {
+    /// It is ignored by default, and nothing else here uses it.
+    const SIGNAL: libc::c_int = libc::SIGURG;
+
+    extern "C" fn handle(_: libc::c_int) {
+        super::arm();
+    }
+
+    /// Installs the handler, and names this thread.
+    pub fn prepare() -> usize {
+        // SAFETY: the handler only calls `lua_sethook`, which Lua allows in one.
+        unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            (action.sa_sigaction, action.sa_flags) = (handle as *const () as usize, libc::SA_RESTART);
+            libc::sigaction(SIGNAL, &action, std::ptr::null_mut());
+            libc::pthread_self() as usize
+        }
+    }
+
+    pub fn send(thread: usize) {
+        // SAFETY: the caller knows that the thread is alive.
+        unsafe { libc::pthread_kill(thread as libc::pthread_t, SIGNAL) };
+    }
+}
+
+fn with_leash<T>(use_it: impl FnOnce(&Leash) -> T) -> Option<T> {
+    // SAFETY: the pointer is set only while `hold` borrows the leash.
+    unsafe { LEASH.get().as_ref() }.map(use_it)
+}
+
+/// Starts the clock afresh for a task of this thread.
+pub fn begin(task: Task) {
+    with_leash(|leash| {
+        leash.task.store(task as u8, Relaxed);
+        leash.pulse.store(leash.pulse.load(Relaxed) + 1, Relaxed);
+    });
+}
+
+/// Runs something that may wait on the outside world, such as a full pipe, without its time counting.
+pub fn off_the_clock<T>(wait: impl FnOnce() -> T) -> T {
+    let task = with_leash(|leash| leash.task.swap(Task::Idle as u8, Relaxed));
+    let result = wait();
+    with_leash(|leash| leash.task.store(task.unwrap_or_default(), Relaxed));
+    result
+}
+
+/// Whether the task in hand has been told to stop.
+pub fn is_pulled() -> bool {
+    with_leash(|leash| leash.pulled.load(Relaxed) >= leash.pulse.load(Relaxed)).unwrap_or(false)
+}
+
+pub(super) fn must_stop() -> bool {
+    is_pulled() || IS_FULL.get()
+}
+
+/// Runs `work`, which calls into `state`. Also says whether Lua's memory filled up, and where it was stopped.
+pub(super) fn run<T>(state: *mut ffi::lua_State, work: impl FnOnce() -> T) -> (T, bool, Option<Place>) {
+    RUNNING.with(|running| running.store(state, Relaxed));
+    #[cfg(not(unix))]
+    // SAFETY: the state is open.
+    unsafe {
+        disarm(state)
+    };
+    if is_pulled() {
+        arm();
+    }
+    let result = work();
+    RUNNING.with(|running| running.store(null_mut(), Relaxed));
+    (result, IS_FULL.take(), PLACE.take())
+}
+
+fn arm() {
+    let state = RUNNING.with(|running| running.load(Relaxed));
+    if !state.is_null() {
+        // SAFETY: a running coroutine is alive.
+        unsafe { ffi::lua_sethook(state, Some(hook), ffi::LUA_MASKCOUNT, 1) };
+    }
+}
+
+unsafe fn disarm(state: *mut ffi::lua_State) {
+    // SAFETY: the caller has a live state.
+    unsafe { ffi::lua_sethook(state, Some(hook), if cfg!(unix) { 0 } else { ffi::LUA_MASKCOUNT }, 10_000) };
+}
+
+/// Has the memory looked at before the script's next instruction.
+pub(super) fn ask_for_collection() {
+    WANTS_COLLECTION.set(true);
+    arm();
+}
+
+/// Notes the innermost line of the user's own that is running.
+pub(super) fn note_place() {
+    let state = RUNNING.with(|running| running.load(Relaxed));
+    // SAFETY: neither call allocates, and `short_src` is always terminated.
+    unsafe {
+        let mut frame: ffi::lua_Debug = std::mem::zeroed();
+        let mut level = 0;
+        while !state.is_null() && level < 20 && ffi::lua_getstack(state, level, &mut frame) != 0 {
+            ffi::lua_getinfo(state, c"Sl".as_ptr(), &mut frame);
+            if *frame.source as u8 == b'@' && frame.currentline > 0 {
+                let (mut name, given) = ([0; 64], CStr::from_ptr(frame.short_src.as_ptr()).to_bytes());
+                name.iter_mut().zip(given).for_each(|(letter, given)| *letter = *given);
+                return PLACE.set(Some((name, frame.currentline as usize)));
+            }
+            level += 1;
+        }
+    }
+}
+
+/// Once the script must stop, this raises an error before every instruction, so `pcall` can't hold it.
+unsafe extern "C-unwind" fn hook(state: *mut ffi::lua_State, _: *mut ffi::lua_Debug) {
+    // SAFETY: Lua calls this with a live state, and nothing here needs dropping when the error jumps out.
+    unsafe {
+        let was_stopped = IS_FULL.get() || PLACE.get().is_some();
+        if WANTS_COLLECTION.take() && !IS_FULL.get() {
+            IS_FULL.set(heap::is_full(state));
+        }
+        if !must_stop() {
+            return disarm(state);
+        }
+        if !was_stopped {
+            note_place();
+        }
+        ffi::lua_sethook(state, Some(hook), ffi::LUA_MASKCOUNT, 1);
+        ffi::lua_pushstring(state, c"the script was stopped".as_ptr());
+        ffi::lua_error(state);
+    }
+}
+
+/// `within(coroutine, function, ...)` calls a function that runs that coroutine's code, such as `resume`.
+pub(super) unsafe extern "C-unwind" fn within(state: *mut ffi::lua_State) -> c_int {
+    // SAFETY: the coroutine stays on the stack while it is `RUNNING`, and the call is protected, so that it is put back.
+    unsafe {
+        let inner = ffi::lua_tothread(state, 1);
+        RUNNING.with(|running| running.store(if inner.is_null() { state } else { inner }, Relaxed));
+        let status = ffi::lua_pcall(state, ffi::lua_gettop(state) - 2, ffi::LUA_MULTRET, 0);
+        RUNNING.with(|running| running.store(state, Relaxed));
+        if must_stop() || WANTS_COLLECTION.get() {
+            arm();
+        }
+        if status != ffi::LUA_OK {
+            ffi::lua_error(state);
+        }
+        ffi::lua_gettop(state) - 1
+    }
+}

@@ -1,0 +1,225 @@
+//! One Lua state running one version of a scene's script.
+
+pub mod api;
+mod convert;
+mod export;
+mod fault;
+mod handle;
+mod heap;
+mod hints;
+mod host;
+mod import;
+pub mod leash;
+mod order;
+mod patterns;
+mod sandbox;
+
+pub use fault::Fault;
+pub use host::{Effect, Host, Requests, Sink};
+
+use crate::files::Files;
+use crate::files::text::{lua_source, readable};
+use crate::scene::plain::Plain;
+use crate::scene::{Declared, Hit, Luck, Params, Scene};
+use host::{Answer, Call, Complaint};
+use leash::Task;
+use mlua::{Function, IntoLuaMulti, RegistryKey, Value};
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// What a script's top level can see. The same premises give the same declarations.
+#[derive(Clone)]
+pub struct Premises {
+    pub files: Arc<Files>,
+    pub seed: u64,
+    pub luck: Luck,
+    pub params: Params,
+}
+
+pub struct Script {
+    host: Rc<Host>,
+    /// Calls a function, and notes in `frames` where it failed.
+    caller: RegistryKey,
+    frames: Rc<RefCell<Vec<fault::Frame>>>,
+    /// The tables that the top level left in `state` and `data`, in the order of its declaration.
+    declared_tables: Option<RegistryKey>,
+    heap: heap::Heap,
+}
+
+impl Script {
+    /// Runs the top level in a fresh state, against an empty scene.
+    pub fn load(premises: &Premises, sink: Option<Sink>) -> Result<(Self, Declared), Fault> {
+        leash::begin(Task::Load);
+        let source = &premises.files.source;
+        let text = premises.files.main().map_err(|why| Fault::in_file(&source.shown, why))?;
+        let mut script =
+            Self::new(premises, sink).map_err(|error| Fault::in_file(&source.shown, fault::message_of(&error)))?;
+        let name = source.path.file_name().unwrap_or_default().to_string_lossy();
+        let top_level = script.attempt(|call| call.host.compile(call.lua, &name, &source.shown, lua_source(&text)))?;
+        script.run(Task::Load, Value::Function(top_level), ())?;
+        script.host.is_loading.set(false);
+        for (place, warning) in hints::misnamed_callbacks(script.heap.lua()) {
+            script.host.warn(place, &warning);
+        }
+        leash::begin(Task::Load);
+        let (plain, tables) = script.attempt(export::export)?;
+        script.declared_tables = Some(tables);
+        let declared = Declared::of(&script.host.scene.borrow(), plain);
+        Ok((script, declared))
+    }
+
+    fn new(premises: &Premises, sink: Option<Sink>) -> mlua::Result<Self> {
+        let heap = heap::Heap::new()?;
+        let lua = heap.lua();
+        let host = Rc::new(Host {
+            scene: RefCell::new(Scene::new(premises.luck.clone(), &premises.files.source.name())),
+            input: Cell::default(),
+            params: RefCell::new(premises.params.undeclared()),
+            drawing: RefCell::default(),
+            requests: RefCell::default(),
+            files: premises.files.clone(),
+            sink: RefCell::new(sink),
+            seed: premises.seed,
+            is_loading: Cell::new(true),
+            has_bad_override: Cell::new(false),
+            sources: RefCell::default(),
+            handles: handle::Handles::new(lua)?,
+            pictures: RefCell::default(),
+            clips: RefCell::default(),
+            plot_names: RefCell::default(),
+            warned: RefCell::default(),
+        });
+        let frames = Rc::<RefCell<Vec<_>>>::default();
+        let noted = frames.clone();
+        let note_frames = lua.create_function(move |lua, ()| {
+            noted.replace(fault::user_frames(lua, 0..60).collect());
+            Ok(leash::must_stop())
+        })?;
+        let caller: Function =
+            lua.load(include_str!("caller.lua")).set_name(format!("={}", fault::PRELUDE)).call(note_frames)?;
+        sandbox::install(lua, &host)?;
+        api::install(lua, &host)?;
+        Ok(Self { host, caller: lua.create_registry_value(caller)?, frames, declared_tables: None, heap })
+    }
+
+    pub fn host(&self) -> &Host {
+        &self.host
+    }
+
+    /// The size of Lua's heap.
+    pub fn bytes(&self) -> usize {
+        self.heap.used()
+    }
+
+    fn attempt<T>(&self, work: impl FnOnce(Call) -> Answer<T>) -> Result<T, Fault> {
+        work(Call { lua: self.heap.lua(), host: &self.host }).map_err(|complaint| {
+            let (Complaint::AtCaller(message) | Complaint::Placed(message)) = complaint;
+            self.fault(&message, None)
+        })
+    }
+
+    fn fault(&self, message: &str, stopped_at: Option<(String, usize)>) -> Fault {
+        let (sources, frames) = (self.host.sources.borrow(), self.frames.take());
+        let fault = sources.fault(&self.host.files.source.shown, message, &frames, stopped_at);
+        Fault { hint: hints::hint(self.heap.lua(), &fault), is_usage: self.host.has_bad_override.take(), ..fault }
+    }
+
+    fn run(&self, task: Task, function: Value, args: impl IntoLuaMulti) -> Result<(), Fault> {
+        let lua = self.heap.lua();
+        leash::begin(task);
+        let call = || lua.registry_value::<Function>(&self.caller)?.call::<(bool, Value)>((function, args));
+        let (result, is_full, place) = leash::run(self.heap.state(), call);
+        let message = match result {
+            Ok((true, _)) => return Ok(()),
+            Ok((_, Value::String(text))) => readable(&text.as_bytes()).into_owned(),
+            Ok((_, Value::Error(error))) => fault::message_of(&error),
+            Ok((_, other)) => format!("an error was raised with {}", convert::describe(&other)),
+            Err(error) => fault::message_of(&error),
+        };
+        let (message, hint) =
+            if is_full || message.ends_with("not enough memory") || message.ends_with("string too large") {
+                let message = format!("the script is past the limit of {} GiB for Lua's memory", heap::MAX_BYTES >> 30);
+                (message, "does a table or a string grow without end?")
+            } else if leash::is_pulled() {
+                let what = if task == Task::Load { "loading" } else { "a callback" };
+                (
+                    format!("{what} ran past its time limit and was stopped"),
+                    "is this an endless loop? If it is only slow, raise --timeout",
+                )
+            } else {
+                return Err(self.fault(&message, None));
+            };
+        let place = place.map(|(name, line)| (String::from_utf8_lossy(&name).trim_end_matches('\0').to_owned(), line));
+        Err(Fault { hint: Some(hint.into()), ..self.fault(&message, place) })
+    }
+
+    fn callback(&self, name: &str) -> Result<Option<Value>, Fault> {
+        self.attempt(|call| match call.lua.globals().raw_get(name)? {
+            Value::Nil => Ok(None),
+            callable @ (Value::Function(_) | Value::Table(_)) => Ok(Some(callable)),
+            other => Err(format!("{name} must be a function, not {}", convert::describe(&other)).into()),
+        })
+    }
+
+    /// Calls `update` or `draw`, if the script has it.
+    pub fn call(&self, name: &str) -> Result<(), Fault> {
+        self.callback(name)?.map_or(Ok(()), |function| self.run(Task::Callback, function, ()))
+    }
+
+    pub fn wants_hits(&self) -> Result<bool, Fault> {
+        Ok(self.callback("on_hit")?.is_some())
+    }
+
+    /// Calls `on_hit`, unless either party is gone.
+    pub fn hit(&self, hit: &Hit) -> Result<(), Fault> {
+        let (Some(function), Some(args)) =
+            (self.callback("on_hit")?, self.attempt(|call| api::hit_arguments(call, hit))?)
+        else {
+            return Ok(());
+        };
+        self.run(Task::Callback, function, args)
+    }
+
+    /// Changes the scene from outside the script.
+    pub fn change<T>(&self, change: impl FnOnce(&mut Scene) -> Result<T, String>) -> Result<T, Fault> {
+        self.attempt(|call| call.change(change))
+    }
+
+    /// `state` and every object's `data`, as they are now.
+    pub fn export(&self) -> Result<Plain, Fault> {
+        let (plain, tables) = self.attempt(export::export)?;
+        _ = self.heap.lua().remove_registry_value(tables);
+        Ok(plain)
+    }
+
+    /// Takes over a live scene, which `old` declared, and its plain data. Says what changed.
+    /// `new` is this script's declaration, and afterward is in terms of the live scene.
+    pub fn take_over(
+        &mut self,
+        mut scene: Scene,
+        live: &Plain,
+        old: &Declared,
+        new: &mut Declared,
+    ) -> Result<Vec<String>, Fault> {
+        leash::begin(Task::Load);
+        let tables = self.declared_tables.take();
+        self.attempt(|call| {
+            let mut merged = scene.merge(old, new, &call.scene())?;
+            let dropped = std::mem::take(&mut scene.removed);
+            scene.warnings.clear();
+            call.host.scene.replace(scene);
+            let tables = call.lua.registry_value(&tables.ok_or("a script takes over only once")?)?;
+            let edits = import::import(call, &merged, dropped, [&old.plain, &new.plain, live], tables)?;
+            merged.changes.extend(edits);
+            Ok(merged.changes)
+        })
+    }
+
+    /// Ends the chance to take over, and lets go of what was kept for it.
+    pub fn settle(&mut self) {
+        self.declared_tables = None;
+        _ = self.attempt(|call| Ok(call.early_dead()?.clear()?));
+        self.heap.lua().expire_registry_values();
+    }
+}

@@ -1,0 +1,300 @@
+-- The standard library as scenes get it: repeatable, stoppable, and with no way out of the sandbox.
+-- luacheck: ignore 121 122 111 112 131 142
+
+local engine = ...
+local as_text, must_stop, within, write = engine.as_text, engine.must_stop, engine.within, engine.write
+local error, rawequal, rawget, rawset, select, tostring, type = error, rawequal, rawget, rawset, select, tostring, type
+local raw_next, raw_pcall, raw_xpcall, raw_load, raw_setmetatable = next, pcall, xpcall, load, setmetatable
+local metatable_of, getinfo, concat, move = debug.getmetatable, debug.getinfo, table.concat, table.move
+
+---Raises the error that Lua's own functions give, at the line that called the caller.
+---@param name string
+---@param expected string
+---@param value any
+local function refuse(name, expected, value)
+  error(("bad argument #1 to '%s' (%s expected, got %s)"):format(name, expected, type(value)), 3)
+end
+
+-- Order ----------------------------------------------------------------------------------------------------------
+
+local sorted_keys, first_key, is_in_order = engine.sorted_keys, engine.first_key, engine.is_in_order
+---For each table that `next` is walking, the keys still to come. Key 0 is the last one given, and `at` its place.
+local walks = raw_setmetatable({}, { __mode = "k" })
+
+local function ordered_next(t, key)
+  if type(t) ~= "table" then refuse("next", "table", t) end
+  if key == nil then
+    walks[t] = nil
+    key = rawget(t, 1) ~= nil and 1 or first_key(t)
+    if key == nil then return nil end
+    return key, rawget(t, key)
+  end
+  local walk = walks[t]
+  if not (walk and rawequal(walk[walk.at], key)) then
+    walk = sorted_keys(t, key)
+    walks[t], walk.at = walk, 0
+  end
+  for at = walk.at + 1, #walk do
+    local value = rawget(t, walk[at])
+    if value ~= nil then
+      walk.at = at
+      return walk[at], value
+    end
+  end
+  walks[t] = nil
+  return nil
+end
+next = ordered_next
+
+function pairs(t)
+  local metatable = metatable_of(t)
+  local own = metatable and rawget(metatable, "__pairs")
+  if own then return own(t) end
+  if type(t) ~= "table" then refuse("pairs", "table", t) end
+  if is_in_order(t) then return raw_next, t, nil end
+  local keys, at = sorted_keys(t), 0
+  return function(_, last)
+    if last ~= nil and not rawequal(last, keys[at]) then return ordered_next(t, last) end
+    for i = last == nil and 1 or at + 1, #keys do
+      local key = keys[i]
+      local value = rawget(t, key)
+      if value ~= nil then
+        at = i
+        return key, value
+      end
+    end
+    return nil
+  end, t, nil
+end
+
+local function less(a, b) return a < b end
+
+---A merge sort, which keeps ties in their order. Lua's own picks its pivots by the clock.
+function table.sort(list, before)
+  if type(list) ~= "table" then refuse("sort", "table", list) end
+  before = before or less
+  local count, width, from, to = #list, 1, {}, {}
+  for i = 1, count do from[i] = list[i] end
+  while width < count do
+    for start = 1, count, 2 * width do
+      local middle, stop = start + width, start + 2 * width - 1
+      if stop > count then stop = count end
+      local i, j = start, middle
+      for k = start, stop do
+        if j <= stop and (i >= middle or before(from[j], from[i])) then
+          to[k], j = from[j], j + 1
+        else
+          to[k], i = from[i], i + 1
+        end
+      end
+    end
+    from, to, width = to, from, 2 * width
+  end
+  for i = 1, count do list[i] = from[i] end
+end
+
+-- Errors and coroutines ------------------------------------------------------------------------------------------
+
+---The engine's errors reach a script as plain strings, as Lua's own do.
+local function settle(ok, ...)
+  if ok then return ok, ... end
+  return ok, as_text((...))
+end
+
+function pcall(...) return settle(raw_pcall(...)) end
+
+function xpcall(body, handler, ...)
+  -- The handler of an error that a hook raised runs with hooks off, so nothing could stop it.
+  return raw_xpcall(body, function(fault)
+    if must_stop() then return fault end
+    return handler(as_text(fault))
+  end, ...)
+end
+
+local create, status, raw_resume, raw_close = coroutine.create, coroutine.status, coroutine.resume, coroutine.close
+
+function coroutine.resume(thread, ...)
+  if type(thread) ~= "thread" then refuse("resume", "coroutine", thread) end
+  return settle(within(thread, raw_resume, thread, ...))
+end
+
+function coroutine.close(thread)
+  if type(thread) ~= "thread" then refuse("close", "coroutine", thread) end
+  return settle(within(thread, raw_close, thread))
+end
+
+local function rethrow(thread, ok, ...)
+  if ok then return ... end
+  if status(thread) == "dead" then within(thread, raw_close, thread) end
+  error(as_text((...)), 0)
+end
+
+function coroutine.wrap(body)
+  if type(body) ~= "function" then refuse("wrap", "function", body) end
+  local thread = create(body)
+  return function(...) return rethrow(thread, within(thread, raw_resume, thread, ...)) end
+end
+
+---A finalizer runs at the collector's whim and with hooks off, so `__gc` is never honoured.
+function setmetatable(t, metatable)
+  if type(t) ~= "table" then refuse("setmetatable", "table", t) end
+  local finalizer = type(metatable) == "table" and rawget(metatable, "__gc")
+  if finalizer == nil or type(metatable) ~= "table" then return raw_setmetatable(t, metatable) end
+  rawset(metatable, "__gc", nil)
+  raw_setmetatable(t, metatable)
+  rawset(metatable, "__gc", finalizer)
+  return t
+end
+
+-- Loops in C, which no hook can stop -------------------------------------------------------------------------------
+
+---More entries than fit in Lua's memory.
+local LONGEST = 1 << 26
+local rep, insert, remove = string.rep, table.insert, table.remove
+
+---@param name string
+---@param count number
+local function check_length(name, count)
+  if count > LONGEST then error(("%s would shift more entries than the limit of %d"):format(name, LONGEST), 3) end
+end
+
+function table.move(from, first, last, ...)
+  if type(first) == "number" and type(last) == "number" then check_length("table.move", last - (first + 0.0)) end
+  return move(from, first, last, ...)
+end
+
+function table.insert(list, ...)
+  if type(list) ~= "table" then refuse("insert", "table", list) end
+  local count = select("#", ...)
+  if count == 1 then
+    list[#list + 1] = ...
+  else
+    check_length("table.insert", #list)
+    insert(list, ...)
+  end
+end
+
+function table.remove(list, at)
+  if type(list) ~= "table" then refuse("remove", "table", list) end
+  if at then check_length("table.remove", #list) end
+  return remove(list, at)
+end
+
+function string.rep(text, count, separator)
+  if text == "" and (separator or "") == "" and type(count) == "number" then return "" end
+  return rep(text, count, separator)
+end
+
+-- Older names, and numbers -----------------------------------------------------------------------------------------
+
+local log, log2, log10 = math.log, math.log2, math.log10
+function math.log(x, base)
+  if base == nil then return log(x) end
+  return base == 2 and log2(x) or base == 10 and log10(x) or log(x) / log(base)
+end
+function math.pow(x, y) return x ^ y end
+math.atan2, math.log2, unpack = math.atan, nil, table.unpack
+
+-- The outside world ------------------------------------------------------------------------------------------------
+
+---Fills a table with functions that only say that they are not allowed.
+---@param library table
+---@param prefix string
+---@param names string
+local function forbid(library, prefix, names)
+  for name in names:gmatch("%S+") do
+    library[name] = function() error(prefix .. name .. " is not available: scenes are sandboxed", 2) end
+  end
+  return library
+end
+
+function print(...)
+  local words = { ... }
+  for i = 1, select("#", ...) do words[i] = tostring(words[i]) end
+  write(concat(words, "\t") .. "\n", false)
+end
+
+---@param is_warning boolean
+local function stream(is_warning)
+  local function same(self) return self end
+  return { flush = same, setvbuf = same, close = same, write = function(self, ...)
+    write(concat({ ... }), is_warning)
+    return self
+  end }
+end
+local stdout = stream(false)
+io = forbid({ stdout = stdout, stderr = stream(true) }, "io.", "open close input lines popen read tmpfile")
+function io.write(...) return stdout:write(...) end
+function io.flush() return stdout end
+function io.output(file)
+  if file ~= nil and file ~= stdout then error("io.output can't be changed: scenes are sandboxed", 2) end
+  return stdout
+end
+
+---Tick 0 is the first second of the year 2000, in UTC.
+local EPOCH, tick, date = 946684800, engine.tick, os.date
+os = forbid({ difftime = os.difftime }, "os.", "execute exit getenv remove rename setlocale tmpname")
+function os.clock() return tick() / 60 end
+function os.date(format, time) return date("!" .. (format or "%c"):gsub("^!", ""), time or os.time()) end
+function os.time(when)
+  if when == nil then return EPOCH + tick() // 60 end
+  -- Counted from March, so that a leap day ends its year.
+  local months = when.year * 12 + when.month - 3
+  local year, month = months // 12, months % 12
+  local days = year * 365 + year // 4 - year // 100 + year // 400 + (153 * month + 2) // 5 + when.day - 719469
+  return math.floor(((days * 24 + (when.hour or 12)) * 60 + (when.min or 0)) * 60 + (when.sec or 0))
+end
+
+debug = forbid({ traceback = debug.traceback }, "debug.", [[debug gethook getlocal getmetatable getregistry getupvalue
+  getuservalue sethook setlocal setmetatable setupvalue setuservalue upvalueid upvaluejoin]])
+function debug.getinfo(subject, ...)
+  if type(subject) == "number" then subject = subject + 1 end
+  local info = getinfo(subject, ...)
+  -- A level's function might be one of the unguarded originals.
+  if info and type(subject) ~= "function" then info.func = nil end
+  return info
+end
+
+forbid(_G, "", "dofile loadfile")
+forbid(string, "string.", "dump")
+
+function load(chunk, name, _, ...)
+  if type(chunk) == "string" and chunk:byte() == 27 then error("can't load bytecode: scenes are sandboxed", 2) end
+  return raw_load(chunk, name, "t", ...)
+end
+loadstring = load
+
+local find_module, loading = engine.find_module, {}
+local loaded = { _G = _G, coroutine = coroutine, debug = debug, io = io, math = math, os = os, string = string,
+  table = table, utf8 = utf8 }
+package = forbid({ loaded = loaded, preload = {}, path = "?.lua;?/init.lua", cpath = "", config = "/\n;\n?\n!\n-\n" },
+  "package.", "loadlib searchpath")
+local package = package
+
+---Looks in the scene's folder, then in the folders under it that `package.path` names.
+---@param name string
+local function find_loader(name)
+  if package.preload[name] then return package.preload[name], ":preload:" end
+  local found, loader, path = raw_pcall(find_module, name)
+  if found then return loader, path end
+  local complaint = as_text(loader)
+  if complaint:find("' not found\n", 1, true) then
+    for template in package.path:gmatch("[^;]+") do
+      found, loader, path = raw_pcall(find_module, (template:gsub("%?", function() return (name:gsub("%.", "/")) end)))
+      if found then return loader, path end
+    end
+  end
+  error(complaint, 0)
+end
+
+function require(name)
+  if type(name) ~= "string" then refuse("require", "string", name) end
+  if loaded[name] then return loaded[name] end
+  if loading[name] then error(("module '%s' requires itself, perhaps by way of others"):format(name), 2) end
+  local loader, path = find_loader(name)
+  loading[name] = true
+  local _ <close> = raw_setmetatable({}, { __close = function() loading[name] = nil end })
+  local module = loader(name, path)
+  if module ~= nil then loaded[name] = module elseif loaded[name] == nil then loaded[name] = true end
+  return loaded[name], path
+end

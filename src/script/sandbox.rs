@@ -1,0 +1,103 @@
+//! Turns the standard libraries into those that scenes get. `prelude.lua` has the part that is written in Lua.
+
+use super::host::{Host, bind};
+use super::{fault, leash, order, patterns};
+use crate::files::text::lua_source;
+use mlua::{Function, Lua, LuaString, Table, Value, ffi};
+use std::ffi::c_int;
+use std::rc::Rc;
+
+/// Functions of one number, from `libm`, whose bits are the same on every machine.
+macro_rules! from_libm {
+    ($($name:ident)*) => {
+        [$((stringify!($name), {
+            unsafe extern "C-unwind" fn function(state: *mut ffi::lua_State) -> c_int {
+                // SAFETY: only the stack is used.
+                unsafe { ffi::lua_pushnumber(state, libm::$name(ffi::luaL_checknumber(state, 1))) };
+                1
+            }
+            function as ffi::lua_CFunction
+        })),*]
+    };
+}
+
+unsafe extern "C-unwind" fn atan(state: *mut ffi::lua_State) -> c_int {
+    // SAFETY: only the stack is used.
+    unsafe {
+        let (y, x) = (ffi::luaL_checknumber(state, 1), ffi::luaL_optnumber(state, 2, 1.0));
+        ffi::lua_pushnumber(state, libm::atan2(y, x));
+    }
+    1
+}
+
+/// Stands in for a pattern function, which is its first upvalue. The second says whether that finds every match.
+unsafe extern "C-unwind" fn match_on_leash(state: *mut ffi::lua_State) -> c_int {
+    // SAFETY: the strings stay on the stack, and nothing here needs dropping when an error jumps out.
+    unsafe {
+        let [text, pattern] = [1, 2].map(|index| {
+            let mut length = 0;
+            let start = ffi::luaL_checklstring(state, index, &mut length);
+            std::slice::from_raw_parts(start.cast::<u8>(), length)
+        });
+        let finds_all = ffi::lua_toboolean(state, ffi::lua_upvalueindex(2)) != 0;
+        let is_plain = !finds_all && ffi::lua_toboolean(state, 4) != 0;
+        if !is_plain && patterns::may_be_slow(text.len(), pattern) {
+            let start = match if finds_all { 1 } else { ffi::luaL_optinteger(state, 3, 1) } {
+                from_end @ ..0 => text.len().saturating_sub(from_end.unsigned_abs() as usize),
+                from_start => (from_start as usize).saturating_sub(1),
+            };
+            patterns::rehearse(text, pattern, start, finds_all);
+            if leash::must_stop() {
+                leash::note_place();
+                ffi::lua_pushstring(state, c"the script was stopped".as_ptr());
+                ffi::lua_error(state);
+            }
+        }
+        ffi::lua_tocfunction(state, ffi::lua_upvalueindex(1)).map_or(0, |original| original(state))
+    }
+}
+
+pub fn bare(lua: &Lua, function: ffi::lua_CFunction) -> mlua::Result<Function> {
+    // SAFETY: the functions given to this keep to Lua's calling convention.
+    unsafe { lua.create_c_function(function) }
+}
+
+pub fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
+    let (math, string): (Table, Table) = (lua.globals().get("math")?, lua.globals().get("string")?);
+    for (name, function) in from_libm!(sin cos tan asin acos exp sinh cosh tanh log log2 log10) {
+        math.set(name, bare(lua, function)?)?;
+    }
+    math.set("atan", bare(lua, atan)?)?;
+    for (name, finds_all) in [("find", false), ("match", false), ("gmatch", true), ("gsub", true)] {
+        let upvalues = (string.get::<Function>(name)?, finds_all);
+        // SAFETY: the two upvalues are on the stack.
+        let guarded: Function =
+            unsafe { lua.exec_raw(upvalues, |state| ffi::lua_pushcclosure(state, match_on_leash, 2)) }?;
+        string.set(name, guarded)?;
+    }
+
+    let engine = lua.create_table()?;
+    engine.set("sorted_keys", bare(lua, order::sorted_keys)?)?;
+    engine.set("first_key", bare(lua, order::first_key)?)?;
+    engine.set("is_in_order", bare(lua, order::is_in_order)?)?;
+    engine.set("within", bare(lua, leash::within)?)?;
+    engine.set("must_stop", lua.create_function(|_, ()| Ok(leash::must_stop()))?)?;
+    let as_text = |lua: &Lua, error: Value| match error {
+        Value::Error(error) => lua.create_string(fault::message_of(&error)).map(Value::String),
+        other => Ok(other),
+    };
+    engine.set("as_text", lua.create_function(as_text)?)?;
+    engine.set("tick", bind(lua, host, |call, ()| Ok(call.scene().tick))?)?;
+    let write = bind(lua, host, |call, (text, is_warning): (LuaString, bool)| {
+        call.host.write(&text.as_bytes(), is_warning);
+        Ok(())
+    });
+    engine.set("write", write?)?;
+    let find_module = bind(lua, host, |call, name: LuaString| {
+        let (path, bytes) = call.host.files.module(&name.to_string_lossy())?;
+        let shown = call.host.files.source.shown.with_file_name(&path);
+        Ok((call.host.compile(call.lua, &path, &shown, lua_source(&bytes))?, path))
+    });
+    engine.set("find_module", find_module?)?;
+    lua.load(include_str!("prelude.lua")).set_name(format!("={}", fault::PRELUDE)).call(engine)
+}

@@ -1,0 +1,56 @@
+//! The debug view: what physics sees, whatever the script has made it look like.
+
+use crate::frame::{Ink, Sketch};
+use crate::geometry::{Bounds, Pose, unit};
+use crate::physics::Shape;
+use crate::picture::Color;
+use crate::scene::{Scene, kinds};
+use glam::DVec2;
+
+pub(super) const AWAKE: Color = Color::rgb(0x5fe3a1);
+pub(super) const ASLEEP: Color = Color::rgb(0x8a94a6);
+pub(super) const FIXED: Color = Color::rgb(0x62b8ff);
+pub(super) const SENSOR: Color = Color::rgb(0xd39bff);
+pub(super) const CONTACT: Color = Color::rgb(0xff5d6c);
+pub(super) const VELOCITY: Color = Color::rgb(0xffd166);
+/// An arrow shows this many ticks of travel.
+const ARROW_TICKS: f64 = 6.0;
+
+/// In world coordinates.
+pub fn debug_sketch(scene: &Scene) -> Sketch {
+    let (mut sketch, thin) = (Sketch::default(), 1.0 / scene.camera().1);
+    let visible = Bounds { min: scene.under(DVec2::ZERO), max: scene.under(scene.size()) };
+    for object in scene.objects().filter(|object| object.kind.is(kinds::BODIES | kinds::SURFACES | kinds::SIDE)) {
+        let body = scene.body(object);
+        let color = match () {
+            _ if !body.active => continue,
+            _ if body.sensor => SENSOR,
+            _ if body.fixed => FIXED,
+            _ if scene.physics.is_asleep(object.id.slot) => ASLEEP,
+            _ => AWAKE,
+        };
+        let (ink, pose) = (Ink::stroke(color, thin), Pose::new(body.pos, body.angle));
+        match &body.shape {
+            Shape::Circle(radius) => {
+                sketch.disc(body.pos, *radius, ink);
+                sketch.line(body.pos, body.pos + unit(body.angle) * radius, color, thin);
+            }
+            Shape::Polygon(hull) | Shape::Wall(hull) => sketch.shape(hull.points.clone(), pose, hull.closed, ink),
+            Shape::Land(land) => land.visit_edges(&visible.moved(-body.pos), |edge| {
+                sketch.line(body.pos + edge.from, body.pos + edge.to(), color, 1.5 * thin);
+            }),
+            Shape::Side(side) => {
+                let along = side.normal().perp() * 1e9;
+                sketch.line(body.pos - along, body.pos + along, color, 3.0 * thin);
+            }
+        }
+        if body.vel.length() * ARROW_TICKS > 2.0 * thin {
+            sketch.arrow(body.pos, body.pos + body.vel * ARROW_TICKS, VELOCITY, thin);
+        }
+    }
+    for (point, normal) in scene.physics.contact_points() {
+        sketch.disc(point, 2.0 * thin, Ink::fill(CONTACT));
+        sketch.line(point, point + normal * 9.0 * thin, CONTACT, thin);
+    }
+    sketch
+}

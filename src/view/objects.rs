@@ -1,0 +1,143 @@
+//! How each kind of object looks.
+
+use crate::frame::{Command, Image, Ink, Sketch};
+use crate::geometry::{Pose, unit};
+use crate::physics::{Body, Link, Shape};
+use crate::picture::Color;
+use crate::scene::{Field, Kind, Object, Scene, Value, kinds};
+use glam::DVec2;
+use std::f64::consts::TAU;
+
+/// A smaller ball has no room for a marking.
+const MARKED_RADIUS: f64 = 5.0;
+/// How far an endless side is drawn, in pixels.
+const SIDE_REACH: f64 = 1e9;
+const SIDE_WIDTH: f64 = 2.0;
+const SPRING_TURNS: usize = 14;
+/// A trail fades in this many steps.
+const TRAIL_SHADES: usize = 8;
+
+#[inline]
+pub fn draw_object(scene: &Scene, object: &Object, sketch: &mut Sketch) {
+    let (body, look) = (scene.body(object), &object.look);
+    let ink = Ink { fill: look.fill, stroke: look.stroke, width: look.stroke_width };
+    match &body.shape {
+        _ if look.has_image => draw_pictured(scene, object, ink, sketch),
+        _ if object.kind == Kind::Probe => draw_probe(scene, object, sketch),
+        _ if object.kind.is(kinds::JOINTS) => draw_joint(scene, object, sketch),
+        Shape::Circle(radius) => {
+            sketch.disc(body.pos, *radius, ink);
+            if *radius >= MARKED_RADIUS {
+                mark_ball(body, *radius, ink, sketch);
+            }
+        }
+        Shape::Polygon(hull) => sketch.shape(hull.points.clone(), Pose::new(body.pos, body.angle), true, ink),
+        Shape::Wall(hull) => {
+            let ink = Ink::stroke(look.fill, (2.0 * hull.radius).max(1.0));
+            sketch.shape(hull.points.clone(), body.pose(), hull.closed, ink);
+        }
+        Shape::Land(land) if scene.given(object, Field::Color) != Some(&Value::Bool(false)) => {
+            sketch.commands.push(Command::Land { tiles: land.look().clone(), corner: body.pos, tint: look.fill });
+        }
+        Shape::Land(_) => {}
+        Shape::Side(side) => {
+            // The line lies in the solid, so a side at the scene's edge doesn't show.
+            let (middle, along) = (body.pos - side.normal() * SIDE_WIDTH / 2.0, side.normal().perp() * SIDE_REACH);
+            sketch.line(middle - along, middle + along, look.fill, SIDE_WIDTH);
+        }
+    }
+}
+
+fn mark_ball(body: &Body, radius: f64, ink: Ink, sketch: &mut Sketch) {
+    let color = match ink.fill {
+        fill if !fill.is_visible() => ink.stroke,
+        fill if fill.is_light() => Color::BLACK.faded(0.28 * f64::from(fill.alpha()) / 255.0),
+        fill => Color::WHITE.faded(0.6 * f64::from(fill.alpha()) / 255.0),
+    };
+    sketch.disc(body.pos + unit(body.angle - 0.8) * radius * 0.58, radius * 0.2, Ink::fill(color));
+}
+
+/// The fill goes under the picture, and the edge over it.
+fn draw_pictured(scene: &Scene, object: &Object, ink: Ink, sketch: &mut Sketch) {
+    let (body, picture) = (scene.body(object), scene.given(object, Field::Image).and_then(Value::picture));
+    let (Some(picture), Some(area)) = (picture, scene.image_area(object)) else { return };
+    let pose = Pose::new(body.pos, body.angle);
+    let outline = if let Shape::Polygon(hull) = &body.shape { Some(&hull.points) } else { None };
+    let trace = |ink: Ink, sketch: &mut Sketch| match outline {
+        _ if !ink.fill.is_visible() && !ink.has_stroke() => {}
+        Some(points) => sketch.shape(points.clone(), pose, true, ink),
+        None => sketch.disc(body.pos, body.shape.reach(), ink),
+    };
+    trace(Ink::fill(ink.fill), sketch);
+    let clip = outline.filter(|_| object.kind != Kind::Box).cloned();
+    sketch.commands.push(Command::Image(Box::new(Image { picture: picture.clone(), pose, area, alpha: 1.0, clip })));
+    trace(Ink { fill: Color::NONE, ..ink }, sketch);
+}
+
+fn draw_probe(scene: &Scene, probe: &Object, sketch: &mut Sketch) {
+    let (centre, radius) = (scene.body(probe).pos, scene.number(probe, Field::Radius));
+    let (color, width) = (probe.look.fill, f64::from(probe.look.stroke_width));
+    sketch.disc(centre, radius, Ink::stroke(color, width));
+    // The rim's points show while they are far enough apart to be told from the ring.
+    let segments = scene.number(probe, Field::Segments);
+    if segments <= 256.0 && TAU * radius / segments > 3.5 * width {
+        for index in 0..segments as u32 {
+            let point = centre - unit(TAU * f64::from(index) / segments).perp() * radius;
+            sketch.disc(point, 1.4 * width, Ink::fill(color));
+        }
+    }
+    if let Some(sample) = scene.sample(probe, None) {
+        sketch.disc(sample.point, 2.0 * width, Ink::fill(color));
+        sketch.arrow(sample.point, sample.point + sample.normal * (2.0 * radius + 10.0), color, 1.5 * width);
+    }
+}
+
+fn draw_joint(scene: &Scene, object: &Object, sketch: &mut Sketch) {
+    let joint = scene.joint(object);
+    let [a, b] = scene.physics.joint_ends(&joint);
+    let (color, width) = (object.look.fill, f64::from(object.look.stroke_width));
+    let along = |count: usize| (0..=count).map(move |step| (step, step as f64 / count as f64));
+    match joint.link {
+        Link::Pin { .. } => {
+            let ink = Ink { fill: scene.background(), stroke: color, width: width as f32 };
+            return sketch.disc(a, 1.5 + width, ink);
+        }
+        Link::Rope { length } if length > a.distance(b) + 0.5 => {
+            // A parabola with this sag has about the rope's length.
+            let span = a.distance(b);
+            let sag = (0.375 * span * (length - span)).sqrt().max(0.5 * (length - span));
+            let hanging = along(16).map(|(_, t)| a.lerp(b, t) + DVec2::Y * 4.0 * sag * t * (1.0 - t));
+            sketch.path(hanging.collect::<Vec<_>>(), color, width);
+        }
+        Link::Rod { .. } | Link::Rope { .. } => sketch.line(a, b, color, width),
+        Link::Spring { .. } => {
+            let across = (b - a).normalize_or_zero().perp() * (3.0 + 1.5 * width);
+            let coil = along(SPRING_TURNS + 1).map(|(step, t)| {
+                let side = if step == 0 || step > SPRING_TURNS { 0.0 } else { [1.0, -1.0][step % 2] };
+                a.lerp(b, 0.12 + 0.76 * t) + across * side
+            });
+            sketch.path([a].into_iter().chain(coil).chain([b]).collect::<Vec<_>>(), color, width);
+        }
+    }
+    if joint.b.is_none() {
+        sketch.disc(b, 1.0 + width, Ink::fill(color));
+    }
+}
+
+pub(super) fn draw_trails(scene: &Scene, sketch: &mut Sketch) {
+    for (slot, trail) in scene.trails.iter().filter(|(_, trail)| trail.len() > 1) {
+        let object = scene.in_slot(*slot);
+        if !object.look.is_shown {
+            continue;
+        }
+        let color = [object.look.fill, object.look.stroke].into_iter().find(|color| color.is_visible());
+        let width = (0.5 * scene.body(object).shape.reach()).clamp(1.5, 4.0);
+        let stride = (trail.len() - 1).div_ceil(TRAIL_SHADES);
+        for start in (0..trail.len() - 1).step_by(stride) {
+            let end = (start + stride + 1).min(trail.len());
+            let share = end as f64 / trail.len() as f64;
+            let points: Vec<_> = trail.range(start..end).copied().collect();
+            sketch.path(points, color.unwrap_or(Color::WHITE).faded(0.6 * share), width * (0.4 + 0.6 * share));
+        }
+    }
+}

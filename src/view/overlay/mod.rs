@@ -1,0 +1,113 @@
+//! What the window lays over a scene. Everything is in window pixels, except the paths of bodies.
+
+pub mod menu;
+mod notices;
+mod paths;
+mod plots;
+pub mod sliders;
+pub mod timeline;
+
+pub use notices::{Banner, banner, debug_panel, help, progress, recording_badge, toast};
+pub use paths::{Tense, paths};
+pub use plots::{PLOT_TICKS, Series, plots};
+
+use crate::frame::font::Face;
+use crate::frame::{Ink, Sketch, Text};
+use crate::geometry::{Bounds, Pose, unit};
+use crate::picture::Color;
+use glam::DVec2;
+use std::f64::consts::FRAC_PI_2;
+
+const PANEL: Color = Color(0xe010_141b);
+const PANEL_EDGE: Color = Color(0x30ff_ffff);
+const BRIGHT: Color = Color::rgb(0xeef2f8);
+const DIM: Color = Color::rgb(0x9aa6b8);
+const TRACK: Color = Color::rgb(0x39424f);
+const ACCENT: Color = Color::rgb(0x4db5ff);
+const YELLOW: Color = Color::rgb(0xffd166);
+const RED: Color = Color::rgb(0xff6b6b);
+/// Between a panel and the window's edge, and within a panel.
+const GAP: f64 = 10.0;
+
+fn at(x: f64, y: f64) -> DVec2 {
+    DVec2::new(x, y)
+}
+
+fn rounded(sketch: &mut Sketch, area: Bounds, radius: f64, ink: Ink) {
+    let inner = area.grown(-radius.min(area.size().min_element() / 2.0));
+    let arc = |(corner, quarter): (DVec2, u8)| {
+        (0..=4).map(move |step| {
+            corner + unit((f64::from(quarter) + f64::from(step) / 4.0) * FRAC_PI_2) * (inner.min.x - area.min.x)
+        })
+    };
+    sketch.polygon(inner.corners().into_iter().zip(2..).flat_map(arc).collect::<Vec<_>>(), ink);
+}
+
+fn panel(sketch: &mut Sketch, corner: DVec2, size: DVec2) {
+    let area = Bounds { min: corner.round() + 0.5, max: (corner + size).round() - 0.5 };
+    rounded(sketch, area, 6.0, Ink { fill: PANEL, stroke: PANEL_EDGE, width: 1.0 });
+}
+
+/// How a piece of text is set.
+#[derive(Clone, Copy)]
+struct Pen {
+    size: f64,
+    color: Color,
+    align: f64,
+    face: Face,
+}
+
+impl Pen {
+    const fn new(size: f64, color: Color) -> Self {
+        Self { size, color, align: 0.0, face: Face::Sans }
+    }
+
+    fn aligned(self, align: f64) -> Self {
+        Self { align, ..self }
+    }
+
+    fn mono(self) -> Self {
+        Self { face: Face::Mono, ..self }
+    }
+
+    fn width(&self, text: &str) -> f64 {
+        self.face.width(text) * self.size
+    }
+
+    fn write(&self, sketch: &mut Sketch, text: impl Into<String>, top: DVec2) {
+        let Self { size, align, face, color } = *self;
+        sketch.text(Text { text: text.into(), pose: Pose::new(top, 0.0), size, align, face, ink: Ink::fill(color) });
+    }
+
+    /// Breaks text into lines no wider than `room`, between words where it can.
+    fn wrap(&self, text: &str, room: f64) -> Vec<String> {
+        let mut lines = Vec::new();
+        for mut rest in text.lines() {
+            loop {
+                let mut width = 0.0;
+                let overflow = rest.char_indices().find(|(index, letter)| {
+                    width += self.face.glyph(*letter, 0.0).advance * self.size;
+                    width > room && *index > 0
+                });
+                let Some((end, _)) = overflow else { break };
+                let end = rest[..end].rfind(' ').filter(|space| *space > 0).unwrap_or(end);
+                lines.push(rest[..end].to_owned());
+                rest = rest[end..].trim_start();
+            }
+            lines.push(rest.to_owned());
+        }
+        lines
+    }
+
+    /// One line, cut short if it must be.
+    fn fit(&self, text: &str, room: f64) -> String {
+        let mut lines = self.wrap(&crate::spelling::shortened(text, 200), room - self.size).into_iter();
+        lines.next().unwrap_or_default() + if lines.next().is_some() { "…" } else { "" }
+    }
+}
+
+/// With about four digits that matter.
+fn short_number(number: f64) -> String {
+    let rounded = format!("{number:.3e}").parse().unwrap_or(number) + 0.0;
+    if rounded == 0.0 || (1e-4..1e6).contains(&rounded.abs()) { rounded.to_string() } else { format!("{rounded:e}") }
+}
