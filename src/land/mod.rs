@@ -36,8 +36,15 @@ pub struct Land {
     /// The size of a mask cell in world pixels.
     cell: DVec2,
     /// The smoothed edge in each tile of the mask, traced when something first comes near.
-    outlines: Vec<OnceLock<Arc<Outline>>>,
+    outlines: Vec<OnceLock<Arc<Traced>>>,
     sky: Option<Color>,
+}
+
+#[derive(Debug)]
+struct Traced {
+    outline: Outline,
+    /// The blocks of the tile that the outline may pass through, as `blocks_under` numbers them.
+    blocks: u64,
 }
 
 impl Land {
@@ -132,16 +139,37 @@ impl Land {
         }
     }
 
+    /// Whether `area` is all sky, and no edge is near. A quick answer, which may be a wrong no.
+    #[inline]
+    pub fn is_clear(&self, area: &Bounds) -> bool {
+        if area.size().max_element() > TILE as f64 {
+            return false;
+        }
+        let (mut is_near, at) = (false, area.centre() / self.cell);
+        self.visit_outlines(area, |_| is_near = true);
+        !is_near && f64::from(self.mask.get(at.x as i64, at.y as i64)) < self.level
+    }
+
     #[inline]
     fn visit_outlines(&self, area: &Bounds, mut visit: impl FnMut(&Outline)) {
+        let area = self.in_cells(area);
         // An edge can lie a little outside the tile that owns it.
-        let (columns, rows) = tiles_under(&self.mask, &self.in_cells(area).grown(2.0));
+        let (columns, rows) = tiles_under(&self.mask, &area.grown(2.0));
         for row in rows {
             for column in columns.clone() {
-                let trace = || Arc::new(contour::trace(&self.mask, self.level, self.cell, column, row));
-                visit(self.outlines[row * self.mask.columns() + column].get_or_init(trace));
+                let traced = self.outlines[row * self.mask.columns() + column].get_or_init(|| self.trace(column, row));
+                if traced.blocks != 0 && traced.blocks & blocks_under(&area, column, row) != 0 {
+                    visit(&traced.outline);
+                }
             }
         }
+    }
+
+    #[cold]
+    fn trace(&self, column: usize, row: usize) -> Arc<Traced> {
+        let outline = contour::trace(&self.mask, self.level, self.cell, column, row);
+        let blocks = |edge: &Edge| blocks_under(&self.in_cells(&Bounds::around([edge.from, edge.to()])), column, row);
+        Arc::new(Traced { blocks: outline.edges().iter().fold(0, |all, edge| all | blocks(edge)), outline })
     }
 
     fn in_cells(&self, area: &Bounds) -> Bounds {
@@ -156,6 +184,15 @@ fn tiles_under<T: Copy + Default + PartialEq>(grid: &Tiles<T>, area: &Bounds) ->
     let span =
         |low: f64, high: f64, count: usize| low as usize / TILE..((high + TILE as f64) as usize / TILE).min(count);
     (span(area.min.x, area.max.x, grid.columns()), span(area.min.y, area.max.y, grid.rows()))
+}
+
+/// A bit for each of a tile's 8 × 8 blocks that `area` touches, row by row. The outer blocks reach out for ever.
+#[inline]
+fn blocks_under(area: &Bounds, column: usize, row: usize) -> u64 {
+    let block = |at: f64, tile: usize| ((at - (tile * TILE) as f64) * (8.0 / TILE as f64)).clamp(0.0, 7.0) as u32;
+    let across = (0xff << block(area.min.x, column)) & (0xff >> (7 - block(area.max.x, column)));
+    let down = (u64::MAX << (8 * block(area.min.y, row))) & (u64::MAX >> (56 - 8 * block(area.max.y, row)));
+    (across * 0x0101_0101_0101_0101) & down
 }
 
 fn resized(picture: &Picture, width: usize, height: usize) -> Cow<'_, Picture> {

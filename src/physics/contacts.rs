@@ -1,5 +1,6 @@
-//! Sorts nearby pairs into contacts for the solver and pairs for the sweep, and carries contacts from tick to tick.
+//! Sorts nearby pairs into contacts for the solver and pairs for the sweep.
 
+use super::history::History;
 use super::manifold::{thin_out, touches};
 use super::mover::{self, Flags, Mover};
 use super::overlap::way_out;
@@ -9,9 +10,9 @@ use super::{MARGIN, NONE, World};
 use glam::{DVec2, Vec2};
 
 /// An overlap of less than this, in pixels, is rounding.
-const HAIR: f64 = 0.002;
-/// Slack turns into force by this many pixels a tick, too slowly to see, so that what can't be parted gets to rest.
-const SLACK_LOSS: f32 = 0.003;
+pub(super) const HAIR: f64 = 0.002;
+/// In a crowd most neighbours are near, so balls get a contact ahead of time only within this many pixels.
+const CROWD_MARGIN: f64 = 0.25;
 /// A corner that stands less than this out of a face, in pixels, is part of it.
 const FLUSH: f32 = 0.02;
 /// Polygons that touch are checked this often, in ticks, for having been forced deep into each other.
@@ -19,7 +20,7 @@ const DEEP_CHECK_PERIOD: u64 = 16;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default)]
-    pub(super) struct Marks: u8 {
+    pub(super) struct Marks: u16 {
         /// The pair touched at the end of the tick before.
         const TOUCHED = 1;
         /// It touches at the end of this tick.
@@ -29,9 +30,13 @@ bitflags::bitflags! {
         const SENSED = 1 << 3;
         /// The polygon is buried, and this is its way out.
         const DEEP = 1 << 4;
-        const WITH_SIDE = 1 << 5;
+        /// It is with a side, against which the ball keeps its law unless something else pushes it.
+        const LAWFUL = 1 << 5;
         /// A newer contact has taken over its impulses.
         const INHERITED = 1 << 6;
+        const BOTH_FREE = 1 << 7;
+        /// If it pushes, it bounces.
+        const FAST = 1 << 8;
     }
 }
 
@@ -60,77 +65,6 @@ impl Contact {
     }
 }
 
-/// The contacts of the tick before, chained by their owners.
-#[derive(Default)]
-pub(super) struct History {
-    pub contacts: Vec<Contact>,
-    first: Vec<u32>,
-    next: Vec<u32>,
-}
-
-impl History {
-    pub fn take_from(&mut self, world: &mut World) {
-        self.contacts.iter().for_each(|contact| self.first[contact.a as usize] = NONE);
-        std::mem::swap(&mut self.contacts, &mut world.contacts);
-        world.contacts.clear();
-        self.first.resize(world.bodies.len(), NONE);
-        self.next.clear();
-        self.next.extend(
-            self.contacts
-                .iter()
-                .zip(0..)
-                .map(|(contact, index)| std::mem::replace(&mut self.first[contact.a as usize], index)),
-        );
-    }
-
-    #[inline]
-    fn of_pair(&self, a: u32, b: u32) -> impl Iterator<Item = (usize, &Contact)> {
-        let mut link = self.first[a as usize] as usize;
-        let owned = std::iter::from_fn(move || {
-            let (index, contact) = (link, self.contacts.get(link)?);
-            link = self.next[link] as usize;
-            Some((index, contact))
-        });
-        owned.filter(move |(_, contact)| contact.b == b)
-    }
-
-    /// The marks that any contact of the pair had.
-    #[inline]
-    pub fn marks(&self, a: u32, b: u32) -> Marks {
-        self.of_pair(a, b).fold(Marks::empty(), |marks, (_, contact)| marks | contact.marks)
-    }
-
-    fn push(&self, a: u32, b: u32) -> f32 {
-        self.of_pair(a, b).map(|(_, contact)| contact.push).sum()
-    }
-
-    /// Starts `contact` with the impulses of the old one most like it. Up to `moved` pixels of new overlap are slack.
-    #[inline]
-    fn warm(&mut self, contact: &mut Contact, moved: f32) {
-        let (mut best, mut least, mut slack) = (None, f32::INFINITY, 0.0f32);
-        for (index, old) in self.of_pair(contact.a, contact.b) {
-            contact.marks.set(Marks::TOUCHED, contact.marks.contains(Marks::TOUCHED) || old.is_touching());
-            slack = slack.max(old.slack);
-            // Two contacts in the bottom of a dent differ only in their normals.
-            let turn = old.normal.dot(contact.normal);
-            let shift = old.arm.distance_squared(contact.arm) + 100.0 * (1.0 - turn);
-            if turn > 0.8 && shift < least && !old.marks.contains(Marks::INHERITED) {
-                (best, least) = (Some(index), shift);
-            }
-        }
-        let old = best.map_or(Contact::default(), |index| {
-            self.contacts[index].marks |= Marks::INHERITED;
-            self.contacts[index]
-        });
-        (contact.push, contact.rub) = (old.push, old.rub);
-        // Overlap that force had made before still counts as force.
-        let moved = if moved != 0.0 && old.push == 0.0 { f32::INFINITY } else { moved };
-        let slack = (slack + moved - SLACK_LOSS).min(old.gap.min(0.0) - contact.gap);
-        contact.slack = if slack > HAIR as f32 { slack } else { 0.0 };
-        contact.gap += contact.slack;
-    }
-}
-
 /// What the pairs of one step are sorted into, besides `World::contacts`.
 #[derive(Default)]
 pub(super) struct Sorting {
@@ -150,6 +84,36 @@ impl World {
 
     #[inline]
     pub(super) fn sort_pair(&mut self, a: u32, b: u32, sorting: &mut Sorting) {
+        const SPECIAL: Flags = Flags::FIXED
+            .union(Flags::HELD)
+            .union(Flags::SENSOR)
+            .union(Flags::IGNORES)
+            .union(Flags::JOINTED)
+            .union(Flags::PLACED);
+        let (first, second) = (&self.movers[a as usize], &self.movers[b as usize]);
+        let (either, both) = (first.flags | second.flags, first.flags & second.flags);
+        if both.contains(Flags::CIRCLE) & either.contains(Flags::PILED) & !either.intersects(SPECIAL) {
+            self.add_piled_balls(a, b, &mut sorting.history);
+        } else {
+            self.sort_any_pair(a, b, sorting);
+        }
+    }
+
+    /// What `sort_any_pair` would do with two plain balls in a pile, which are most of the pairs of a large scene.
+    #[inline]
+    fn add_piled_balls(&mut self, a: u32, b: u32, history: &mut History) {
+        let (a, b) = self.ordered(a, b);
+        let (first, second) = (&self.movers[a as usize], &self.movers[b as usize]);
+        let Some((normal, gap, approach)) = crowded_balls(first, second) else { return };
+        let mut marks = Marks::BOTH_FREE;
+        marks.set(Marks::FAST, is_fast(first, second, approach));
+        let arm = normal * -first.reach as f32;
+        let mut contact = Contact { a, b, normal, arm, gap, approach, marks, ..Contact::default() };
+        history.warm::<true>(&mut contact, (second.parted - first.parted).dot(normal));
+        self.contacts.push(contact);
+    }
+
+    fn sort_any_pair(&mut self, a: u32, b: u32, sorting: &mut Sorting) {
         if self.pass_through(a, b) {
             return;
         }
@@ -163,27 +127,25 @@ impl World {
         if !crowded || second.is(Flags::FIXED) {
             sorting.swept.push((a, b));
         }
-        if (first.flags & second.flags).contains(Flags::CIRCLE) {
-            if let Some((touch, approach)) = ball_contact(first, second, crowded) {
-                self.add_contact(a, b, touch, approach, Marks::empty(), &mut sorting.history);
-            }
-        } else {
+        if !(first.flags & second.flags).contains(Flags::CIRCLE) {
             self.add_shape_contacts(a, b, crowded, sorting);
+        } else if let Some((normal, gap, approach)) =
+            if crowded { crowded_balls(first, second) } else { lone_balls(first, second) }
+        {
+            let touch = Touch { point: first.course.centre, normal: normal.as_dvec2(), gap: gap.into() };
+            self.add_contact(a, b, touch, approach.into(), Marks::empty(), &mut sorting.history);
         }
     }
 
     fn add_shape_contacts(&mut self, a: u32, b: u32, crowded: bool, sorting: &mut Sorting) {
-        let (first, second) = (self.movers[a as usize], self.movers[b as usize]);
+        let (first, second) = (&self.movers[a as usize], &self.movers[b as usize]);
         let (flight, other) = (self.flight(a), self.flight(b));
-        let marks = if matches!(other.shape, Shape::Side(_)) { Marks::WITH_SIDE } else { Marks::empty() };
-        if marks.contains(Marks::WITH_SIDE)
-            && first.is(Flags::LAWFUL)
-            && first.state == NONE
-            && !second.is(Flags::OWNS_GRIP)
-        {
+        let is_lawful =
+            matches!(other.shape, Shape::Side(_)) && first.is(Flags::LAWFUL) && !second.is(Flags::OWNS_GRIP);
+        if is_lawful && first.state == NONE {
             return;
         }
-        let calm = if crowded { f64::INFINITY } else { mover::calm(&first, &second) };
+        let calm = if crowded { f64::INFINITY } else { mover::calm(first, second) };
         let Sorting { touches: found, ahead, history, buried, .. } = sorting;
         found.clear();
         let mut rolls_on = false;
@@ -196,42 +158,48 @@ impl World {
             _ => {
                 let swing = flight.course.swing(flight.shape) + other.course.swing(other.shape);
                 let drift = flight.course.path - other.course.path;
-                let fastest = flight.course.path.length().max(other.course.path.length());
+                let speed_squared = |mover: &Mover| mover.course.path.distance_squared(mover.pull.as_dvec2());
+                let fastest = speed_squared(first).max(speed_squared(second)).sqrt();
                 let checked = if crowded && second.is_free() { (fastest - drift.length()).max(0.0) } else { 0.0 };
                 let margin = MARGIN + (swing + checked).min(calm).min(first.reach);
                 touches(flight.at(0.0), other.at(0.0), margin, drift, found);
             }
         }
+        let mut marks = if is_lawful { Marks::LAWFUL } else { Marks::empty() };
         if let (Shape::Polygon(hull), Shape::Polygon(_) | Shape::Wall(_) | Shape::Land(_)) = (flight.shape, other.shape)
         {
+            let was_buried = history.any_deep && history.marks(a, b).contains(Marks::DEEP);
+            marks.set(Marks::SURFACED, was_buried);
             let is_due = (first.flags | second.flags).intersects(Flags::PLACED | Flags::PAINTED)
                 || (!second.is(Flags::FIXED) && (self.steps + u64::from(a)).is_multiple_of(DEEP_CHECK_PERIOD))
-                || history.marks(a, b).contains(Marks::DEEP);
+                || was_buried;
             if let Some(touch) = is_due.then(|| way_out(hull, &flight.at(0.0).pose, other.at(0.0))).flatten() {
                 buried.push((a, b));
                 self.movers[a as usize].flags |= Flags::BURIED;
                 return self.add_contact(a, b, touch, 0.0, Marks::DEEP, history);
             }
         }
-        let marks = marks | if history.marks(a, b).contains(Marks::DEEP) { Marks::SURFACED } else { Marks::empty() };
         let is_round = (first.flags | second.flags).contains(Flags::CIRCLE) && second.course.turn == 0.0;
         let hair = if is_round { HAIR } else { 3.0 * PRECISION };
+        let is_ball_on_fixed = first.is(Flags::CIRCLE) && second.is(Flags::FIXED);
         for touch in found.iter() {
+            let (first, second) = (&self.movers[a as usize], &self.movers[b as usize]);
             let (own, theirs) =
                 (first.course.velocity_at(touch.point, 0.0), second.course.velocity_at(touch.point, 0.0));
             let approach = (theirs - own).dot(touch.normal);
             let is_pressed = match crowded && second.is_free() {
                 // The crowd may stop either of them dead.
                 true => {
+                    let (own, theirs) = (own - first.pull.as_dvec2(), theirs - second.pull.as_dvec2());
                     touch.gap < MARGIN + approach.max(-own.dot(touch.normal)).max(theirs.dot(touch.normal)).max(0.0)
                 }
-                false => rolls_on || touch.gap < -hair || presses(&first, &second, touch.gap, approach, calm),
+                false => rolls_on || touch.gap < -hair || presses(first, second, touch.gap, approach, calm),
             };
             if is_pressed {
                 self.add_contact(a, b, *touch, if rolls_on { approach.min(calm) } else { approach }, marks, history);
             }
         }
-        if first.is(Flags::CIRCLE) && second.is(Flags::FIXED) && !found.is_empty() {
+        if is_ball_on_fixed && !found.is_empty() {
             self.drop_hidden_corners(a, b);
         }
     }
@@ -259,17 +227,19 @@ impl World {
         let arm = if first.is(Flags::CIRCLE) { -touch.normal * first.reach } else { touch.point - first.course.centre };
         let (normal, gap, approach) = (touch.normal.as_vec2(), touch.gap as f32, approach as f32);
         let mut contact = Contact { a, b, normal, arm: arm.as_vec2(), gap, approach, marks, ..Contact::default() };
+        contact.marks.set(Marks::FAST, is_fast(first, second, approach));
+        contact.marks.set(Marks::BOTH_FREE, first.is_free() && second.is_free());
         // Outside a crowd nothing forces two things into each other unless they were pressing already.
-        let is_slip = gap < 0.0 && !first.is_hemmed_in() && !second.is_hemmed_in() && history.push(a, b) == 0.0;
+        let is_slip = !first.is_hemmed_in() && !second.is_hemmed_in() && gap < 0.0 && history.push(a, b) == 0.0;
         let was_placed = is_slip
             || marks.intersects(Marks::DEEP | Marks::SURFACED)
             || (first.flags | second.flags).contains(Flags::PLACED)
             || (first.is(Flags::PAINTED) && matches!(self.body(b).shape, Shape::Land(_)));
-        history.warm(&mut contact, if was_placed { f32::INFINITY } else { (second.parted - first.parted).dot(normal) });
+        history.warm::<false>(
+            &mut contact,
+            if was_placed { f32::INFINITY } else { (second.parted - first.parted).dot(normal) },
+        );
         self.contacts.push(contact);
-        // Any index will do for now: it says that the body has a contact. The solver gives the real one.
-        self.movers[a as usize].state = 0;
-        self.movers[b as usize].state = 0;
     }
 }
 
@@ -280,31 +250,47 @@ fn presses(a: &Mover, b: &Mover, gap: f64, approach: f64, calm: f64) -> bool {
     may_press && approach <= calm && gap < MARGIN + approach.max(0.0)
 }
 
+/// Whether a contact that pushes should bounce. Within a pile none does, or it would boil.
 #[inline]
-fn ball_contact(a: &Mover, b: &Mover, crowded: bool) -> Option<(Touch, f64)> {
-    let (offset, drift, reach) = (a.course.centre - b.course.centre, a.course.path - b.course.path, a.reach + b.reach);
-    let distance = offset.length();
-    let mut normal = if distance > 1e-9 { offset / distance } else { apart(a, b) };
-    let (mut gap, mut approach) = (distance - reach, -drift.dot(normal));
-    if crowded {
-        // The crowd may stop either of them dead.
-        let closing = approach.max(-a.course.path.dot(normal)).max(b.course.path.dot(normal));
-        if gap >= MARGIN + closing.max(0.0) {
-            return None;
-        }
-        if gap > MARGIN && approach > 0.0 {
-            // The plane between them where they meet or pass, so that a near miss stays a miss.
-            let (toward, speed_squared) = (approach * distance, drift.length_squared());
-            let time = (toward
-                - (toward * toward - speed_squared * (distance * distance - reach * reach)).max(0.0).sqrt())
-                / speed_squared;
-            normal = (offset + drift * time.min(1.0)).normalize_or(normal);
-            (gap, approach) = (offset.dot(normal) - reach, -drift.dot(normal));
-        }
-    } else if gap > MARGIN + approach.max(0.0) || !(gap < -HAIR || presses(a, b, gap, approach, mover::calm(a, b))) {
+fn is_fast(a: &Mover, b: &Mover, approach: f32) -> bool {
+    (approach > a.calm) & (approach > b.calm) & !(a.flags & b.flags).contains(Flags::PILED)
+}
+
+/// The normal, gap and speed of approach of two balls, if they press on each other.
+#[inline]
+fn lone_balls(a: &Mover, b: &Mover) -> Option<(Vec2, f32, f32)> {
+    let (offset, reach, calm) = (a.course.centre - b.course.centre, a.reach + b.reach, mover::calm(a, b));
+    if offset.length_squared() > (reach + MARGIN + calm).powi(2) {
         return None;
     }
-    Some((Touch { point: a.course.centre, normal, gap }, approach))
+    let distance = offset.length();
+    let normal = if distance > 1e-9 { offset / distance } else { apart(a, b) };
+    let (gap, approach) = (distance - reach, (b.course.path - a.course.path).dot(normal));
+    (gap < -HAIR || presses(a, b, gap, approach, calm)).then_some((normal.as_vec2(), gap as f32, approach as f32))
+}
+
+/// The same for two of which one is in a crowd, if they may meet in this tick.
+#[inline(always)]
+fn crowded_balls(a: &Mover, b: &Mover) -> Option<(Vec2, f32, f32)> {
+    let (offset, reach) = (a.course.centre - b.course.centre, a.reach + b.reach);
+    let (distance, drift) = (offset.length(), a.course.path - b.course.path);
+    let mut normal = if distance > 1e-9 { offset * (1.0 / distance) } else { apart(a, b) };
+    let (mut gap, mut approach) = (distance - reach, -drift.dot(normal));
+    // The crowd may stop either of them dead.
+    let [own, theirs] = [a, b].map(|mover| (mover.course.path - mover.pull.as_dvec2()).dot(normal));
+    let closing = DVec2::new(approach, 0.0).max(DVec2::new(-own, theirs)).max_element();
+    if gap >= CROWD_MARGIN + closing {
+        return None;
+    }
+    if gap > MARGIN && approach > 0.0 {
+        // The plane between them where they meet or pass, so that a near miss stays a miss.
+        let (toward, speed_squared) = (approach * distance, drift.length_squared());
+        let miss = toward * toward - speed_squared * (distance * distance - reach * reach);
+        let time = (toward - miss.max(0.0).sqrt()) / speed_squared;
+        normal = (offset + drift * time.min(1.0)).normalize_or(normal);
+        (gap, approach) = (offset.dot(normal) - reach, -drift.dot(normal));
+    }
+    Some((normal.as_vec2(), gap as f32, approach as f32))
 }
 
 /// A direction for two balls on one spot. It differs from pair to pair, so that a heap of them spreads in a disc.

@@ -5,7 +5,7 @@ use super::manifold::touches;
 use super::mover::{Course, Flags};
 use super::shape::Touch;
 use super::sweep::{Flight, first_strike};
-use glam::DVec2;
+use glam::{DVec2, Vec2};
 
 /// How many surfaces a held body may slide along in one tick.
 const SLIDES: usize = 24;
@@ -30,7 +30,7 @@ impl World {
         let is_towed = self.movers[hold.slot as usize].is(Flags::JOINTED) && !is_fixed;
         let path = if is_towed { wanted.clamp_length_max(TOW_SPEED) } else { self.slide(hold.slot, wanted) };
         let mover = &mut self.movers[hold.slot as usize];
-        (mover.course.path, mover.vel) = (path, path);
+        (mover.course.path, mover.vel, mover.pull) = (path, path, Vec2::ZERO);
         if !is_towed {
             mover.flags = (mover.flags - Flags::PILED) | Flags::HELD;
             (mover.inv_mass, mover.inv_inertia, mover.spin, mover.course.turn) = (0.0, 0.0, 0.0, 0.0);

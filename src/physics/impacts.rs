@@ -7,8 +7,9 @@ use super::overlap::overlap;
 use super::shape::{Shape, Side, Touch};
 use super::strike::{Party, Strike};
 use super::strips::{Entry, Strips};
-use super::sweep::{GUARD_DEPTH, first_strike};
+use super::sweep::{Flight, GUARD_DEPTH, ball_strike, first_strike};
 use super::{Hit, MARGIN, MAX_PAIRS, NONE, World};
+use crate::geometry::Bounds;
 use glam::{DVec2, DVec3};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -43,6 +44,8 @@ pub(super) struct Stage<'a> {
     /// The box of each awake body as `strips` has it, in the order of `World::awake`.
     pub boxes: &'a [Entry],
     pub sorting: &'a Sorting,
+    /// What is inside this touches no side.
+    pub room: Bounds,
     pub hits: &'a mut Vec<Hit>,
 }
 
@@ -52,11 +55,16 @@ impl Impacts {
         for &(a, b) in &stage.sorting.swept {
             self.foresee(world, stage, a, b, [0.0, 1.0]);
         }
-        for (index, listed) in stage.boxes.iter().enumerate() {
+        // With no contacts and no joints, every path is still the one that its box was made for.
+        let is_solved = !(world.contacts.is_empty() && world.joints.is_empty());
+        for (index, listed) in if is_solved { stage.boxes } else { &[] }.iter().enumerate() {
             let slot = world.awake[index];
-            let was_moved = world.movers[slot as usize].is(Flags::DRIVEN | Flags::PARTED);
-            let flight = world.flight(slot);
-            if was_moved && !listed.encloses(&Entry::new(&flight.course.bounds(flight.shape, [0.0, 1.0]), slot)) {
+            let (mover, flight) = (&world.movers[slot as usize], world.flight(slot));
+            let turning = if mover.is(Flags::CIRCLE) { 0.0 } else { mover.course.turn.abs() * mover.reach };
+            // The box has room for this much on every side.
+            let has_strayed = mover.is(Flags::DRIVEN | Flags::PARTED)
+                && mover.course.path.abs().max_element() + turning > MARGIN / 2.0;
+            if has_strayed && !listed.encloses(&Entry::new(&flight.course.bounds(flight.shape, [0.0, 1.0]), slot)) {
                 self.look_ahead(world, stage, slot, NONE, 0.0);
             }
         }
@@ -85,8 +93,10 @@ impl Impacts {
         let flight = world.flight(slot);
         let mut bounds = flight.course.bounds(flight.shape, span);
         nearby.clear();
-        world.visit_sides(&bounds, |other| nearby.push(other));
-        world.sleepers.fixed.visit(&bounds, |other| nearby.push(other));
+        if !stage.room.encloses(&bounds) {
+            world.visit_sides(&bounds, |other| nearby.push(other));
+        }
+        world.visit_fixed(&bounds, |other| nearby.push(other));
         // The path ends at the first surface on it, which spares a very fast body from meeting everything beyond.
         for &other in nearby.iter() {
             if other != except && !world.pass_through(slot, other) {
@@ -150,7 +160,15 @@ impl Impacts {
         let in_solver = |mover: &Mover| mover.is_free() && mover.is(Flags::DRIVEN | Flags::PARTED);
         let is_solved = (in_solver(first) || in_solver(second)) && !either.contains(Flags::DEFLECTED) && !senses;
         let calm = if is_solved { mover::calm(first, second).max(1e-3) } else { 0.0 };
-        let (time, touch) = first_strike(world.flight(a), world.flight(b), span, calm, &mut self.touches)?;
+        let (time, touch) = if (first.flags & second.flags).contains(Flags::CIRCLE) {
+            // Their shapes are told by the movers, which spares fetching the bodies.
+            let shapes = [first, second].map(|mover| Shape::Circle(mover.reach));
+            let [a, b] = [(&shapes[0], &first.course), (&shapes[1], &second.course)]
+                .map(|(shape, course)| Flight { shape, course });
+            ball_strike(a, b, span, calm)
+        } else {
+            first_strike(world.flight(a), world.flight(b), span, calm, &mut self.touches)
+        }?;
         self.queue.push(Reverse((time.abs().to_bits(), self.foreseen.len() as u32)));
         self.foreseen.push(Impact { pair: [a, b], dates: [first.impacts, second.impacts], touch });
         (!senses).then_some(time)
@@ -235,11 +253,11 @@ fn bounce(world: &mut World, touches: &[Touch], hit: &mut Hit) -> bool {
 
     // The law's positions lie on a parabola, and its velocity is that of the middle of the tick. Bouncing the
     // parabola's velocity at this moment keeps the energy exactly.
-    let lag = |mover: &Mover, slot: usize| match mover.is_free() && !mover.is(Flags::DRIVEN | Flags::ASLEEP) {
-        true => (world.bodies[slot].gravity * (time - 0.5)).extend(0.0),
+    let lag = |mover: &Mover| match mover.is_free() && !mover.is(Flags::DRIVEN | Flags::ASLEEP) {
+        true => (mover.pull.as_dvec2() * (time - 0.5)).extend(0.0),
         false => DVec3::ZERO,
     };
-    let lags = [lag(first, slots[0]), lag(second, slots[1])];
+    let lags = [lag(first), lag(second)];
     let mut after = before;
     (0..2).for_each(|side| after[side].motion += lags[side]);
     hit.speed = strike.approach(&after).max(0.0);

@@ -75,45 +75,57 @@ impl Softness {
 const BETWEEN_BODIES: Softness = Softness::new(2.0);
 const AGAINST_FIXED: Softness = Softness::new(4.0);
 
+/// Takes values from `a` and `b` by turns, in each half on its own, which is one instruction for each result.
 #[inline(always)]
-fn transpose<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> [f32x4<S>; 4] {
-    let (first, second) = (a.interleave(c), b.interleave(d));
-    let ((x, y), (z, w)) = (first.0.interleave(second.0), first.1.interleave(second.1));
+fn interleave_halves<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> (f32x8<S>, f32x8<S>) {
+    let (low, high) = a.interleave(b);
+    let (low, high) = (low.split(), high.split());
+    (low.0.combine(high.0), low.1.combine(high.1))
+}
+
+/// Transposes the two 4 × 4 matrices that lie side by side.
+#[inline(always)]
+fn transpose<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
+    let (first, second) = (interleave_halves(a, c), interleave_halves(b, d));
+    let ((x, y), (z, w)) = (interleave_halves(first.0, second.0), interleave_halves(first.1, second.1));
     [x, y, z, w]
 }
 
 #[inline(always)]
-fn gather<S: Simd>(simd: S, rows: [Vec4; LANES]) -> [f32x8<S>; 4] {
-    let load = |lane: usize| f32x4::load_array(simd, rows[lane].to_array());
-    let (low, high) =
-        (transpose([load(0), load(1), load(2), load(3)]), transpose([load(4), load(5), load(6), load(7)]));
-    [low[0].combine(high[0]), low[1].combine(high[1]), low[2].combine(high[2]), low[3].combine(high[3])]
+fn gather<S: Simd>(simd: S, rows: [&Vec4; LANES]) -> [f32x8<S>; 4] {
+    let load = |lane: usize| f32x4::load_array_ref(simd, rows[lane].as_ref());
+    transpose([load(0).combine(load(4)), load(1).combine(load(5)), load(2).combine(load(6)), load(3).combine(load(7))])
 }
 
 #[inline(always)]
-fn scatter<S: Simd>(states: &mut [State], indices: &[u32; LANES], [x, y, z, w]: [f32x8<S>; 4]) {
-    let (x, y, z, w) = (x.split(), y.split(), z.split(), w.split());
-    let (low, high) = (transpose([x.0, y.0, z.0, w.0]), transpose([x.1, y.1, z.1, w.1]));
-    for lane in 0..4 {
-        states[indices[lane] as usize].motion = Vec4::from_array(low[lane].to_array());
-        states[indices[lane + 4] as usize].motion = Vec4::from_array(high[lane].to_array());
+fn scatter<S: Simd>(states: &mut [State], indices: &[u32; LANES], columns: [f32x8<S>; 4]) {
+    for (lane, rows) in transpose(columns).into_iter().enumerate() {
+        let (low, high) = rows.split();
+        states[indices[lane] as usize].motion = Vec4::from_array(low.to_array());
+        states[indices[lane + 4] as usize].motion = Vec4::from_array(high.to_array());
     }
 }
 
 #[inline(always)]
 fn load<S: Simd>(simd: S, states: &[State], indices: &[u32; LANES]) -> ([f32x8<S>; 4], [f32x8<S>; 4]) {
-    let (mut motions, mut shifts) = ([Vec4::ZERO; LANES], [Vec4::ZERO; LANES]);
+    let (mut motions, mut shifts) = ([&Vec4::ZERO; LANES], [&Vec4::ZERO; LANES]);
     for lane in 0..LANES {
         let state = &states[indices[lane] as usize];
-        (motions[lane], shifts[lane]) = (state.motion, state.shift);
+        (motions[lane], shifts[lane]) = (&state.motion, &state.shift);
     }
     (gather(simd, motions), gather(simd, shifts))
 }
 
 /// One pass over the contacts. With `SPRINGY` overlap pushes bodies apart; without, the speed that this gave is taken back.
 #[inline(always)]
-pub(super) fn solve<S: Simd, const SPRINGY: bool>(simd: S, batches: &mut [Batch], states: &mut [State], warm: f32) {
-    let zero = f32x8::splat(simd, 0.0);
+pub(super) fn solve<S: Simd, const SPRINGY: bool>(
+    simd: S,
+    batches: &mut [Batch],
+    states: &mut [State],
+    is_first: bool,
+) {
+    // The first pass of a substep also counts the impulse that the substep started with.
+    let (zero, warm) = (f32x8::splat(simd, 0.0), f32::from(u8::from(is_first)));
     for batch in batches {
         let get = |lanes: &Lanes| f32x8::load_array_ref(simd, lanes);
         let ([mut ax, mut ay, mut a_spin, a_mass], [a_dx, a_dy, a_turn, a_inertia]) = load(simd, states, &batch.a);

@@ -15,8 +15,6 @@ const TILT: f64 = 0.3;
 /// Corners that overlap sideways by less than this, in pixels, slide past each other.
 const SNAG: f64 = 0.4;
 const MOST_TOUCHES: usize = 6;
-/// With no more corners than this, looking at each is quicker than asking the index.
-const FEW_CORNERS: usize = 24;
 
 /// Appends the places where `a` is within `margin` of `b`, or would be after moving by `drift`. One must be a ball or a
 /// polygon. Polygons that overlap by more than a few pixels are a matter for `overlap`.
@@ -69,16 +67,17 @@ fn corner_touches(hull: &Hull, a: Placed, b: Placed, feeler: Feeler, out: &mut V
         reversed.feel_corner(edge, &b_in_a, a.shape, |touch| out.push(touch.placed(&a.pose).flipped()))
     };
     if let Shape::Polygon(other) = b.shape
-        && hull.outline.edges().len().max(other.outline.edges().len()) <= FEW_CORNERS
+        && !hull.tips.is_empty()
+        && !other.tips.is_empty()
     {
         // Only a corner within the other's circle can touch it.
         let slack = feeler.margin + feeler.drift.length() / 2.0;
         let (centre, reach) = (b_in_a.pos + reversed.drift / 2.0, other.reach + slack);
-        for edge in hull.convex_corners().filter(|edge| edge.from.distance_squared(centre) < reach * reach) {
+        for edge in hull.tips.iter().filter(|edge| edge.from.distance_squared(centre) < reach * reach) {
             feel_b(edge, out);
         }
         let (centre, reach) = (a_in_b.pos + forward.drift / 2.0, hull.reach + slack);
-        for edge in other.convex_corners().filter(|edge| edge.from.distance_squared(centre) < reach * reach) {
+        for edge in other.tips.iter().filter(|edge| edge.from.distance_squared(centre) < reach * reach) {
             feel_a(edge, out);
         }
         return;
@@ -191,8 +190,7 @@ impl Feeler {
         };
         // Of the edges that it is behind, it came in through the nearest.
         let mut behind: Option<(f64, Edge)> = None;
-        let area = Bounds::of_circle(point, self.depth.max(radius + self.margin)).swept(self.drift);
-        shape.visit_edges(&area, |edge| {
+        let mut meet = |edge: &Edge| {
             let (offset, normal) = (point - edge.from, edge.normal());
             let (along, height) = (offset.dot(edge.dir), offset.dot(normal));
             let (gap, closing) = (height - radius, (-self.drift.dot(normal)).max(0.0));
@@ -217,7 +215,19 @@ impl Feeler {
                     found(touch(offset / distance, distance));
                 }
             }
-        });
+        };
+        match shape {
+            Shape::Polygon(hull) if !hull.tips.is_empty() => {
+                let (edges, range) = (hull.outline.edges(), radius + self.margin + self.drift.abs().element_sum());
+                let mut sifted = hull.sieve.edges_near(point, range, self.depth);
+                while sifted != 0 {
+                    meet(&edges[sifted.trailing_zeros() as usize]);
+                    sifted &= sifted - 1;
+                }
+            }
+            _ => shape
+                .visit_edges(&Bounds::of_circle(point, self.depth.max(radius + self.margin)).swept(self.drift), meet),
+        }
         if let Some((height, edge)) = &behind
             && self.has_entered(point, -height, edge, shape)
         {

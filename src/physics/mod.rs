@@ -9,9 +9,11 @@
 //! 4. `impacts`: strikes are found along the paths and bounced in order of time, which keeps their energy. The same
 //!    sweep stops whatever the solver would have let through a surface.
 
+mod batches;
 mod body;
 mod contacts;
 mod drag;
+mod history;
 mod impacts;
 mod joint;
 mod joint_rows;
@@ -24,6 +26,7 @@ mod parting;
 pub mod probe;
 mod query;
 mod shape;
+mod sieve;
 mod skyline;
 mod sleep;
 mod solver;

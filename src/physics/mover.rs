@@ -1,12 +1,12 @@
 //! What a step knows about one body: its path through the tick, and its standing among the others.
 
 use super::shape::{Placed, Shape};
-use super::{Body, NONE};
+use super::{Body, NONE, TOP_SPEED};
 use crate::geometry::{Bounds, Pose};
 use glam::{DVec2, Vec2};
 
 /// Approaches slower than this many ticks of gravity don't bounce, so that things come to rest.
-const CALM_TICKS: f64 = 2.5;
+pub(super) const CALM_TICKS: f32 = 2.5;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default)]
@@ -52,6 +52,8 @@ bitflags::bitflags! {
         const BURIED = 1 << 20;
         /// It touches something or hangs from a joint.
         const SUPPORTED = 1 << 21;
+        /// It has a `max_speed`.
+        const CAPPED = 1 << 24;
 
         const LASTING = (1 << 9) - 1;
     }
@@ -59,6 +61,7 @@ bitflags::bitflags! {
 
 /// A straight, evenly turning motion. Times run from 0 to 1 through the tick.
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
 pub(super) struct Course {
     /// Where it would have been at time 0, had it always had this path.
     pub centre: DVec2,
@@ -98,6 +101,9 @@ impl Course {
     /// Everything that the shape covers between two times.
     #[inline]
     pub fn bounds(&self, shape: &Shape, [time, end]: [f64; 2]) -> Bounds {
+        if let Shape::Circle(radius) = shape {
+            return Bounds::of_circle(self.centre_at(time), *radius).swept(self.path * (end - time));
+        }
         let (left, swing) = (end - time, self.swing(shape));
         let now = match swing * left > 0.4 * shape.reach() {
             true => Bounds::of_circle(self.centre_at(time), shape.reach()),
@@ -107,34 +113,36 @@ impl Course {
     }
 }
 
+/// What a pair of balls needs comes first and together, so that it takes few cache lines.
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
 pub(super) struct Mover {
-    pub course: Course,
-    /// What it leaves the tick with. This differs from the path where it was stopped on the way.
-    pub vel: DVec2,
-    pub spin: f64,
-    pub reach: f64,
-    /// How far `parting` moved it in the last tick.
-    pub parted: Vec2,
+    pub flags: Flags,
+    /// Its index in the solver.
+    pub state: u32,
     pub inv_mass: f32,
     pub inv_inertia: f32,
     pub bounce: f32,
     pub grip: f32,
     /// The fastest approach that doesn't bounce.
     pub calm: f32,
-    /// The sum of the impulses with which free bodies pressed on it in the last substep.
-    pub load: f32,
-    pub flags: Flags,
-    /// Its index in the solver.
-    pub state: u32,
-    /// Sleepers wake together with all that have the same number.
-    pub island: u32,
     /// Impacts that changed its path in this tick. It also dates the impacts that were foreseen for it.
     pub impacts: u16,
     /// Those of them that were with free bodies and lost energy.
     pub jostles: u8,
     /// Ticks for which it has been slow enough to sleep.
     pub idle: u8,
+    /// The part of its path that this tick's gravity gave.
+    pub pull: Vec2,
+    /// How far `parting` moved it in the last tick.
+    pub parted: Vec2,
+    pub reach: f64,
+    pub course: Course,
+    /// What it leaves the tick with. This differs from the path where it was stopped on the way.
+    pub vel: DVec2,
+    pub spin: f64,
+    /// Sleepers wake together with all that have the same number.
+    pub island: u32,
 }
 
 impl Mover {
@@ -164,6 +172,7 @@ impl Mover {
         self.flags.set(Flags::SENSOR, body.sensor);
         self.flags.set(Flags::IGNORES, body.ignore.is_some());
         self.flags.set(Flags::LAWFUL, is_circle && body.grip == 0.0 && !self.is(Flags::JOINTED));
+        self.flags.set(Flags::CAPPED, body.max_speed < TOP_SPEED);
         self.flags.set(Flags::OWNS_BOUNCE, body.owns_bounce);
         self.flags.set(Flags::OWNS_GRIP, body.owns_grip);
         (self.vel, self.spin) = (if body.fixed { body.vel } else { body.flight_velocity() }, body.spin);
@@ -171,16 +180,13 @@ impl Mover {
         self.course = Course { centre, path: self.vel, angle: body.angle, turn: body.spin, rot };
         self.reach = body.shape.reach();
         (self.bounce, self.grip) = (body.bounce as f32, body.grip as f32);
-        (self.state, self.impacts, self.jostles, self.load) = (NONE, 0, 0, 0.0);
+        (self.state, self.impacts, self.jostles) = (NONE, 0, 0);
+        self.pull = if body.fixed { Vec2::ZERO } else { (body.gravity * body.air_friction).as_vec2() };
         (self.inv_mass, self.inv_inertia, self.calm) = match body.fixed {
             true => (0.0, 0.0, 0.0),
             false => {
                 let mass = body.mass as f32;
-                (
-                    1.0 / mass,
-                    1.0 / (mass * body.shape.inertia() as f32),
-                    CALM_TICKS as f32 * body.gravity.as_vec2().length(),
-                )
+                (1.0 / mass, 1.0 / (mass * body.shape.inertia() as f32), CALM_TICKS * body.gravity.as_vec2().length())
             }
         };
     }

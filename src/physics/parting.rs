@@ -13,16 +13,11 @@ const PASSES: usize = 6;
 impl World {
     /// `shifts` is room for a vector a body, all zero before and after.
     pub(super) fn part_overlaps(&mut self, shifts: &mut Vec<DVec2>) {
-        let mut any = false;
         for contact in self.contacts.iter().filter(|contact| contact.slack > 0.0) {
-            any = true;
             for slot in [contact.a, contact.b] {
                 let mover = &mut self.movers[slot as usize];
                 mover.flags.set(Flags::PARTED, mover.is_free());
             }
-        }
-        if !any {
-            return;
         }
         self.awake.iter().for_each(|slot| self.movers[*slot as usize].parted = Vec2::ZERO);
         shifts.resize(self.bodies.len(), DVec2::ZERO);

@@ -1,10 +1,14 @@
 //! Shapes, in coordinates that turn about their origin: a body's centre of mass, or a wall's pivot.
 
+use super::sieve::Sieve;
 use crate::geometry::{Bounds, Edge, Outline, Pose, polygon};
 use crate::land::Land;
 use glam::DVec2;
 use std::f64::consts::PI;
 use std::sync::Arc;
+
+/// With no more corners than this, looking at each is quicker than asking the index.
+const FEW_CORNERS: usize = 24;
 
 #[derive(Clone, Debug)]
 pub enum Shape {
@@ -46,6 +50,10 @@ pub struct Hull {
     /// The shape's origin, relative to the body's `pos`.
     pub centre: DVec2,
     pub outline: Outline,
+    /// Of a polygon with few corners, the edges that start at one that juts out. Otherwise none.
+    pub(super) tips: Vec<Edge>,
+    /// It has edges only if there are tips.
+    pub(super) sieve: Sieve,
     /// How far the surface stands off the outline: half a wall's thickness.
     pub radius: f64,
     pub closed: bool,
@@ -75,8 +83,11 @@ impl Hull {
         let perimeter: f64 = polygon::sides(&ring).map(|[p, q]| p.distance(q)).sum();
         let outline = Outline::of_rings(&[&ring]);
         let nearest = outline.nearest(DVec2::ZERO, f64::INFINITY).filter(|_| outline.contains(DVec2::ZERO));
+        let few = if ring.len() <= FEW_CORNERS { outline.edges() } else { &[] };
         Self {
             core: nearest.map_or(0.0, |(point, _)| point.length() / 2.0),
+            tips: few.iter().filter(|edge| edge.starts_convex()).copied().collect(),
+            sieve: Sieve::new(few, furthest(&ring)),
             outline,
             inertia: polygon::inertia(&ring),
             reach: furthest(&ring),
@@ -104,6 +115,8 @@ impl Hull {
         Self {
             points,
             centre: DVec2::ZERO,
+            tips: Vec::new(),
+            sieve: Sieve::default(),
             outline,
             radius,
             closed,
@@ -113,12 +126,6 @@ impl Hull {
             skin: 0.0,
             core: 0.0,
         }
-    }
-
-    /// The edges that start at a corner that juts out.
-    #[inline]
-    pub(super) fn convex_corners(&self) -> impl Iterator<Item = &Edge> {
-        self.outline.edges().iter().filter(|edge| edge.starts_convex())
     }
 }
 
@@ -267,9 +274,9 @@ impl Placed<'_> {
 }
 
 pub(super) fn hull_bounds(hull: &Hull, pose: &Pose) -> Bounds {
-    let edges = hull.outline.edges();
+    let edges = if hull.tips.is_empty() { hull.outline.edges() } else { &hull.tips };
     let bounds = match edges.len() {
-        ..=24 => Bounds::around(edges.iter().map(|edge| pose.place(edge.from))),
+        ..=FEW_CORNERS => Bounds::around(edges.iter().map(|edge| pose.place(edge.from))),
         _ => Bounds::around(hull.outline.bounds().corners().map(|corner| pose.place(corner))),
     };
     bounds.grown(hull.radius)

@@ -34,6 +34,8 @@ pub(super) struct Workspace {
     boxes: Vec<Entry>,
     strips: Strips,
     pairs: Vec<(u32, u32)>,
+    /// How many of the pairs, from the first, are with something that sleeps.
+    still_pairs: usize,
     /// These are sorted last, when it is known which balls touch nothing else.
     side_pairs: Vec<(u32, u32)>,
     sorting: Sorting,
@@ -58,13 +60,25 @@ impl World {
             work.sorting.history.take_from(self);
             work.sorting.swept.clear();
             work.sorting.buried.clear();
-            for &(a, b) in work.pairs.iter().chain(&work.side_pairs) {
-                self.sort_pair(a, b, &mut work.sorting);
+            work.solver.begin(self);
+            // Few at a time, so that the solver finds their bodies still in the cache. Those with what stands still go
+            // all at once, because one ball's contacts with several such things are weighed against each other.
+            let (still, moving) = work.pairs.split_at(work.still_pairs);
+            for pairs in [still].into_iter().chain(moving.chunks(64)).chain([&work.side_pairs[..]]) {
+                pairs.iter().for_each(|&(a, b)| self.sort_pair(a, b, &mut work.sorting));
+                work.solver.admit(self);
             }
             work.solver.run(self, level, &mut hits);
-            self.part_overlaps(&mut work.shifts);
-            let mut stage =
-                Stage { strips: &mut work.strips, boxes: &work.boxes, sorting: &work.sorting, hits: &mut hits };
+            if work.sorting.history.any_slack {
+                self.part_overlaps(&mut work.shifts);
+            }
+            let mut stage = Stage {
+                strips: &mut work.strips,
+                boxes: &work.boxes,
+                sorting: &work.sorting,
+                room: self.room().grown(-MARGIN),
+                hits: &mut hits,
+            };
             work.impacts.run(self, &mut stage);
         } else {
             self.contacts.clear();
@@ -108,6 +122,7 @@ impl World {
         work.boxes.clear();
         work.pairs.clear();
         work.side_pairs.clear();
+        let room = self.room().grown(-MARGIN);
         let mut has_sleepers = !self.sleepers.free.is_empty();
         while work.boxes.len() < self.awake.len() {
             let count = self.awake.len();
@@ -122,8 +137,10 @@ impl World {
                 let bounds = flight.course.bounds(flight.shape, [0.0, 1.0]).grown(MARGIN / 2.0);
                 work.boxes.push(Entry::new(&bounds, slot));
                 if !self.movers[slot as usize].is(Flags::FIXED) {
-                    self.sleepers.fixed.visit(&bounds, |other| work.pairs.push((slot, other)));
-                    self.visit_sides(&bounds.grown(MARGIN / 2.0), |side| work.side_pairs.push((slot, side)));
+                    self.visit_fixed(&bounds, |other| work.pairs.push((slot, other)));
+                    if !room.encloses(&bounds) {
+                        self.visit_sides(&bounds.grown(MARGIN / 2.0), |side| work.side_pairs.push((slot, side)));
+                    }
                 }
                 if has_sleepers {
                     self.wake_ahead_of(slot, &bounds, &mut work.pairs);
@@ -141,18 +158,14 @@ impl World {
                 }
             }
         }
+        work.still_pairs = work.pairs.len();
         work.strips.build(&work.boxes);
         work.strips.pairs(&mut work.pairs)
     }
 
     /// Moves each body to the end of its path.
     fn land(&mut self) {
-        let sides = Side::ALL.map(|side| {
-            self.sides[side as usize]
-                .map(|slot| self.body(slot))
-                .filter(|body| body.active)
-                .map(|body| body.pos[side.axis()])
-        });
+        let (sides, room) = (self.side_lines(), self.room());
         let mut is_any_fixed_awake = false;
         for &slot in &self.awake {
             let (mover, body) = (&mut self.movers[slot as usize], &mut self.bodies[slot as usize]);
@@ -171,7 +184,8 @@ impl World {
             if mover.vel.is_finite() && mover.spin.is_finite() {
                 (body.vel, body.spin) = (limited(mover.vel, TOP_SPEED), mover.spin.clamp(-TOP_SPIN, TOP_SPIN));
             }
-            if !body.fixed {
+            let outmost = mover.reach + body.shape.centre().abs().element_sum();
+            if !body.fixed && !room.encloses(&Bounds::of_circle(body.pos, outmost)) {
                 keep_within(&sides, body, mover);
             }
             let mut was_placed = false;
@@ -215,9 +229,6 @@ fn keep_within(sides: &[Option<f64>; 4], body: &mut Body, mover: &Mover) {
     for side in Side::ALL {
         let Some(line) = sides[side as usize] else { continue };
         let (axis, inward) = (side.axis(), side.normal()[side.axis()]);
-        if (body.pos[axis] - line) * inward >= mover.reach + body.shape.centre().abs().element_sum() {
-            continue;
-        }
         let extent = match &body.shape {
             Shape::Polygon(hull) => {
                 let pose = body.pose();

@@ -13,6 +13,8 @@ const LISTS: usize = 2048;
 /// The width of a cell for late boxes, in strip heights.
 const LATE_CELL: f32 = 4.0;
 const LATE_CHAINS: usize = 1 << 14;
+/// A search finds its start to within this many entries, from an index that is small enough to stay in the cache.
+const STRIDE: usize = 8;
 /// Marks the entry of a box in its topmost strip.
 const TOPMOST: u32 = 1 << 31;
 
@@ -56,7 +58,7 @@ pub(super) struct Strips {
     /// Where each list starts in `entries`.
     starts: Vec<u32>,
     entries: Vec<Entry>,
-    /// For each entry, the furthest right that it or any before it in its list reaches.
+    /// For every `STRIDE`th entry, the furthest right that it or any before it in its list reaches.
     furthest: Vec<f32>,
     tall: Vec<Entry>,
     /// Boxes added after the build, chained by cell.
@@ -66,11 +68,11 @@ pub(super) struct Strips {
     order: [Vec<(u32, u32)>; 2],
 }
 
-/// Rounds down. The offset makes every value in range positive, so that the cast, which is fast, does it.
+/// A whole number that grows in step with `value`, up to four million either way. Adding 1.5 × 2²³ leaves no bits for
+/// a fraction, which is far quicker than a cast.
 #[inline]
-fn floor(value: f32) -> i64 {
-    const OFFSET: f64 = (1u64 << 40) as f64;
-    (f64::from(value).clamp(-OFFSET, OFFSET) + OFFSET) as i64
+fn whole(value: f32) -> i64 {
+    (value.clamp(-4e6, 4e6) + 12_582_912.0).to_bits().into()
 }
 
 impl Strips {
@@ -113,16 +115,18 @@ impl Strips {
         self.furthest.clear();
         for ends in self.starts[..=LISTS].windows(2).filter(|ends| ends[0] < ends[1]) {
             let mut furthest = f32::NEG_INFINITY;
-            self.furthest.extend(self.entries[ends[0] as usize..ends[1] as usize].iter().map(|entry| {
-                furthest = if entry.right > furthest { entry.right } else { furthest };
-                furthest
-            }));
+            for index in ends[0] as usize..ends[1] as usize {
+                furthest = if self.entries[index].right > furthest { self.entries[index].right } else { furthest };
+                if index.is_multiple_of(STRIDE) {
+                    self.furthest.push(furthest);
+                }
+            }
         }
     }
 
     #[inline]
     fn span(&self, entry: &Entry) -> (i64, i64) {
-        (floor(entry.top * self.per_pixel), floor(entry.bottom * self.per_pixel))
+        (whole(entry.top * self.per_pixel), whole(entry.bottom * self.per_pixel))
     }
 
     /// Appends each overlapping pair of the built boxes once.
@@ -169,7 +173,7 @@ impl Strips {
     #[inline]
     fn late_cells(&self, entry: &Entry) -> Option<impl Iterator<Item = usize> + use<>> {
         let [left, right, top, bottom] =
-            [entry.left, entry.right, entry.top, entry.bottom].map(|at| floor(at * self.per_pixel / LATE_CELL));
+            [entry.left, entry.right, entry.top, entry.bottom].map(|at| whole(at * self.per_pixel / LATE_CELL));
         let cells =
             (top..bottom + 1).flat_map(move |y| (left..right + 1).map(move |x| (y * 139 + x) as usize % LATE_CHAINS));
         ((right - left + 1).saturating_mul(bottom - top + 1) <= 64).then_some(cells)
@@ -202,10 +206,14 @@ impl Strips {
         let (first, last) = self.span(area);
         for strip in first..(last + 1).min(first + LISTS as i64) {
             let list = self.starts[strip as usize % LISTS] as usize..self.starts[strip as usize % LISTS + 1] as usize;
-            let skipped = self.furthest[list.clone()].partition_point(|right| *right < area.left);
-            for entry in self.entries[list][skipped..].iter().take_while(|entry| entry.left <= area.right) {
-                let is_first_shared = entry.id & TOPMOST != 0 || (strip == first && self.span(entry).0 < first);
-                if entry.overlaps(area) && is_first_shared {
+            let marks = list.start.div_ceil(STRIDE)..list.end.div_ceil(STRIDE);
+            let start = match self.furthest[marks.clone()].partition_point(|right| *right < area.left) {
+                0 => list.start,
+                passed => (marks.start + passed - 1) * STRIDE + 1,
+            };
+            for entry in self.entries[start..list.end].iter().take_while(|entry| entry.left <= area.right) {
+                let is_first_shared = || entry.id & TOPMOST != 0 || (strip == first && self.span(entry).0 < first);
+                if entry.overlaps(area) && is_first_shared() {
                     visit(entry.id & !TOPMOST);
                 }
             }

@@ -41,23 +41,7 @@ pub(super) fn first_strike(
     scratch: &mut Vec<Touch>,
 ) -> Option<(f64, Touch)> {
     match (a.shape, b.shape) {
-        (Shape::Circle(radius), _) if b.course.swing(b.shape) == 0.0 => {
-            let ball = Cast {
-                from: a.course.centre_at(start),
-                velocity: a.course.path - b.course.path,
-                span: end - start,
-                radius: *radius,
-                calm,
-            };
-            let mut hit = ball.against(b.at(start));
-            if calm > 0.0 {
-                let span = hit.map_or(ball.span, |(time, _)| time);
-                let sunk = Cast { radius: radius - GUARD_DEPTH.min(radius / 2.0), calm: 0.0, span, ..ball };
-                hit = sunk.against(b.at(start)).or(hit);
-            }
-            let (time, normal) = hit?;
-            Some((start + time, Touch { point: a.course.centre_at(start + time) - normal * radius, normal, gap: 0.0 }))
-        }
+        (Shape::Circle(_), _) if b.course.swing(b.shape) == 0.0 => ball_strike(a, b, [start, end], calm),
         (Shape::Polygon(_), Shape::Circle(_)) => {
             first_strike(b, a, [start, end], calm, scratch).map(|(time, touch)| (time, touch.flipped()))
         }
@@ -69,6 +53,21 @@ pub(super) fn first_strike(
         }
         _ => march(a, b, [start, end], calm, scratch),
     }
+}
+
+/// The same for a ball and something that doesn't turn.
+#[inline(always)]
+pub(super) fn ball_strike(a: Flight, b: Flight, [start, end]: [f64; 2], calm: f64) -> Option<(f64, Touch)> {
+    let (radius, velocity, target) = (a.shape.reach(), a.course.path - b.course.path, b.at(start));
+    let ball = Cast { from: a.course.centre_at(start), velocity, span: end - start, radius, calm };
+    let mut hit = if velocity.length_squared() > calm * calm { ball.against(target) } else { None };
+    if calm > 0.0 {
+        let span = hit.map_or(ball.span, |(time, _)| time);
+        let sunk = Cast { radius: radius - GUARD_DEPTH.min(radius / 2.0), calm: 0.0, span, ..ball };
+        hit = sunk.against(target).or(hit);
+    }
+    let (time, normal) = hit?;
+    Some((start + time, Touch { point: a.course.centre_at(start + time) - normal * radius, normal, gap: 0.0 }))
 }
 
 /// A ball, or with no radius a ray, on a straight line.
@@ -85,7 +84,7 @@ pub(super) struct Cast {
 
 impl Cast {
     /// The time of the first hit on something that stands still, and the normal there.
-    #[inline]
+    #[inline(always)]
     pub fn against(&self, target: Placed) -> Option<(f64, DVec2)> {
         // What rounding leaves of a motion along a surface is no approach.
         let calm = self.calm.max(1e-9 * (1.0 + self.velocity.abs().element_sum()));
@@ -122,6 +121,9 @@ impl Cast {
     }
 
     fn against_edges(mut self, shape: &Shape) -> Option<(f64, DVec2)> {
+        if self.velocity.length_squared() * self.span * self.span < STRETCH * STRETCH {
+            return self.against_stretch(shape, [0.0, self.span]);
+        }
         let extent = match shape {
             Shape::Land(land) => land.bounds().grown(1.0),
             _ => Bounds::of_circle(DVec2::ZERO, shape.reach()),
@@ -135,16 +137,22 @@ impl Cast {
             if start > self.span {
                 break;
             }
-            let area =
-                Bounds::around([start, end].map(|time| self.from + self.velocity * time)).grown(self.radius + SEAM);
-            shape.visit_edges(&area, |edge| {
-                for (time, normal) in [self.against_face(edge), self.against_corner(edge)].into_iter().flatten() {
-                    if time <= self.span {
-                        (hit, self.span) = (Some((time, normal)), time);
-                    }
-                }
-            });
+            hit = self.against_stretch(shape, [start, end]).or(hit);
         }
+        hit
+    }
+
+    /// Looks at the edges near the path between two times, and ends the flight at a hit.
+    fn against_stretch(&mut self, shape: &Shape, times: [f64; 2]) -> Option<(f64, DVec2)> {
+        let area = Bounds::around(times.map(|time| self.from + self.velocity * time)).grown(self.radius + SEAM);
+        let mut hit = None;
+        shape.visit_edges(&area, |edge| {
+            for (time, normal) in [self.against_face(edge), self.against_corner(edge)].into_iter().flatten() {
+                if time <= self.span {
+                    (hit, self.span) = (Some((time, normal)), time);
+                }
+            }
+        });
         hit
     }
 

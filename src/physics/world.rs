@@ -6,7 +6,7 @@ use super::query::Finder;
 use super::shape::{Shape, Side};
 use super::sleep::Sleepers;
 use super::step::Workspace;
-use super::{Body, Hold, Joint};
+use super::{Body, Hold, Joint, MARGIN};
 use crate::geometry::Bounds;
 use crate::land::Stroke;
 use glam::DVec2;
@@ -153,12 +153,12 @@ impl World {
     /// The pair with the body that owns its contacts first: the free one, or else the smaller.
     #[inline]
     pub(super) fn ordered(&self, a: u32, b: u32) -> (u32, u32) {
-        let rank = |slot: u32| {
-            let mover = &self.movers[slot as usize];
-            // The bits of a positive float sort as it does.
-            u64::from(mover.is(Flags::FIXED)) << 63 | u64::from((mover.reach as f32).to_bits()) << 32 | u64::from(slot)
+        let (first, second) = (&self.movers[a as usize], &self.movers[b as usize]);
+        let is_in_order = match (first.is(Flags::FIXED), second.is(Flags::FIXED)) {
+            (is_fixed, other) if is_fixed != other => other,
+            _ => (first.reach < second.reach) | ((first.reach == second.reach) & (a < b)),
         };
-        if rank(a) < rank(b) { (a, b) } else { (b, a) }
+        std::hint::select_unpredictable(is_in_order, (a, b), (b, a))
     }
 
     /// Whether the two can neither hit nor sense each other.
@@ -177,6 +177,29 @@ impl World {
     pub(super) fn only_senses(&self, a: u32, b: u32) -> bool {
         (self.movers[a as usize].flags | self.movers[b as usize].flags).contains(Flags::SENSOR)
             && !matches!(self.body(b).shape, Shape::Side(_))
+    }
+
+    /// The coordinate of each side that exists.
+    pub(super) fn side_lines(&self) -> [Option<f64>; 4] {
+        let line =
+            |side: Side| Some(self.body(self.side(side)?)).filter(|body| body.active).map(|body| body.pos[side.axis()]);
+        Side::ALL.map(line)
+    }
+
+    /// The space between the sides.
+    pub(super) fn room(&self) -> Bounds {
+        let ([bottom, right, left, top], far) = (self.side_lines(), f64::INFINITY);
+        let min = DVec2::new(left.unwrap_or(-far), top.unwrap_or(-far));
+        Bounds { min, max: DVec2::new(right.unwrap_or(far), bottom.unwrap_or(far)) }
+    }
+
+    /// The still walls, lands and fixed bodies that may reach into `area`.
+    #[inline]
+    pub(super) fn visit_fixed(&self, area: &Bounds, mut visit: impl FnMut(u32)) {
+        self.sleepers.fixed.visit(area, |slot| match self.body(slot) {
+            Body { shape: Shape::Land(land), pos, .. } if land.is_clear(&area.moved(-pos).grown(MARGIN / 2.0)) => {}
+            _ => visit(slot),
+        });
     }
 
     /// The sides that reach into `area`.

@@ -1,0 +1,116 @@
+//! Lays contacts out in the lanes of batches, so that no two in a batch share a free body.
+
+use super::contacts::{Contact, Marks};
+use super::lanes::{Batch, LANES};
+use super::mover::{self, Flags, Mover};
+use glam::{Vec2, Vec4};
+
+/// Contacts of one colour share no free body. A body with more contacts than this gets a batch for each of the rest.
+const COLOURS: usize = 64;
+/// The least grip between the bodies of a pile, which would otherwise slosh and shiver for ever.
+const PILE_GRIP: f32 = 0.05;
+/// The least for a polygon that slips by under `CREEP` pixels a tick, or rounding would tilt a stack until it slid
+/// away. It holds on half a degree of slope.
+const STICTION: f32 = 0.01;
+const CREEP: f64 = 0.02;
+
+#[derive(Default)]
+pub(super) struct Batches {
+    /// In the order in which they were begun, so that neighbours in space are solved one after the other.
+    pub all: Vec<Batch>,
+    /// For each contact, `batch * LANES + lane`.
+    places: Vec<u32>,
+    /// For each colour, its next place. At the start of a batch that means that it has none with room.
+    cursors: Vec<u32>,
+    /// For each state, the colours of its contacts.
+    colours: Vec<u64>,
+}
+
+impl Batches {
+    pub fn clear(&mut self) {
+        self.all.clear();
+        self.places.clear();
+        self.cursors.clear();
+        self.cursors.resize(COLOURS + 1, 0);
+        self.colours.fill(0);
+    }
+
+    pub fn contact_count(&self) -> usize {
+        self.places.len()
+    }
+
+    #[inline]
+    pub fn place_of(&self, contact: usize) -> (&Batch, usize) {
+        let place = self.places[contact] as usize;
+        (&self.all[place / LANES], place % LANES)
+    }
+
+    /// Finds room for a contact between two states. One that is not free may be in any number of lanes.
+    #[inline]
+    fn find_room(&mut self, states: [u32; 2], are_free: [bool; 2]) -> (&mut Batch, usize) {
+        let [a, b] = states.map(|state| state as usize);
+        if self.colours.len() <= a.max(b) {
+            self.colours.resize(2 * a.max(b) + 1, 0);
+        }
+        let colour = (self.colours[a] | self.colours[b]).trailing_ones();
+        self.colours[a] |= u64::from(are_free[0]).unbounded_shl(colour);
+        self.colours[b] |= u64::from(are_free[1]).unbounded_shl(colour);
+        let mut place = self.cursors[colour as usize] as usize;
+        if place.is_multiple_of(LANES) {
+            place = self.all.len() * LANES;
+            self.all.push(Batch::default());
+        }
+        self.cursors[colour as usize] = if colour as usize == COLOURS { 0 } else { place as u32 + 1 };
+        self.places.push(place as u32);
+        (&mut self.all[place / LANES], place % LANES)
+    }
+
+    /// Also takes from `unpushed` what the contact's old impulses do, as if a substep before this tick had given them.
+    #[inline]
+    pub fn add(&mut self, contact: &Contact, [first, second]: [&Mover; 2], states: [u32; 2], unpushed: &mut [Vec4]) {
+        let (normal, tangent, grip) = (contact.normal, contact.normal.perp(), mover::grip(first, second));
+        // For the push and for the rub. A ball without grip is never set spinning.
+        let levers = |mover: &Mover, sign: f32| match () {
+            _ if mover.is(Flags::CIRCLE) => (0.0, if grip > 0.0 { sign * mover.reach as f32 } else { 0.0 }),
+            _ if contact.marks.contains(Marks::DEEP) => (0.0, 0.0),
+            _ => {
+                let arm = contact.arm + (first.course.centre - mover.course.centre).as_vec2();
+                (arm.perp_dot(normal), arm.perp_dot(tangent))
+            }
+        };
+        let ((a_push, a_rub), (b_push, b_rub)) = (levers(first, -1.0), levers(second, 1.0));
+        let mass = |a_arm: f32, b_arm: f32| {
+            let turning = first.inv_inertia * a_arm * a_arm + second.inv_inertia * b_arm * b_arm;
+            1.0 / (first.inv_mass + second.inv_mass + turning)
+        };
+        let (batch, lane) = self.find_room(states, [first.is_free(), second.is_free()]);
+        [batch.a[lane], batch.b[lane]] = states;
+        (batch.normal[0][lane], batch.normal[1][lane]) = (normal.x, normal.y);
+        (batch.push_arm[0][lane], batch.push_arm[1][lane]) = (a_push, b_push);
+        (batch.rub_arm[0][lane], batch.rub_arm[1][lane]) = (a_rub, b_rub);
+        (batch.push_mass[lane], batch.rub_mass[lane]) = (mass(a_push, b_push), mass(a_rub, b_rub));
+        (batch.gap[lane], batch.push[lane], batch.rub[lane]) = (contact.gap, contact.push, contact.rub);
+        batch.grip[lane] = if grip < PILE_GRIP { grip.max(least_grip(contact, first, second)) } else { grip };
+        batch.firm[lane] = f32::from(u8::from(second.is(Flags::FIXED)));
+
+        let Vec2 { x, y } = normal * contact.push + tangent * contact.rub;
+        let effect = |mover: &Mover, push_arm: f32, rub_arm: f32| {
+            let turning = push_arm * contact.push + rub_arm * contact.rub;
+            Vec4::new(x * mover.inv_mass, y * mover.inv_mass, turning * mover.inv_inertia, 0.0)
+        };
+        unpushed[states[0] as usize] -= effect(first, a_push, a_rub);
+        unpushed[states[1] as usize] += effect(second, b_push, b_rub);
+    }
+}
+
+#[inline]
+fn least_grip(contact: &Contact, first: &Mover, second: &Mover) -> f32 {
+    let either = first.flags | second.flags;
+    if either.contains(Flags::PILED) && contact.marks.contains(Marks::BOTH_FREE) {
+        return PILE_GRIP;
+    }
+    let point = first.course.centre + contact.arm.as_dvec2();
+    let velocity = |mover: &Mover| mover.course.velocity_at(point, 0.0) - mover.pull.as_dvec2();
+    let creeps = || contact.normal.as_dvec2().perp_dot(velocity(first) - velocity(second)).abs() < CREEP;
+    if !either.contains(Flags::CIRCLE) && creeps() { STICTION } else { 0.0 }
+}
