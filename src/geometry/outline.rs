@@ -11,6 +11,7 @@ pub struct Edge {
     /// The directions of the neighbouring edges, which tell a real corner from a mere joint.
     pub before: DVec2,
     pub after: DVec2,
+    pub length_before: f64,
 }
 
 impl Edge {
@@ -18,7 +19,7 @@ impl Edge {
     pub fn between([previous, from, to, next]: [DVec2; 4]) -> Self {
         let dir = (to - from).normalize_or(DVec2::X);
         let (before, after) = ((from - previous).normalize_or(dir), (next - to).normalize_or(dir));
-        Self { from, dir, length: from.distance(to), before, after }
+        Self { from, dir, length: from.distance(to), before, after, length_before: previous.distance(from) }
     }
 
     pub fn to(&self) -> DVec2 {

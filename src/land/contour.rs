@@ -40,6 +40,7 @@ pub fn trace(mask: &Tiles<u8>, level: f64, cell: DVec2, column: usize, row: usiz
                 Some(last) if continues(last, &edge) => {
                     *last = Edge {
                         before: last.before,
+                        length_before: last.length_before,
                         after: edge.after,
                         ..Edge::between([last.from, last.from, at(i, 1), at(i, 1)])
                     };

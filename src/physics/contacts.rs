@@ -13,6 +13,7 @@ use glam::{DVec2, Vec2};
 pub(super) const HAIR: f64 = 0.002;
 /// In a crowd most neighbours are near, so balls get a contact ahead of time only within this many pixels.
 const CROWD_MARGIN: f64 = 0.25;
+const MOST_CLASHES: u16 = 8;
 /// A corner that stands less than this out of a face, in pixels, is part of it.
 const FLUSH: f32 = 0.02;
 /// Polygons that touch are checked this often, in ticks, for having been forced deep into each other.
@@ -105,12 +106,27 @@ impl World {
         let (a, b) = self.ordered(a, b);
         let (first, second) = (&self.movers[a as usize], &self.movers[b as usize]);
         let Some((normal, gap, approach)) = crowded_balls(first, second) else { return };
+        if gap < -first.reach as f32 && self.is_clash_too_many(a, b) {
+            return;
+        }
+        let (first, second) = (&self.movers[a as usize], &self.movers[b as usize]);
         let mut marks = Marks::BOTH_FREE;
         marks.set(Marks::FAST, is_fast(first, second, approach));
         let arm = normal * -first.reach as f32;
         let mut contact = Contact { a, b, normal, arm, gap, approach, marks, ..Contact::default() };
-        history.warm::<true>(&mut contact, (second.parted - first.parted).dot(normal));
+        history.warm::<true>(&mut contact, parted_by(first, second, normal));
         self.contacts.push(contact);
+    }
+
+    /// In a heap on one spot each ball is deep in every other. A few of those contacts are enough to spread it.
+    #[cold]
+    fn is_clash_too_many(&mut self, a: u32, b: u32) -> bool {
+        let is_too_many = [a, b].iter().all(|slot| self.movers[*slot as usize].clashes >= MOST_CLASHES);
+        for slot in [a, b] {
+            let mover = &mut self.movers[slot as usize];
+            mover.clashes = mover.clashes.saturating_add((!is_too_many).into());
+        }
+        is_too_many
     }
 
     fn sort_any_pair(&mut self, a: u32, b: u32, sorting: &mut Sorting) {
@@ -124,11 +140,24 @@ impl World {
         }
         // In a crowd an impact would set off a chain of others, so the solver takes it whatever its speed.
         let crowded = first.is_hemmed_in() || second.is_hemmed_in();
-        if !crowded || second.is(Flags::FIXED) {
+        let are_balls = (first.flags & second.flags).contains(Flags::CIRCLE);
+        if are_balls && second.is_free() && is_clash(first, second) {
+            if self.is_clash_too_many(a, b) {
+                return;
+            }
+        } else if !crowded || second.is(Flags::FIXED) {
             sorting.swept.push((a, b));
         }
-        if !(first.flags & second.flags).contains(Flags::CIRCLE) {
-            self.add_shape_contacts(a, b, crowded, sorting);
+        let (first, second) = (&self.movers[a as usize], &self.movers[b as usize]);
+        if !are_balls {
+            let range = first.reach
+                + second.reach
+                + MARGIN
+                + first.course.path.abs().element_sum()
+                + second.course.path.abs().element_sum();
+            if second.is_unbounded() || first.course.centre.distance_squared(second.course.centre) < range * range {
+                self.add_shape_contacts(a, b, crowded, sorting);
+            }
         } else if let Some((normal, gap, approach)) =
             if crowded { crowded_balls(first, second) } else { lone_balls(first, second) }
         {
@@ -140,8 +169,7 @@ impl World {
     fn add_shape_contacts(&mut self, a: u32, b: u32, crowded: bool, sorting: &mut Sorting) {
         let (first, second) = (&self.movers[a as usize], &self.movers[b as usize]);
         let (flight, other) = (self.flight(a), self.flight(b));
-        let is_lawful =
-            matches!(other.shape, Shape::Side(_)) && first.is(Flags::LAWFUL) && !second.is(Flags::OWNS_GRIP);
+        let is_lawful = second.is(Flags::SIDE) && first.is(Flags::LAWFUL) && !second.is(Flags::OWNS_GRIP);
         if is_lawful && first.state == NONE {
             return;
         }
@@ -181,7 +209,7 @@ impl World {
         }
         let is_round = (first.flags | second.flags).contains(Flags::CIRCLE) && second.course.turn == 0.0;
         let hair = if is_round { HAIR } else { 3.0 * PRECISION };
-        let is_ball_on_fixed = first.is(Flags::CIRCLE) && second.is(Flags::FIXED);
+        let is_ball_on_fixed = first.is(Flags::CIRCLE) && second.is(Flags::ASLEEP) && !second.is(Flags::SIDE);
         for touch in found.iter() {
             let (first, second) = (&self.movers[a as usize], &self.movers[b as usize]);
             let (own, theirs) =
@@ -204,10 +232,10 @@ impl World {
         }
     }
 
-    /// Where two fixed things meet flush, the corner of one lies in the face of the other, and a ball on that face must
+    /// Where two still things meet flush, the corner of one lies in the face of the other, and a ball on that face must
     /// not trip over it. The ball's contacts with them are the last in the list.
     fn drop_hidden_corners(&mut self, ball: u32, newest: u32) {
-        let is_own = |contact: &&Contact| contact.a == ball && self.movers[contact.b as usize].is(Flags::FIXED);
+        let is_own = |contact: &&Contact| contact.a == ball && self.movers[contact.b as usize].is(Flags::ASLEEP);
         let start = self.contacts.len() - self.contacts.iter().rev().take(16).take_while(is_own).count();
         if self.contacts.get(start).is_none_or(|first| first.b == newest) {
             return;
@@ -235,10 +263,7 @@ impl World {
             || marks.intersects(Marks::DEEP | Marks::SURFACED)
             || (first.flags | second.flags).contains(Flags::PLACED)
             || (first.is(Flags::PAINTED) && matches!(self.body(b).shape, Shape::Land(_)));
-        history.warm::<false>(
-            &mut contact,
-            if was_placed { f32::INFINITY } else { (second.parted - first.parted).dot(normal) },
-        );
+        history.warm::<false>(&mut contact, if was_placed { f32::INFINITY } else { parted_by(first, second, normal) });
         self.contacts.push(contact);
     }
 }
@@ -248,6 +273,21 @@ impl World {
 fn presses(a: &Mover, b: &Mover, gap: f64, approach: f64, calm: f64) -> bool {
     let may_press = calm > 0.0 || (a.flags | b.flags).contains(Flags::JOINTED);
     may_press && approach <= calm && gap < MARGIN + approach.max(0.0)
+}
+
+/// How much of their overlap may come from their having been moved out of others. Without weight, all of it does.
+#[inline]
+fn parted_by(a: &Mover, b: &Mover, normal: Vec2) -> f32 {
+    match a.calm + b.calm == 0.0 && (a.parted != Vec2::ZERO || b.parted != Vec2::ZERO) {
+        true => f32::INFINITY,
+        false => (b.parted - a.parted).dot(normal),
+    }
+}
+
+/// Whether the smaller ball's centre is inside the other.
+#[inline]
+fn is_clash(small: &Mover, large: &Mover) -> bool {
+    small.course.centre.distance_squared(large.course.centre) < large.reach * large.reach
 }
 
 /// Whether a contact that pushes should bounce. Within a pile none does, or it would boil.

@@ -1,5 +1,6 @@
 //! Follows the paths through the tick and bounces each strike at its own moment, earliest first.
 
+use super::body::limited;
 use super::contacts::{Contact, Marks, Sorting};
 use super::manifold::touches;
 use super::mover::{self, Flags, Mover};
@@ -7,8 +8,8 @@ use super::overlap::overlap;
 use super::shape::{Shape, Side, Touch};
 use super::strike::{Party, Strike};
 use super::strips::{Entry, Strips};
-use super::sweep::{Flight, GUARD_DEPTH, ball_strike, first_strike};
-use super::{Hit, MARGIN, MAX_PAIRS, NONE, World};
+use super::sweep::{Flight, GUARD_DEPTH, ball_strike, first_strike, within_reach};
+use super::{Hit, MARGIN, MAX_PAIRS, NONE, TOP_SPEED, TOP_SPIN, World};
 use crate::geometry::Bounds;
 use glam::{DVec2, DVec3};
 use std::cmp::Reverse;
@@ -52,7 +53,8 @@ pub(super) struct Stage<'a> {
 impl Impacts {
     pub fn run(&mut self, world: &mut World, stage: &mut Stage) {
         self.foreseen.clear();
-        for &(a, b) in &stage.sorting.swept {
+        for (index, &(a, b)) in stage.sorting.swept.iter().enumerate() {
+            world.prefetch(&stage.sorting.swept, index);
             self.foresee(world, stage, a, b, [0.0, 1.0]);
         }
         // With no contacts and no joints, every path is still the one that its box was made for.
@@ -70,6 +72,9 @@ impl Impacts {
         }
         while let Some(Reverse((time, index))) = self.queue.pop() {
             let (time, impact) = (f64::from_bits(time), self.foreseen[index as usize]);
+            if let Some(Reverse((_, next))) = self.queue.peek() {
+                self.foreseen[*next as usize].pair.iter().for_each(|slot| world.movers[*slot as usize].prefetch());
+            }
             let dates = |world: &World| impact.pair.map(|slot| world.movers[slot as usize].impacts);
             if dates(world) != impact.dates {
                 continue;
@@ -108,7 +113,10 @@ impl Impacts {
             bounds = flight.course.bounds(flight.shape, span);
         }
         nearby.clear();
-        stage.strips.visit(&Entry::new(&bounds, slot), |other| nearby.push(other));
+        stage.strips.visit(&Entry::new(&bounds, slot), |other| {
+            world.movers[other as usize].prefetch();
+            nearby.push(other);
+        });
         stage.strips.add(Entry::new(&bounds, slot));
         world.sleepers.free.visit(&bounds, |other| nearby.push(other));
         nearby.sort_unstable();
@@ -149,6 +157,8 @@ impl Impacts {
             true => false,
             // The drag has already gone round what stands still.
             false if is_carried => !first.is(Flags::DEFLECTED) && second.is(Flags::ASLEEP),
+            // Two that are both being moved out of a heap would only get in each other's way.
+            false if (first.flags & second.flags).contains(Flags::PARTED) => true,
             false => !(gives_way(first, second) || gives_way(second, first)),
         };
         if is_settled
@@ -167,6 +177,9 @@ impl Impacts {
                 .map(|(shape, course)| Flight { shape, course });
             ball_strike(a, b, span, calm)
         } else {
+            if !second.is_unbounded() {
+                within_reach(&first.course, &second.course, first.reach + second.reach, span)?;
+            }
             first_strike(world.flight(a), world.flight(b), span, calm, &mut self.touches)
         }?;
         self.queue.push(Reverse((time.abs().to_bits(), self.foreseen.len() as u32)));
@@ -183,8 +196,8 @@ impl Impacts {
                 .dot(touch.normal);
             return record(world, stage, hit, Marks::SENSED | Marks::TOUCHING);
         }
-        let rebounds = match world.body(b).shape {
-            Shape::Side(side) if first.is(Flags::LAWFUL) && first.is_free() && !second.is(Flags::OWNS_GRIP) => {
+        let rebounds = match second.is(Flags::SIDE).then(|| &world.body(b).shape) {
+            Some(&Shape::Side(side)) if first.is(Flags::LAWFUL) && first.is_free() && !second.is(Flags::OWNS_GRIP) => {
                 bounce_by_law(world, side, &mut hit)
             }
             _ => {
@@ -273,6 +286,13 @@ fn bounce(world: &mut World, touches: &[Touch], hit: &mut Hit) -> bool {
         hit.impulse = strike.resolve(&mut after, 0.0);
     }
     strike.rub(&mut after, touches, mover::grip(first, second).into());
+
+    if bounciness > 1.0 {
+        for party in after.iter_mut().filter(|party| party.lightness != DVec3::ZERO) {
+            party.motion =
+                limited(party.motion.truncate(), TOP_SPEED).extend(party.motion.z.clamp(-TOP_SPIN, TOP_SPIN));
+        }
+    }
 
     // The paths take the same change, and whatever more it needs for them to stop closing.
     let gives = [gives_way(first, second), gives_way(second, first)];

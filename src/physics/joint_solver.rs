@@ -80,6 +80,11 @@ impl JointSolver {
         }
     }
 
+    /// Whether there is time to correct them more than once in a substep.
+    pub fn are_few(&self) -> bool {
+        self.rows.len() < 400
+    }
+
     /// Softens the springs that are too stiff for a substep.
     fn soften_springs(&mut self, states: &[State]) {
         let mut springs = vec![0.0; states.len()];

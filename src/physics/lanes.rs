@@ -141,7 +141,10 @@ pub(super) fn solve<S: Simd, const SPRINGY: bool>(
         let push = if SPRINGY {
             let firm = get(&batch.firm);
             let rate = firm * (AGAINST_FIXED.rate - BETWEEN_BODIES.rate) + BETWEEN_BODIES.rate;
-            let leak = is_apart.select(zero, firm * (AGAINST_FIXED.leak - BETWEEN_BODIES.leak) + BETWEEN_BODIES.leak);
+            // Past the depth at which the push-out is capped the leak fades instead, so that any load finds its level.
+            let fade = -larger(-larger(gap * rate * (1.0 / PUSH_OUT) + 2.0, zero), f32x8::splat(simd, -1.0));
+            let leak = firm * (AGAINST_FIXED.leak - BETWEEN_BODIES.leak) + BETWEEN_BODIES.leak;
+            let leak = is_apart.select(zero, leak * fade);
             let bias = is_apart.select(closing, larger(gap * rate, f32x8::splat(simd, -PUSH_OUT)));
             let rigid = old - get(&batch.push_mass) * (speed + bias);
             rigid - rigid * leak

@@ -30,7 +30,7 @@ pub(super) fn touches(a: Placed, b: Placed, margin: f64, drift: DVec2, out: &mut
         }
         (Shape::Polygon(hull), Shape::Polygon(_) | Shape::Wall(_) | Shape::Land(_)) => {
             let depth = 2.0 * hull.skin.max(b.shape.skin()) + 2.0;
-            let feeler = Feeler { radius: 0.0, corner: None, margin, depth, drift };
+            let feeler = Feeler { radius: 0.0, corner: None, lengths: [0.0; 2], margin, depth, drift };
             corner_touches(hull, a, b, feeler, out);
         }
         (_, Shape::Circle(_) | Shape::Polygon(_)) => {
@@ -51,7 +51,7 @@ fn ball_touches(centre: DVec2, radius: f64, b: Placed, margin: f64, out: &mut Ve
             return out.push(Touch { point: centre - touch.normal * radius, gap: touch.gap - radius, ..touch });
         }
     }
-    let feeler = Feeler { radius, corner: None, margin, depth: 0.0, drift: DVec2::ZERO };
+    let feeler = Feeler { radius, corner: None, lengths: [0.0; 2], margin, depth: 0.0, drift: DVec2::ZERO };
     feeler.feel(local, b.shape, |touch| out.push(touch.placed(&b.pose)));
 }
 
@@ -107,6 +107,7 @@ struct Feeler {
     radius: f64,
     /// The directions in which a corner's two edges leave it.
     corner: Option<[DVec2; 2]>,
+    lengths: [f64; 2],
     margin: f64,
     /// How far behind an edge it may be and still be pushed back out through it.
     depth: f64,
@@ -117,7 +118,7 @@ impl Feeler {
     #[inline]
     fn feel_corner(self, edge: &Edge, pose: &Pose, shape: &Shape, found: impl FnMut(Touch)) {
         let corner = Some([pose.turn(-edge.before), pose.turn(edge.dir)]);
-        Self { corner, ..self }.feel(pose.place(edge.from), shape, found);
+        Self { corner, lengths: [edge.length_before, edge.length], ..self }.feel(pose.place(edge.from), shape, found);
     }
 
     #[inline]
@@ -148,12 +149,24 @@ impl Feeler {
             }
         }
         // Behind the edge of something thin, it may have gone right through or may never have touched it.
-        let crosses = |side: &DVec2| {
-            let (line, mut meets) = ([point, point + side * (depth / side.dot(normal) + 1.0)], false);
+        let crosses = |side: usize| {
+            let length = self.lengths[side].min(depth / sides[side].dot(normal) + 1.0);
+            let (line, mut meets) = ([point, point + sides[side] * length], false);
             shape.visit_edges(&Bounds::around(line), |edge| meets |= segments_meet(line, [edge.from, edge.to()]));
             meets
         };
-        depth < SNAG || shape.encloses(point) || sides.iter().filter(|side| side.dot(normal) > TILT).any(crosses)
+        // Just inside a crinkled outline it is behind many short edges, most of them far away.
+        let is_by_surface = || {
+            let (range, mut is_near) = ((depth - SNAG) / 2.0, false);
+            let area = Bounds::of_circle(point, range);
+            shape.visit_edges(&area, |edge| is_near |= edge.closest(point).distance_squared(point) < range * range);
+            is_near
+        };
+        match () {
+            _ if depth < SNAG => true,
+            _ if shape.encloses(point) => edge.length > 2.0 * depth || !is_by_surface(),
+            _ => (0..2).filter(|side| sides[*side].dot(normal) > TILT).any(crosses),
+        }
     }
 
     /// Whether a corner at a sharp end of `edge` merely grazes that end, with none of its own sides along the edge.

@@ -52,6 +52,7 @@ bitflags::bitflags! {
         const BURIED = 1 << 20;
         /// It touches something or hangs from a joint.
         const SUPPORTED = 1 << 21;
+        const SIDE = 1 << 25;
         /// It has a `max_speed`.
         const CAPPED = 1 << 24;
 
@@ -143,6 +144,8 @@ pub(super) struct Mover {
     pub spin: f64,
     /// Sleepers wake together with all that have the same number.
     pub island: u32,
+    /// How many balls it was found deep in.
+    pub clashes: u16,
 }
 
 impl Mover {
@@ -154,6 +157,24 @@ impl Mover {
     #[inline]
     pub fn is_free(&self) -> bool {
         !self.is(Flags::FIXED | Flags::HELD)
+    }
+
+    /// Whether it is a land or a side, which no circle goes round.
+    #[inline]
+    pub fn is_unbounded(&self) -> bool {
+        self.reach == 0.0
+    }
+
+    /// Starts fetching it into the cache. Pairs come in order of place, not of slot, so the processor can't guess.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        #[cfg(target_arch = "x86_64")]
+        for part in
+            [&raw const self.flags as *const i8, (&raw const self.reach).cast(), (&raw const self.course.rot).cast()]
+        {
+            // SAFETY: every x86-64 processor has the instruction, and it neither reads nor faults.
+            unsafe { std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(part) };
+        }
     }
 
     /// Whether others hold it in place, so that an impact can't simply send it on its way.
@@ -169,6 +190,7 @@ impl Mover {
         self.flags &= Flags::LASTING;
         self.flags.set(Flags::FIXED, body.fixed);
         self.flags.set(Flags::CIRCLE, is_circle);
+        self.flags.set(Flags::SIDE, matches!(body.shape, Shape::Side(_)));
         self.flags.set(Flags::SENSOR, body.sensor);
         self.flags.set(Flags::IGNORES, body.ignore.is_some());
         self.flags.set(Flags::LAWFUL, is_circle && body.grip == 0.0 && !self.is(Flags::JOINTED));
@@ -180,7 +202,7 @@ impl Mover {
         self.course = Course { centre, path: self.vel, angle: body.angle, turn: body.spin, rot };
         self.reach = body.shape.reach();
         (self.bounce, self.grip) = (body.bounce as f32, body.grip as f32);
-        (self.state, self.impacts, self.jostles) = (NONE, 0, 0);
+        (self.state, self.impacts, self.clashes, self.jostles) = (NONE, 0, 0, 0);
         self.pull = if body.fixed { Vec2::ZERO } else { (body.gravity * body.air_friction).as_vec2() };
         (self.inv_mass, self.inv_inertia, self.calm) = match body.fixed {
             true => (0.0, 0.0, 0.0),

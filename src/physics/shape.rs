@@ -193,7 +193,9 @@ impl Shape {
     pub(super) fn encloses(&self, point: DVec2) -> bool {
         match self {
             Self::Circle(radius) => point.length_squared() <= radius * radius,
-            Self::Polygon(hull) => hull.outline.contains(point),
+            Self::Polygon(hull) => {
+                point.length_squared() <= hull.reach * hull.reach + 1e-9 && hull.outline.contains(point)
+            }
             Self::Wall(_) => false,
             Self::Land(land) => land.contains(point),
             Self::Side(side) => point.dot(side.normal()) < 0.0,

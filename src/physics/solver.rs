@@ -103,8 +103,10 @@ impl Solver {
             for pass in 0..passes {
                 let (batches, is_first) = (&mut self.batches.all, pass == 0);
                 dispatch!(level, simd => lanes::solve::<_, true>(simd, batches, &mut self.states, is_first));
+                if (passes - pass) % 2 == 1 && (pass + 1 == passes || joints.are_few()) {
+                    joints.correct(self);
+                }
             }
-            joints.correct(self);
             for state in &mut self.states {
                 state.shift += state.motion * Vec4::new(SUBSTEP, SUBSTEP, SUBSTEP, 0.0);
             }

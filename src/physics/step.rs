@@ -61,13 +61,18 @@ impl World {
             work.sorting.swept.clear();
             work.sorting.buried.clear();
             work.solver.begin(self);
-            // Few at a time, so that the solver finds their bodies still in the cache. Those with what stands still go
-            // all at once, because one ball's contacts with several such things are weighed against each other.
-            let (still, moving) = work.pairs.split_at(work.still_pairs);
-            for pairs in [still].into_iter().chain(moving.chunks(64)).chain([&work.side_pairs[..]]) {
-                pairs.iter().for_each(|&(a, b)| self.sort_pair(a, b, &mut work.sorting));
-                work.solver.admit(self);
+            for (index, &(a, b)) in work.pairs.iter().enumerate() {
+                self.prefetch(&work.pairs, index);
+                self.sort_pair(a, b, &mut work.sorting);
+                // Few at a time, so that the solver finds their bodies still in the cache. Those with what stands still
+                // go all at once, because one ball's contacts with several such things are weighed against each other.
+                if index >= work.still_pairs && index.is_multiple_of(64) {
+                    work.solver.admit(self);
+                }
             }
+            work.solver.admit(self);
+            work.side_pairs.iter().for_each(|&(a, b)| self.sort_pair(a, b, &mut work.sorting));
+            work.solver.admit(self);
             work.solver.run(self, level, &mut hits);
             if work.sorting.history.any_slack {
                 self.part_overlaps(&mut work.shifts);

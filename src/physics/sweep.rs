@@ -182,15 +182,13 @@ impl Cast {
     }
 }
 
-/// The part of the span in which the circles round two bodies overlap.
-fn within_reach(a: Flight, b: Flight, [start, end]: [f64; 2]) -> Option<[f64; 2]> {
-    if matches!(b.shape, Shape::Land(_) | Shape::Side(_)) {
-        return Some([start, end]);
-    }
-    let (offset, velocity) = (a.course.centre - b.course.centre, a.course.path - b.course.path);
+/// The part of the span in which two centres are within `reach` of each other.
+#[inline]
+pub(super) fn within_reach(a: &Course, b: &Course, reach: f64, [start, end]: [f64; 2]) -> Option<[f64; 2]> {
+    let (offset, velocity) = (a.centre - b.centre, a.path - b.path);
     let speed_squared = velocity.length_squared().max(1e-18);
     let nearest = -offset.dot(velocity) / speed_squared;
-    let room = (a.shape.reach() + b.shape.reach() + PRECISION).powi(2) - (offset + velocity * nearest).length_squared();
+    let room = (reach + PRECISION).powi(2) - (offset + velocity * nearest).length_squared();
     let half = (room / speed_squared).sqrt();
     let span = [start.max(nearest - half), end.min(nearest + half)];
     (room > 0.0 && span[0] <= span[1]).then_some(span)
@@ -198,8 +196,11 @@ fn within_reach(a: Flight, b: Flight, [start, end]: [f64; 2]) -> Option<[f64; 2]
 
 /// Looks again and again, in steps too short for either shape to get through the other unseen.
 fn march(a: Flight, b: Flight, span: [f64; 2], calm: f64, scratch: &mut Vec<Touch>) -> Option<(f64, Touch)> {
-    let [start, end] = within_reach(a, b, span)?;
     let (reach, skin) = (a.shape.reach(), a.shape.skin());
+    let [start, end] = match b.shape {
+        Shape::Land(_) | Shape::Side(_) => span,
+        _ => within_reach(a.course, b.course, reach + b.shape.reach(), span)?,
+    };
     let speed = (a.course.path - b.course.path).length();
     // Only the part of a long turning wall that the body can get to matters.
     let arm = a.course.centre_at(start).distance(b.course.centre_at(start)) + speed * (end - start) + reach;

@@ -161,6 +161,15 @@ impl World {
         std::hint::select_unpredictable(is_in_order, (a, b), (b, a))
     }
 
+    /// Starts fetching the bodies of a pair that comes soon after `pairs[index]`.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, pairs: &[(u32, u32)], index: usize) {
+        if let Some(&(a, b)) = pairs.get(index + 8) {
+            self.movers[a as usize].prefetch();
+            self.movers[b as usize].prefetch();
+        }
+    }
+
     /// Whether the two can neither hit nor sense each other.
     #[inline]
     pub(super) fn pass_through(&self, a: u32, b: u32) -> bool {
@@ -176,7 +185,7 @@ impl World {
     #[inline]
     pub(super) fn only_senses(&self, a: u32, b: u32) -> bool {
         (self.movers[a as usize].flags | self.movers[b as usize].flags).contains(Flags::SENSOR)
-            && !matches!(self.body(b).shape, Shape::Side(_))
+            && !self.movers[b as usize].is(Flags::SIDE)
     }
 
     /// The coordinate of each side that exists.
