@@ -27,3 +27,8 @@ fn the_three_cores() {
 fn contacts() {
     run_group("contacts", &[1, 2]);
 }
+
+#[test]
+fn the_lua_api() {
+    run_group("api", &[1]);
+}

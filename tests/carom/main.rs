@@ -1,4 +1,14 @@
 //! Tests that use Carom as a user does: through its command line, and in a real window.
 
 mod cases;
+mod command_line;
+#[cfg(target_os = "linux")]
+mod desktop;
+mod errors;
+mod pinned;
+mod sandbox;
+#[cfg(target_os = "linux")]
+mod saving;
 mod support;
+#[cfg(target_os = "linux")]
+mod window;

@@ -47,8 +47,9 @@ fn scale(values: impl Iterator<Item = f64>) -> (f64, f64) {
     let (low, high) = (low.clamp(-1e300, 1e300), high.clamp(-1e300, 1e300));
     // A value that hardly changes should look flat.
     let span = (high - low).max(0.02 * high.abs().max(low.abs()));
-    let step = if span > 1e-300 { libm::exp10(libm::log10(span).floor()) / 2.0 } else { 1.0 };
-    let bottom = (low / step).floor() * step;
+    let step = if span > 1e-300 { libm::exp10(libm::log10(span).floor()) / 5.0 } else { 1.0 };
+    // A value a hair past a round number is not worth a whole step.
+    let bottom = (low / step + 0.05).floor() * step;
     (bottom, ((high / step).ceil() * step).max(bottom + (span / step).ceil().max(1.0) * step))
 }
 

@@ -1,0 +1,14 @@
+std = "lua54"
+max_line_length = 120
+include_files = { "scripts", "src", "tests", "benches/scenes" }
+
+globals = { "update", "draw", "on_hit", "state", "scene", "world", "camera", "walls" }
+read_globals = {
+  "Ball", "Asteroid", "Box", "Polygon", "Wall", "Land", "Probe", "Pin", "Rod", "Rope", "Spring",
+  "defaults", "vec", "param", "plot", "random", "restart", "quit", "mouse", "keys", "gfx", "sound",
+  "unpack", "loadstring", math = { fields = { "atan2", "pow" } },
+}
+
+-- Test scenes keep each check on one line.
+files["tests"] = { max_line_length = 140 }
+files["benches"] = { max_line_length = 140 }
