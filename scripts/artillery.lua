@@ -2,7 +2,7 @@
 -- Aim with the mouse: the further from the tank, the harder. Click to fire. Enter: new game.
 scene { title = "Artillery" }
 world { gravity = 0.2, air_friction = 1, bounce = 0.1, grip = 1.5, draggable = false }
-defaults("shell", { radius = 5, color = "#fff3c4", trail = 45 })
+defaults("shell", { radius = 7, color = "#fff3c4", stroke = "#33253b", stroke_width = 2, trail = 45 })
 defaults("dirt", { radius = 3, color = "#c99a7a", bounce = 0.4, ignore = { "dirt", "tank", "shell" } })
 
 gfx.image("dusk.svg", 0, 0, { behind = true, screen = true })
@@ -15,7 +15,7 @@ local tanks = {
 tanks[1].data = { health = 100, aim = vec(7, -9), color = "#ff6b5b" }
 tanks[2].data = { health = 100, aim = vec(-7, -9), color = "#4db5ff" }
 
-local BLAST, TOP_POWER, WIDE = 56, 19, 800 / land.width
+local BLAST, TOP_POWER, WIDE = 56, 17.5, 800 / land.width
 state.turn, state.wind, state.wait = 1, 0.01, 0
 camera { x = land.width / 2, y = land.height - 300 / WIDE, zoom = WIDE }
 
@@ -51,14 +51,14 @@ local function explode(pos)
   end_turn(pos)
 end
 
----Eases toward a point, without showing what lies beyond the land.
+---Eases toward a point, as close as it can come while the ground stays in view.
 ---@param target Vector
----@param zoom number
-local function follow(target, zoom)
+local function follow(target)
+  local zoom = math.max(WIDE, math.min(1, 600 / (land.height - target.y + 200)))
   camera.zoom = camera.zoom + (zoom - camera.zoom) * 0.06
-  local pos, half = camera.pos:lerp(target, 0.12), vec(400, 300) / camera.zoom
-  camera.x = math.max(half.x, math.min(land.width - half.x, pos.x))
-  camera.y = math.min(land.height - half.y, pos.y)
+  local half = vec(400, 300) / camera.zoom
+  camera.x = math.max(half.x, math.min(land.width - half.x, camera.x + (target.x - camera.x) * 0.12))
+  camera.y = land.height - half.y
 end
 
 function update()
@@ -66,12 +66,12 @@ function update()
   state.wait = state.wait - 1
   if shell then
     shell:push(vec(state.wind, 0))
-    follow(shell.pos, 0.85)
+    follow(shell.pos)
     if math.abs(shell.x - land.width / 2) > land.width / 2 + 100 then end_turn(shell.pos) end
   elseif state.wait > 0 then
-    follow(state.impact, 0.95)
+    follow(state.impact)
   else
-    follow(vec(land.width / 2, land.height), WIDE)
+    follow(vec(land.width / 2, -land.width))
     if mouse.pos ~= tank.pos then tank.data.aim = ((mouse.pos - tank.pos) / 22):limited(TOP_POWER) end
     if mouse.pressed() and not beaten() then
       Ball { name = "shell", tag = "shell", pos = muzzle(tank), vel = tank.data.aim }

@@ -8,7 +8,8 @@ defaults("shot", { radius = 2.5, color = "#8ff7ff", sensor = true, lifetime = 50
 defaults("spark", { radius = 1.5, color = "#ffc15e", sensor = true, air_friction = 0.95, trail = 4 })
 gfx.image("space.svg", 0, 0, { behind = true })
 
-local CENTRE, SMALLEST = vec(400, 300), 900
+-- A rock's mass is its area. One smaller than this turns to sparks instead of breaking.
+local CENTRE, SMALLEST = vec(400, 300), 1400
 local HULL = { { 18, 0 }, { -12, 11 }, { -6, 0 }, { -12, -11 } }
 local ship = Polygon { name = "ship", pos = CENTRE, angle = -math.pi / 2, points = HULL, color = "#123c52",
   stroke = "#8ff7ff", stroke_width = 2, air_friction = 0.988, max_speed = 7 }
@@ -87,7 +88,7 @@ function draw()
   end
   gfx.text(state.score, 20, 14, { size = 30 })
   gfx.text(("▲ "):rep(state.lives), 20, 52, "#8ff7ff")
-  gfx.text(("Wave %d\n%d splits"):format(state.wave, state.splits), 780, 18, { align = "right", alpha = 0.8 })
+  gfx.text(("Wave %d\nSplits: %d"):format(state.wave, state.splits), 780, 18, { align = "right", alpha = 0.8 })
   if not ship.active then
     gfx.text("GAME OVER", 400, 240, { size = 54, align = "center" })
     gfx.text("Press Enter to play again", 400, 312, { size = 18, align = "center" })

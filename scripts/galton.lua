@@ -1,7 +1,7 @@
 -- Balls rattle down through pegs, and their histogram grows into the bell curve.
--- Hold Space to pour faster. Enter: empty the bins. F3: sliders for the rows and the bounce.
+-- Hold Space to pour faster. Enter: empty the bins. The sliders set the bounce and the rows.
 scene { title = "Galton board", background = "#121826" }
-world { gravity = 0.3, air_friction = 0.95, bounce = param("bounce", 0.3, 0, 0.9), draggable = false }
+world { gravity = 0.7, air_friction = 0.93, bounce = param("bounce", 0.5, 0.3, 0.8), draggable = false }
 -- The balls pass through each other, so that each one is a trial of its own.
 defaults("bead", { radius = 4.5, ignore = "bead" })
 defaults("peg", { radius = 4.5, fixed = true, color = "#8e9bb8" })
@@ -23,7 +23,7 @@ Wall { name = "left lip", points = { { 350, 8 }, { 388, 34 }, { 388, 44 } } }
 Wall { name = "right lip", points = { { 450, 8 }, { 412, 34 }, { 412, 44 } } }
 for bin = -0.5, ROWS + 0.5 do gfx.line(x_of(bin), MOUTH + 6, x_of(bin), FLOOR, { color = "#28324a", behind = true }) end
 gfx.line(x_of(-0.5), FLOOR + 2, x_of(ROWS + 0.5), FLOOR + 2, { color = "#8e9bb8", stroke_width = 4 })
-gfx.text("Hold Space: pour faster  ·  Enter: empty the bins  ·  F3: sliders", 400, 574,
+gfx.text("Hold Space: pour faster  ·  Enter: empty the bins  ·  F3: hide the sliders", 400, 574,
   { size = 14, align = "center", alpha = 0.7 })
 
 ---@param share number from 0 to 1
@@ -50,24 +50,28 @@ function update()
 end
 
 function draw()
-  local tallest = 25
-  for _, count in pairs(state.bins) do tallest = math.max(tallest, count) end
-  local unit = (FLOOR - MOUTH - 40) / tallest
-  for bin = 0, ROWS do
-    local count = state.bins[bin] or 0
-    gfx.rect(x_of(bin - 0.42), FLOOR - count * unit, 0.84 * PITCH, count * unit, hue(bin / ROWS))
-  end
-  gfx.text(("%d balls"):format(state.count), 24, 20, { size = 24 })
-  if state.count < 10 then return end
-
-  -- The normal curve with the same mean and spread as the bins.
-  local mean = state.sum / state.count
-  local spread = math.sqrt(math.max(0.01, state.squares / state.count - mean ^ 2))
-  local curve, peak = {}, unit * state.count / (spread * math.sqrt(2 * math.pi))
+  -- What fair coins would give: the normal curve with a mean of half the rows, and a spread of half their root.
+  local mean, spread, count = ROWS / 2, math.sqrt(ROWS) / 2, math.max(state.count, 60)
+  local peak = count / (spread * math.sqrt(2 * math.pi))
+  local tallest = peak
+  for _, height in pairs(state.bins) do tallest = math.max(tallest, height) end
+  local unit, curve = (FLOOR - MOUTH - 30) / tallest, {}
   for bin = -0.5, ROWS + 0.5, 0.125 do
-    curve[#curve + 1] = { x_of(bin), FLOOR - peak * math.exp(-((bin - mean) / spread) ^ 2 / 2) }
+    curve[#curve + 1] = { x_of(bin), FLOOR - unit * peak * math.exp(-((bin - mean) / spread) ^ 2 / 2) }
+  end
+  gfx.polygon({ { x_of(ROWS + 0.5), FLOOR }, { x_of(-0.5), FLOOR }, table.unpack(curve) }, "#8e9bb830")
+  for bin = 0, ROWS do
+    local height = unit * (state.bins[bin] or 0)
+    gfx.rect(x_of(bin - 0.42), FLOOR - height, 0.84 * PITCH, height, hue(bin / ROWS))
   end
   gfx.path(curve, { color = "white", stroke_width = 2.5 })
-  gfx.text(("mean %.2f, spread %.2f\nfair coins: %.2f, %.2f"):format(mean, spread, ROWS / 2, math.sqrt(ROWS) / 2),
-    24, 56, { size = 15, color = "#8e9bb8" })
+
+  local figures = ("Fair coins: %.2f ± %.2f"):format(mean, spread)
+  if state.count > 0 then
+    local found = state.sum / state.count
+    local variance = math.max(0, state.squares / state.count - found ^ 2)
+    figures = figures .. ("\nThese pegs: %.2f ± %.2f"):format(found, math.sqrt(variance))
+  end
+  gfx.text(("Balls: %d"):format(state.count), 24, 20, { size = 24 })
+  gfx.text(figures, 24, 56, { size = 15, color = "#8e9bb8" })
 end

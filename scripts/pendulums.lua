@@ -1,5 +1,5 @@
 -- A simple pendulum, a chaotic double one and Newton's cradle, with a live plot of energy.
--- Drag any bob and let it go. Enter: start again. F3: sliders for gravity, length and drag.
+-- Drag any bob and let it go. Enter: start again. The sliders set gravity, drag and length.
 scene { title = "Pendulums", width = 960, height = 720, background = "#121826" }
 local gravity = param("gravity", 0.25, 0.05, 0.8)
 world { gravity = gravity, air_friction = 1 - param("drag", 0, 0, 0.02), bounce = 1, sleep = false }
@@ -24,12 +24,12 @@ local function hang(ball, from, length, angle)
   return ball
 end
 
-local PIVOT, length = vec(200, 70), param("length", 200, 60, 260)
+local PIVOT, length = vec(330, 70), param("length", 240, 60, 300)
 local simple = hang(Ball { name = "simple", tag = "bob", color = "#ffc15e", trail = 30 }, PIVOT, length, 0.7)
 gfx.line(PIVOT - vec(50, 0), PIVOT + vec(50, 0), { color = "#39445f", stroke_width = 8, behind = true })
-label(("Simple: a small swing takes %.2f s"):format(2 * math.pi * math.sqrt(length / gravity) / 60), 200, 30)
+label(("Simple: a small swing takes %.2f s"):format(2 * math.pi * math.sqrt(length / gravity) / 60), PIVOT.x, 30)
 
-local HUB = vec(650, 440)
+local HUB = vec(690, 440)
 local upper = hang(Ball { name = "upper", tag = "bob", color = "#4db5ff" }, HUB, 110, 2.2)
 hang(Ball { name = "lower", tag = "bob", color = "#ff6b9d", trail = 400 }, upper, 110, 2.9)
 gfx.circle(HUB, 220, { color = "#161e30", stroke = "#222c44", behind = true })
@@ -37,26 +37,16 @@ label("Double: it never repeats", HUB.x, 668)
 
 for i = 1, 5 do
   -- A hair's gap passes the blow on from one ball to the next.
-  hang(Ball { name = "steel " .. i, tag = "steel" }, vec(210 + (i - 3) * 44.5, 440), 160, i == 1 and -0.7 or 0)
+  hang(Ball { name = "steel " .. i, tag = "steel" }, vec(220 + (i - 3) * 44.05, 440), 160, i == 1 and -0.7 or 0)
 end
-gfx.path({ { 70, 650 }, { 70, 440 }, { 350, 440 }, { 350, 650 } },
-  { color = "#39445f", stroke_width = 8, behind = true })
-gfx.line(50, 650, 370, 650, { color = "#39445f", stroke_width = 14, behind = true })
-label("Newton's cradle", 210, 668)
-gfx.text("Drag a bob  ·  Enter: start again  ·  F3: sliders", 480, 696, { size = 14, align = "center", alpha = 0.7 })
-
----For a unit of mass, with height measured from where the ball would hang at rest.
----@param ball Ball
----@param lowest number
----@return number kinetic, number potential
-local function energy(ball, lowest)
-  -- A tick adds gravity before it moves, so the speed at this position is half a tick further on.
-  return ball.speed ^ 2 / 2 + gravity * ball.vy / 2, gravity * (lowest - ball.y)
-end
+gfx.line(110, 440, 330, 440, { color = "#39445f", stroke_width = 8, behind = true })
+label("Newton's cradle", 220, 668)
+gfx.text("Drag a bob  ·  Enter: start again  ·  F3: hide the sliders", 480, 696, { size = 14, align = "center", alpha = 0.7 })
 
 function update()
   if keys.pressed("enter") then restart() end
-  local kinetic, potential = energy(simple, PIVOT.y + length)
+  -- Of the simple pendulum, for a unit of mass, with height measured from the bottom of its swing.
+  local kinetic, potential = simple.speed ^ 2 / 2, gravity * (PIVOT.y + length - simple.y)
   plot("kinetic", kinetic)
   plot("potential", potential)
   plot("total", kinetic + potential)

@@ -1,6 +1,6 @@
 -- Thousands of balls in a heap, to stir, to blast and to turn upside down.
 -- Drag the big ball through the heap. Click anywhere else for a blast.
--- Arrow keys: tilt gravity. F3: sliders, for up to 10,000 balls.
+-- Arrow keys: tilt gravity. A slider goes up to 10,000 balls.
 scene { title = "Pile", background = "#0f1220" }
 world { bounce = param("bounce", 0.3, 0, 1), draggable = false }
 walls { left = true, right = true, top = true, bottom = 564 }
@@ -19,7 +19,7 @@ local boulder = Ball { name = "boulder", x = 130, y = 480, radius = 44, color = 
   draggable = true }
 Wall { name = "paddle", pos = { 480, 440 }, from = { 380, 440 }, to = { 580, 440 }, thickness = 14, color = "#f4f1e8",
   spin = param("paddle", 0.025, -0.1, 0.1) }
-gfx.text("Drag the big ball  ·  Click: blast  ·  Arrow keys: tilt gravity  ·  F3: sliders", 400, 574,
+gfx.text("Drag the big ball  ·  Click: blast  ·  Arrow keys: tilt gravity  ·  F3: hide the sliders", 400, 574,
   { size = 14, align = "center", alpha = 0.7 })
 
 local REACH = 130

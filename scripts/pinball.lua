@@ -11,6 +11,7 @@ gfx.image("playfield.svg", 0, 0, { behind = true })
 Land { image = "table.svg" }
 local left = Wall { name = "left", from = { 150, 520 }, to = { 208, 520 }, thickness = 14, color = "#ffd166" }
 local right = Wall { name = "right", from = { 298, 520 }, to = { 240, 520 }, thickness = 14, color = "#ffd166" }
+local gate = Wall { name = "gate", from = { 396, 230 }, to = { 424, 204 }, thickness = 3, color = "#ffd166" }
 Wall { tag = "kicker", from = { 94, 372 }, to = { 138, 454 }, thickness = 6, color = "white" }
 Wall { tag = "kicker", from = { 354, 372 }, to = { 310, 454 }, thickness = 6, color = "white" }
 for _, pos in ipairs { { 172, 186 }, { 276, 186 }, { 224, 268 } } do Ball { tag = "bumper", pos = pos } end
@@ -48,7 +49,7 @@ local function light(letter)
   if state.lit < 5 then return end
   for _, other in ipairs(world.bodies("letter")) do other.data.lit = false end
   state.lit, state.score = 0, state.score + 5000
-  Ball { tag = "marble", pos = LANE, vy = -18 }
+  if #world.bodies("marble") == 1 then Ball { tag = "marble", pos = LANE, vy = -18 } end
   sound.tone { wave = "square", frequency = 330, slide = 1320, ticks = 40, volume = 0.5 }
 end
 
@@ -57,6 +58,8 @@ function update()
   swing(right, "right", -0.5)
   plunge()
   for _, ball in ipairs(world.bodies("marble")) do
+    -- The gate lets a ball up out of the lane, and not back in.
+    ball.ignore = ball.vy < -1 and gate or nil
     if ball.y > 620 then
       ball:remove()
       if #world.bodies("marble") == 0 then state.balls = state.balls - 1 end
@@ -70,7 +73,8 @@ end
 function on_hit(_, _, hit)
   local ball, other, away = hit:match("marble")
   if other.tag == "bumper" or other.tag == "kicker" then
-    ball:push(away * 3.5)
+    -- An exact kick could bat the ball between the two kickers for ever.
+    ball:push(away:rotated(random(-0.4, 0.4)) * 3.5)
     state.score, other.data.hit_at = state.score + (other.tag == "bumper" and 100 or 10), world.tick
     sound.tone { wave = "square", frequency = 900 - other.y, ticks = 7, volume = 0.5 }
   elseif other.tag == "letter" and not other.data.lit then

@@ -3,7 +3,7 @@
 -- Wheel, or Up and Down: more or fewer points. Click: drop a ball. Right button: dig.
 scene { title = "Probe" }
 world { bounce = 0.6, draggable = false }
-defaults("marble", { radius = 9, lifetime = 900 })
+defaults("marble", { radius = 9, color = "#7fe7ff", lifetime = 900 })
 
 gfx.image("dusk.svg", 0, 0, { behind = true })
 local land = Land { image = "hills.svg" }

@@ -1,9 +1,9 @@
--- Pull back a stone and bring down the towers, the swing and the grumps that sit on them.
+-- Pull back a stone and bring down the towers, and the grumps that hide in them.
 -- Press anywhere, drag back and let go. Enter: build it all again.
 scene { title = "Slingshot" }
 world { gravity = 0.25, bounce = 0.15, grip = 0.7, draggable = false }
 walls { bottom = 540 }
-defaults("stone", { radius = 13, mass = 2200, color = "#4a5068", stroke = "#2b2f40", trail = 40, lifetime = 420 })
+defaults("stone", { radius = 13, mass = 1600, color = "#4a5068", stroke = "#2b2f40", trail = 40, lifetime = 420 })
 defaults("plank", { color = "#e9b56b", stroke = "#8a5a2b" })
 defaults("crate", { width = 36, height = 36, image = "crate.svg", mass = 700 })
 defaults("glass", { color = "#c9f1ffb0", stroke = "white" })
@@ -89,7 +89,7 @@ function draw()
     gfx.circle(stone - pull() * POWER * t + vec(0, world.gravity * t * (t + 1) / 2), 3,
       { color = "#1f3550", alpha = 1 - t / 42 })
   end
-  local news = left > 0 and ("%d grumps left"):format(left) or "All down! Press Enter"
-  gfx.text(("%s\nShots: %d"):format(news, state.shots), 20, 16, { size = 22 })
+  local news = left > 0 and ("Grumps left: %d"):format(left) or "All down! Press Enter"
+  gfx.text(("%s\nShots: %d"):format(news, state.shots), 20, 16, { size = 22, color = "#14304f" })
   gfx.text("Press, drag back and let go  ·  Enter: build again", 400, 572, { size = 14, align = "center" })
 end

@@ -5,6 +5,7 @@ mod command_line;
 #[cfg(target_os = "linux")]
 mod desktop;
 mod errors;
+mod gallery;
 mod pinned;
 mod sandbox;
 #[cfg(target_os = "linux")]
