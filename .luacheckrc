@@ -1,6 +1,6 @@
 std = "lua54"
 max_line_length = 120
-include_files = { "scripts", "src", "tests", "benches/scenes" }
+include_files = { "scripts/*.lua", "src/**/*.lua", "tests/**/*.lua", "benches/scenes/*.lua" }
 
 globals = { "update", "draw", "on_hit", "state", "scene", "world", "camera", "walls" }
 read_globals = {

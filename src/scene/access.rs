@@ -20,6 +20,11 @@ pub(super) fn read_motion(body: &Body, whole: u8, field: Field) -> Value {
         Field::Angle => body.angle,
         _ => body.spin,
     };
+    as_written(number, whole, field)
+}
+
+#[inline]
+pub(super) fn as_written(number: f64, whole: u8, field: Field) -> Value {
     if whole >> field as u8 & 1 == 1 && number as i64 as f64 == number {
         Value::Int(number as i64)
     } else {

@@ -1,6 +1,6 @@
 //! What a script declared, and which of its objects are those of the script before.
 
-use super::access::read_motion;
+use super::access::{as_written, read_motion};
 use super::plain::Plain;
 use super::settings::SETTINGS;
 use super::{Field, Id, Kind, Props, Scene, Text, Value, kinds};
@@ -17,10 +17,19 @@ pub(super) struct Declaration {
     pub kind: Kind,
     pub props: Props,
     /// In the order of `MOTION`.
-    pub motion: [f64; 6],
+    motion: [f64; 6],
+    /// As in `Object`.
+    whole: u8,
     pub strokes: Box<[Stroke]>,
     /// Of its `data`.
     fingerprint: u64,
+}
+
+impl Declaration {
+    /// The field at that index of `MOTION`, as it was written.
+    pub fn motion(&self, index: usize) -> Value {
+        as_written(self.motion[index], self.whole, MOTION[index])
+    }
 }
 
 /// Everything as it stood when the top level ended.
@@ -38,6 +47,7 @@ impl Declared {
             id: object.id,
             kind: object.kind,
             props: object.props.clone(),
+            whole: object.whole,
             motion: MOTION.map(|field| read_motion(scene.body(object), 0, field).number().unwrap_or_default()),
             strokes: object.ground.iter().flat_map(|ground| ground.strokes.iter().cloned()).collect(),
             fingerprint: plain.fingerprint(object.id),
@@ -75,7 +85,7 @@ impl Declared {
         let name = |object: &Declaration| object.props.get(Field::Name).cloned();
         let is_unnamed = |object: &&Declaration| name(object).is_none();
         let family = |object: &Declaration| (object.kind, object.props.get(Field::Tag).cloned());
-        let nobody = Id { serial: 0, slot: 0 };
+        let nobody = Id::NOBODY;
         matcher.pair(|object, _| Some((object.kind, name(object)?)));
         // Joints come second, because they are alike only if their bodies are the same ones.
         for are_joints in [false, true] {

@@ -73,11 +73,12 @@ impl Scene {
             }
         }
         merged.changes.extend((added > 0).then(|| format!("{added} added")));
-        for remains in new.plain.gone.values() {
-            merged.ids.insert(remains.id, self.dead_id());
+        // Objects that the top level itself removed are matched in order, so that naming one in `state` is no edit.
+        let mut departed = old.plain.gone.keys().copied();
+        for id in new.plain.gone.keys() {
+            merged.ids.insert(*id, departed.next().unwrap_or_else(|| self.dead_id()));
         }
-        let nobody = self.dead_id();
-        new.replace_ids(&|id| merged.ids.get(&id).copied().unwrap_or(nobody));
+        new.replace_ids(&|id| merged.ids.get(&id).copied().unwrap_or(Id::NOBODY));
 
         for tag in old.defaults.keys().chain(new.defaults.keys()).collect::<BTreeSet<_>>() {
             let none = Props::default();
@@ -103,7 +104,7 @@ impl Scene {
     }
 
     /// An id that no object has or will have.
-    pub fn dead_id(&mut self) -> Id {
+    fn dead_id(&mut self) -> Id {
         Id { serial: self.next_serial(), slot: u32::MAX }
     }
 
@@ -124,10 +125,10 @@ impl Scene {
     /// Copies in an object that is newly declared. A joint whose body is gone stays out.
     fn adopt(&mut self, fresh: &Scene, declared: &Declaration, ids: &HashMap<Id, Id>) -> Result<Id, String> {
         let mut object = fresh.in_slot(declared.id.slot).clone();
-        let (body, nobody) = (fresh.body(&object).clone(), self.dead_id());
-        object.props = object.props.with_ids(&|id| ids.get(&id).copied().unwrap_or(nobody));
+        let body = fresh.body(&object).clone();
+        object.props = object.props.with_ids(&|id| ids.get(&id).copied().unwrap_or(Id::NOBODY));
         if object.kind.is(kinds::JOINTS) && self.check_joint(&object).is_err() {
-            return Ok(nobody);
+            return Ok(self.dead_id());
         }
         // An asteroid inserted above another was dealt the seed that the other has kept.
         if object.kind == Kind::Asteroid && self.objects().any(|other| other.default_seed == object.default_seed) {
@@ -195,7 +196,7 @@ impl Scene {
             self.rebuild(slot)?;
         }
         for (index, field) in MOTION.into_iter().enumerate().filter(|(_, field)| after.kind.field(*field).is_some()) {
-            let (was, value) = (before.map(|before| Value::Num(before.motion[index])), Value::Num(after.motion[index]));
+            let (was, value) = (before.map(|before| before.motion(index)), after.motion(index));
             if was.as_ref() != Some(&value) {
                 said.extend(was.map(|was| describe(&label(), field, &was, &value)));
                 self.set_motion(slot, field, &value)?;

@@ -192,7 +192,7 @@ impl Scene {
             props.set(Field::Pivot, Value::Vec(body.pos));
         }
         let default_seed = if kind == Kind::Asteroid { self.draw_seed() } else { 0 };
-        let id = Id { serial: 0, slot: 0 };
+        let id = Id::NOBODY;
         self.admit(
             Object {
                 id,

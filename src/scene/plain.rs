@@ -68,6 +68,7 @@ impl Plain {
                 }
             }
         }
+        self.gone = self.gone.iter().map(|(id, remains)| (replace(*id), remains.clone())).collect();
         self.data = self.data.iter().map(|(id, table)| (replace(*id), *table)).collect();
     }
 

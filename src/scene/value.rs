@@ -16,6 +16,10 @@ pub struct Id {
     pub slot: u32,
 }
 
+impl Id {
+    pub const NOBODY: Self = Self { serial: 0, slot: u32::MAX };
+}
+
 /// A Lua string, which need not be UTF-8.
 pub type Text = Arc<[u8]>;
 

@@ -86,10 +86,13 @@ impl Sources {
         let place = stopped_at.or(place).or_else(|| frames.first().map(|frame| (frame.file.clone(), frame.line)));
         let mut fault = Fault::in_file(main, printable(&shortened(message, LONGEST_MESSAGE)));
         if let Some(((shown, text), line)) = place.as_ref().and_then(|(name, line)| Some((self.0.get(name)?, *line))) {
-            let source = text
-                .split(|letter| *letter == b'\n')
-                .nth(line.saturating_sub(1))
-                .map(|text| readable(text.trim_ascii()));
+            let text_of =
+                |line: usize| text.split(|letter| *letter == b'\n').nth(line.wrapping_sub(1)).map(<[u8]>::trim_ascii);
+            // Lua reads a C comment as a division, and stumbles only on the line after it.
+            let follows_comment = message.contains(" near ")
+                && text_of(line.saturating_sub(1)).is_some_and(|text| text.starts_with(b"//"));
+            let line = line - usize::from(follows_comment);
+            let source = text_of(line).map(readable);
             fault.source = source.filter(|source| !source.is_empty()).map(|source| printable(&shortened(&source, 200)));
             (fault.file, fault.line) = (shown.clone(), Some(line));
         }

@@ -109,7 +109,7 @@ fn any_editors_file_runs_alike_with_its_line_numbers() {
     {
         let ran = run(bytes);
         ran.fails(1, &["scene.lua:3: here"]);
-        assert_eq!(ran.out, "é\t400.0\n");
+        assert_eq!(ran.out, "é\t400\n");
     }
 }
 

@@ -73,11 +73,14 @@ fn a_format_1_recording_plays_and_a_dump_keeps_every_key_of_format_1() {
         (&now["format"], &now["tick"], bodies(&now).len()),
         (&stored["format"], &stored["tick"], bodies(&stored).len())
     );
+    assert!(
+        bodies(&now)[0]["y"].as_f64().is_some_and(|y| (y - 555.0).abs() < 0.1),
+        "the held ball follows the pointer"
+    );
     for (old, new) in bodies(&stored).iter().zip(bodies(&now)) {
         // Paths may change with a better solver, but nothing else.
         for (key, value) in old.as_object().unwrap() {
-            let is_motion =
-                ["x", "y", "vx", "vy", "angle", "spin", "asleep"].contains(&key.as_str()) && old["held"] == false;
+            let is_motion = ["x", "y", "vx", "vy", "angle", "spin", "asleep"].contains(&key.as_str());
             assert!(if is_motion { !new[key].is_null() } else { new[key] == *value }, "{key} of {old} and {new}");
         }
     }
