@@ -264,13 +264,7 @@ fn bounce(world: &mut World, touches: &[Touch], hit: &mut Hit) -> bool {
     let before = [party(first), party(second)];
     let mut strike = Strike::new(&before, touches);
 
-    // The law's positions lie on a parabola, and its velocity is that of the middle of the tick. Bouncing the
-    // parabola's velocity at this moment keeps the energy exactly.
-    let lag = |mover: &Mover| match mover.is_free() && !mover.is(Flags::DRIVEN | Flags::ASLEEP) {
-        true => (mover.pull.as_dvec2() * (time - 0.5)).extend(0.0),
-        false => DVec3::ZERO,
-    };
-    let lags = [lag(first), lag(second)];
+    let lags = [first.lag(time), second.lag(time)];
     let mut after = before;
     (0..2).for_each(|side| after[side].motion += lags[side]);
     hit.speed = strike.approach(&after).max(0.0);
@@ -313,7 +307,9 @@ fn bounce(world: &mut World, touches: &[Touch], hit: &mut Hit) -> bool {
             (mover.vel, mover.spin) = (after[side].motion.truncate(), after[side].motion.z);
         }
         if gives[side] {
-            let is_carried = mover.impacts >= 2 * MOST_BOUNCES && !gives[1 - side];
+            // A path that went on in another direction would tear it from its pin.
+            let is_stopped = mover.is(Flags::ANCHORED) && paths[1 - side].motion == DVec3::ZERO;
+            let is_carried = (is_stopped || mover.impacts >= 2 * MOST_BOUNCES) && !gives[1 - side];
             let motion =
                 if is_carried { paths[1 - side].carrying(paths[side].centre, 1.0 - time) } else { paths[side].motion };
             mover.bend(time, motion.truncate(), motion.z);
@@ -366,7 +362,7 @@ fn record(world: &mut World, stage: &mut Stage, hit: Hit, marks: Marks) {
             ..Contact::default()
         });
     }
-    if !stage.sorting.history.marks(hit.a, hit.b).contains(Marks::TOUCHING) {
+    if !world.is_mute && !stage.sorting.history.marks(hit.a, hit.b).contains(Marks::TOUCHING) {
         stage.hits.push(hit);
     }
 }

@@ -64,12 +64,15 @@ impl World {
         }
         // A body that lost a joint was woken by that.
         for &slot in &self.awake {
-            self.movers[slot as usize].flags.remove(Flags::JOINTED | Flags::PINNED);
+            self.movers[slot as usize].flags.remove(Flags::FROM_JOINTS);
         }
         self.linked.clear();
         for joint in self.joints.values() {
-            let flags =
-                if matches!(joint.link, Link::Pin { .. }) { Flags::JOINTED | Flags::PINNED } else { Flags::JOINTED };
+            let flags = match (joint.link, joint.b) {
+                (Link::Pin { .. }, None) => Flags::FROM_JOINTS,
+                (Link::Pin { .. }, _) => Flags::JOINTED | Flags::PINNED,
+                _ => Flags::JOINTED,
+            };
             joint.members().for_each(|slot| self.movers[slot as usize].flags |= flags);
             self.linked.extend(joint.b.map(|b| (joint.a.min(b), joint.a.max(b))));
         }

@@ -3,7 +3,7 @@
 use super::shape::{Placed, Shape};
 use super::{Body, NONE, TOP_SPEED};
 use crate::geometry::{Bounds, Pose};
-use glam::{DVec2, Vec2};
+use glam::{DVec2, DVec3, Vec2};
 
 /// Approaches slower than this many ticks of gravity don't bounce, so that things come to rest.
 pub(super) const CALM_TICKS: f32 = 2.5;
@@ -24,39 +24,44 @@ bitflags::bitflags! {
         const PILED = 1 << 5;
         const JOINTED = 1 << 6;
         const PINNED = 1 << 7;
+        /// It is pinned to a point.
+        const ANCHORED = 1 << 8;
         /// The land round it was painted, so any overlap with land is no sign of force.
-        const PAINTED = 1 << 8;
+        const PAINTED = 1 << 9;
+        /// It flew freely through the last tick.
+        const FLEW = 1 << 10;
 
         // The rest hold for one step.
-        const FIXED = 1 << 22;
+        const FIXED = 1 << 11;
         /// A moving surface has it caught against something, and goes on through it.
-        const CRUSHED = 1 << 23;
+        const CRUSHED = 1 << 12;
         /// The pointer moves it, and nothing but a surface can stop it.
-        const HELD = 1 << 9;
-        const CIRCLE = 1 << 10;
-        const SENSOR = 1 << 11;
-        const IGNORES = 1 << 12;
+        const HELD = 1 << 13;
+        const CIRCLE = 1 << 14;
+        const SENSOR = 1 << 15;
+        const IGNORES = 1 << 16;
         /// Against the sides it follows step 6 of the ball's law.
-        const LAWFUL = 1 << 13;
-        const OWNS_BOUNCE = 1 << 14;
-        const OWNS_GRIP = 1 << 15;
+        const LAWFUL = 1 << 17;
+        const OWNS_BOUNCE = 1 << 18;
+        const OWNS_GRIP = 1 << 19;
         /// Its path comes from the solver.
-        const DRIVEN = 1 << 16;
+        const DRIVEN = 1 << 20;
         /// An impact has changed its path.
-        const DEFLECTED = 1 << 17;
+        const DEFLECTED = 1 << 21;
         /// It will count as piled on the next tick.
-        const LOADED = 1 << 18;
+        const LOADED = 1 << 22;
         /// It was moved out of an overlap.
-        const PARTED = 1 << 19;
+        const PARTED = 1 << 23;
         /// It lies deep in something that it is being lifted out of.
-        const BURIED = 1 << 20;
+        const BURIED = 1 << 24;
         /// It touches something or hangs from a joint.
-        const SUPPORTED = 1 << 21;
-        const SIDE = 1 << 25;
+        const SUPPORTED = 1 << 25;
+        const SIDE = 1 << 26;
         /// It has a `max_speed`.
-        const CAPPED = 1 << 24;
+        const CAPPED = 1 << 27;
 
-        const LASTING = (1 << 9) - 1;
+        const FROM_JOINTS = Self::JOINTED.bits() | Self::PINNED.bits() | Self::ANCHORED.bits();
+        const LASTING = (1 << 11) - 1;
     }
 }
 
@@ -211,6 +216,24 @@ impl Mover {
                 (1.0 / mass, 1.0 / (mass * body.shape.inertia() as f32), CALM_TICKS * body.gravity.as_vec2().length())
             }
         };
+    }
+
+    /// Its true vx, vy and spin at `time`, less those that it leaves the tick with. Bouncing the true ones keeps energy.
+    #[inline]
+    pub fn lag(&self, time: f64) -> DVec3 {
+        let pull = self.pull.as_dvec2();
+        if !self.is_free() || self.is(Flags::ASLEEP) {
+            DVec3::ZERO
+        } else if self.is(Flags::DRIVEN) {
+            // The solver's velocity is that of the end of the tick, and its path that of the middle. A difference of
+            // more than gravity could make comes from a blow, and is no even acceleration.
+            let (gain, spin) = ((self.vel - self.course.path) * 2.0, (self.spin - self.course.turn) * 2.0);
+            let is_even = gain.length().max(spin.abs() * self.reach / 2.0) < pull.length();
+            if is_even { gain.extend(spin) * (time - 1.0) } else { DVec3::ZERO }
+        } else {
+            // The law's positions lie on a parabola, and its velocity is that of the middle of the tick.
+            (pull * (time - 0.5)).extend(0.0)
+        }
     }
 
     /// Gives it a new path and turn from `time` on.

@@ -62,7 +62,12 @@ impl Solver {
             return 0;
         }
         // The path holds the whole tick's gravity, which the substeps hand out bit by bit.
-        let velocity = (course.path - mover.pull.as_dvec2()).as_vec2();
+        let mut velocity = (course.path - mover.pull.as_dvec2()).as_vec2();
+        // A flight's velocity is half a tick old. For a rising body that is energy from nowhere, enough to keep a box
+        // rocking for ever.
+        if mover.is(Flags::FLEW) && !mover.is(Flags::EDITED) && (velocity + mover.pull / 2.0).dot(mover.pull) < 0.0 {
+            velocity += mover.pull / 2.0;
+        }
         let motion = Vec4::new(velocity.x, velocity.y, course.turn as f32, mover.inv_mass);
         self.states.push(State { motion, shift: Vec4::new(0.0, 0.0, 0.0, mover.inv_inertia) });
         self.pulls.push(Vec4::new(mover.pull.x, mover.pull.y, 0.0, 0.0) * SUBSTEP);
@@ -140,7 +145,7 @@ impl Solver {
                 let tally = &mut self.tallies[state as usize];
                 (tally.load, tally.flags) = (tally.load + load, tally.flags | flags);
             }
-            let (rebounds, begins) = (pushed & marks.contains(Marks::FAST), touches & !touched);
+            let (rebounds, begins) = (pushed & marks.contains(Marks::FAST), touches & !touched & !world.is_mute);
             if !(rebounds | begins) {
                 continue;
             }

@@ -110,7 +110,7 @@ impl World {
                 // Until it sleeps, this tells apart balls that lie on one spot.
                 mover.island = slot;
             } else {
-                mover.flags = (mover.flags & (Flags::JOINTED | Flags::PINNED)) | Flags::FRESH;
+                mover.flags = (mover.flags & Flags::FROM_JOINTS) | Flags::FRESH;
             }
             body.active
         });
@@ -215,6 +215,7 @@ impl World {
                 mover.parted = Vec2::ZERO;
             }
             mover.flags.set(Flags::PLACED, was_placed || mover.is(Flags::CRUSHED));
+            mover.flags.set(Flags::FLEW, !mover.is(Flags::DRIVEN | Flags::SUPPORTED | Flags::HELD));
             mover.flags.set(Flags::PILED, mover.is(Flags::LOADED));
         }
         for slot in std::mem::take(&mut self.sleepers.struck) {

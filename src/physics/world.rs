@@ -33,6 +33,8 @@ pub struct World {
     /// The size of a scene whose edges join.
     pub wrap: Option<DVec2>,
     pub hold: Option<Hold>,
+    /// Whether steps leave out their hits, of which a large pile has thousands.
+    pub is_mute: bool,
     pub(super) workspace: Scratch<Workspace>,
     pub(super) finder: Scratch<Finder>,
 }

@@ -191,6 +191,7 @@ impl Scene {
         if kind == Kind::Wall {
             props.set(Field::Pivot, Value::Vec(body.pos));
         }
+        props.shrink_to_fit();
         let default_seed = if kind == Kind::Asteroid { self.draw_seed() } else { 0 };
         let id = Id::NOBODY;
         self.admit(

@@ -22,11 +22,12 @@ impl Scene {
         self.spread_world();
         self.reach(pointer);
         let too_many = |_| "the scene is past its limit of 5,000,000 touching pairs; are many bodies on one spot?";
+        self.physics.is_mute = !wants_hits;
         let hits = self.physics.step().map_err(too_many)?;
         self.feel(pointer);
         self.age += 1;
         self.extend_trails();
-        Ok(if wants_hits { self.gather(hits) } else { Vec::new() })
+        Ok(self.gather(hits))
     }
 
     fn gather(&self, mut hits: Vec<physics::Hit>) -> Vec<Hit> {

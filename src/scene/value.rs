@@ -192,6 +192,10 @@ impl Props {
         self.get(field)?.number()
     }
 
+    pub fn shrink_to_fit(&mut self) {
+        self.0.shrink_to_fit();
+    }
+
     /// Gives back the old value. `Nil` takes a value away.
     pub fn set(&mut self, field: Field, value: Value) -> Value {
         match (self.0.binary_search_by_key(&field, |(own, _)| *own), value) {

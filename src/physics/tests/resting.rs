@@ -50,13 +50,16 @@ fn a_pyramid_stands_and_sleeps() {
 
 #[test]
 fn a_dropped_body_of_any_shape_comes_to_rest() {
-    for number in 0..12 {
-        for (floor, mut rig) in floors(0.4).into_iter().enumerate() {
+    for number in 0..24 {
+        for (floor, mut rig) in floors(if number < 12 { 0.4 } else { 0.0 }).into_iter().enumerate() {
             let body = rig.any(v(400, 400), 20.0, number);
             rig[body].angle = number as f64;
             rig.wall(v(0, 0), &[v(300, 500), v(300, 0), v(500, 0), v(500, 500)], false, 4.0);
-            rig.run(900);
-            assert!(rig.all_sleep(), "body {number}, floor {floor}: {} and {}", rig[body].vel, rig[body].spin);
+            rig.run(1000);
+            // With no grip nothing but the air stops it from gliding.
+            let (vel, spin) = (rig[body].vel, rig[body].spin);
+            let glides = number >= 12 && vel.y.abs().max(spin.abs()) < 1e-3;
+            assert!(rig.all_sleep() || glides, "body {number}, floor {floor}: {vel} and {spin}");
         }
     }
 }
