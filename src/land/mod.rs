@@ -92,11 +92,6 @@ impl Land {
         Bounds { min: DVec2::ZERO, max: DVec2::new(self.look.width as f64, self.look.height as f64) }
     }
 
-    pub fn bytes_apart_from(&self, other: Option<&Land>) -> usize {
-        self.look.bytes_apart_from(other.map(|other| &*other.look))
-            + self.mask.bytes_apart_from(other.map(|other| &other.mask))
-    }
-
     /// `Some(true)` if all of it is solid, and `Some(false)` if none is.
     pub fn is_all_solid(&self) -> Option<bool> {
         let solid = |x: usize, y: usize| f64::from(self.mask.get(x as i64, y as i64)) >= self.level;

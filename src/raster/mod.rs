@@ -139,15 +139,6 @@ impl Painter {
         self.draw(&frame.sketch, frame.camera, Projection { scale, offset: DVec2::ZERO }, canvas, go_on)
     }
 
-    /// The frame at its own size, in `picture`.
-    pub fn paint_whole(&mut self, frame: &Frame, picture: &mut Picture, go_on: &dyn Fn() -> bool) -> bool {
-        let (width, height) = (frame.size.x as usize, frame.size.y as usize);
-        if (picture.width, picture.height) != (width, height) {
-            *picture = Picture::new(width, height, vec![0; width * height]);
-        }
-        self.paint(frame, 1.0, &mut Canvas::new(picture), go_on)
-    }
-
     /// Draws over what is there. `screen` maps scene pixels to the canvas.
     pub fn draw(
         &mut self,

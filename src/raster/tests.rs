@@ -15,8 +15,9 @@ fn frame(width: u32, height: u32, draw: impl FnOnce(&mut Sketch)) -> Frame {
 }
 
 fn pixels_with(painter: &mut Painter, frame: &Frame) -> Vec<u32> {
-    let mut picture = Picture::default();
-    assert!(painter.paint_whole(frame, &mut picture, &|| true));
+    let (width, height) = (frame.size.x as usize, frame.size.y as usize);
+    let mut picture = Picture::new(width, height, vec![0; width * height]);
+    assert!(painter.paint(frame, 1.0, &mut Canvas::new(&mut picture), &|| true));
     picture.pixels
 }
 
@@ -188,7 +189,7 @@ fn every_instruction_set_gives_the_same_pixels() {
 #[test]
 fn painting_stops_when_told_to() {
     let scene = frame(1000, 1, |sketch| (0..1000).for_each(|x| sketch.disc(dvec2(x.into(), 0.5), 2.0, WHITE)));
-    let mut picture = Picture::default();
-    assert!(!Painter::default().paint_whole(&scene, &mut picture, &|| false));
+    let mut picture = Picture::new(1000, 1, vec![0; 1000]);
+    assert!(!Painter::default().paint(&scene, 1.0, &mut Canvas::new(&mut picture), &|| false));
     assert_eq!((picture.pixels[0], picture.pixels[999]), (Color::WHITE.0, Color::BLACK.0));
 }
