@@ -42,7 +42,8 @@ pub fn run(plan: Plan) -> Result<u8, Failure> {
     let (own_run, own_plan, start) = (run.clone(), plan.clone(), Start::first(&run, files.clone()));
     let loaded = worker.call(move |desk| {
         let runner = desk.runner.insert(Runner::start(&own_run, &start, None)?.0);
-        own_plan.check_sets(&runner.params(), runner.files())
+        own_plan.check_sets(&runner.params(), runner.files())?;
+        own_plan.check_end(runner.files())
     });
     match loaded {
         Err(_) if console::is_stopping() => return Ok(0),

@@ -3,7 +3,7 @@
 use super::cli::Options;
 use super::{Failure, console};
 use crate::files::text::{normalized, readable};
-use crate::files::{Content, Files, Source};
+use crate::files::{Bytes, Content, Files, Source};
 use crate::input::{Event, InputFile};
 use crate::runner::{Run, Tape};
 use crate::scene::Params;
@@ -76,10 +76,7 @@ impl Plan {
 
     /// Refuses a `--set` that names no param. One that the scene's text mentions may yet be declared in a callback.
     pub fn check_sets(&self, params: &Params, files: &Files) -> Result<(), Fault> {
-        let read = files.reads().into_iter().filter(|(path, _)| path.extension().is_some_and(|ending| ending == "lua"));
-        let texts =
-            read.filter_map(|(_, content)| if let Content::Bytes(bytes) = content { Some(bytes) } else { None });
-        let texts: Vec<_> = texts.chain(files.main()).collect();
+        let texts = scripts(files);
         let is_mentioned = |name: &str| texts.iter().any(|text| super::pack::strings_in(text).contains(name));
         match self.options.set.iter().find(|(name, _)| params.find(name).is_none() && !is_mentioned(name)) {
             Some((name, _)) => Err(Fault {
@@ -87,6 +84,17 @@ impl Plan {
                 ..Fault::in_file(&self.source.shown, format!("--set: {}", no_param(name, params)))
             }),
             None => Ok(()),
+        }
+    }
+
+    /// Refuses a headless run that counts on an input file for its end, when that has no events.
+    pub fn check_end(&self, files: &Files) -> Result<(), Fault> {
+        let may_quit = || scripts(files).iter().any(|text| readable(&normalized(text)).contains("quit"));
+        match &self.options.input {
+            Some(path) if self.options.ticks.or(self.input_end()).is_none() && !may_quit() => {
+                Err(Fault::in_file(path, "this input file has no events, so nothing would end the run; give --ticks"))
+            }
+            _ => Ok(()),
         }
     }
 
@@ -102,6 +110,13 @@ impl Plan {
             console::say(&format!("{place}: warning: {}", no_param(name, params)));
         }
     }
+}
+
+/// The scene's own file and the modules that it has read.
+fn scripts(files: &Files) -> Vec<Bytes> {
+    let read = files.reads().into_iter().filter(|(path, _)| path.extension().is_some_and(|ending| ending == "lua"));
+    let texts = read.filter_map(|(_, content)| if let Content::Bytes(bytes) = content { Some(bytes) } else { None });
+    texts.chain(files.main()).collect()
 }
 
 fn no_param(name: &str, params: &Params) -> String {

@@ -49,6 +49,13 @@ impl Color {
         2 * r + 5 * g + b > 8 * 165
     }
 
+    /// As paper is in a photo, in warm or dim light too.
+    pub fn is_pale_grey(self) -> bool {
+        let [_, r, g, b] = channels(self.0);
+        let (least, most) = (r.min(g).min(b), r.max(g).max(b));
+        least > 90 && 3 * least > 2 * most
+    }
+
     /// As a pixel: multiplied by its alpha.
     pub fn pixel(self) -> u32 {
         scaled(self.0 | 0xff00_0000, self.alpha())

@@ -146,7 +146,7 @@ pub static FIELDS: &[FieldDef] = table! {
     Title, SCENE, Text, Worked("the file's name"), Look, "Of the window.";
     Width, SCENE, Whole(1, 8192), Int(800), Shape, "In pixels.";
     Height, SCENE, Whole(1, 8192), Int(600), Shape, "In pixels.";
-    Background, SCENE, Color, Rgb(0x14181f), Look, "Behind everything.";
+    Background, SCENE, Color, Rgb(0x14181f), Look, "Behind everything. Unless it is given, a land that was drawn on paper brings the paper's colour.";
     Reload, SCENE, Choice(&["keep", "restart", "replay", "off"]), Word("keep"), Look,
         "What a save does. `--reload` wins over it.";
     Speed, SCENE, Number(0.0, 100.0), Int(1), Look, "How fast the window plays ticks.";

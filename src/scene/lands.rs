@@ -97,6 +97,14 @@ impl Scene {
         Ok(Shape::Land(land))
     }
 
+    /// The colour of the paper that a land was drawn on. Without it, dark ink would be lost on the default background.
+    pub(super) fn paper(&self) -> Option<Color> {
+        let unnamed = self.land_slots.iter().filter(|slot| self.in_slot(**slot).props.get(Field::Sky).is_none());
+        unnamed
+            .filter_map(|slot| self.in_slot(*slot).ground.as_ref()?.base.as_ref()?.sky())
+            .find(|sky| sky.is_pale_grey())
+    }
+
     pub(super) fn land_field(&self, object: &Object, land: &Land, field: Field) -> Value {
         let (size, is_fitted) = (land.bounds().size(), self.resolve(object, Field::Fit).is_true());
         match (field, object.props.get(field)) {

@@ -79,6 +79,7 @@ pub struct Scene {
     joint_slots: BTreeSet<u32>,
     /// Those of the walls, lands and sides.
     surface_slots: BTreeSet<u32>,
+    land_slots: BTreeSet<u32>,
     /// For each slot with a trail, its path, newest last.
     pub trails: BTreeMap<u32, VecDeque<DVec2>>,
     grab: Option<hand::Grab>,
@@ -107,6 +108,7 @@ impl Scene {
             mortals: BTreeSet::new(),
             joint_slots: BTreeSet::new(),
             surface_slots: BTreeSet::new(),
+            land_slots: BTreeSet::new(),
             trails: BTreeMap::new(),
             grab: None,
             bytes: 0,
@@ -231,6 +233,7 @@ impl Scene {
         let id = Id { serial: self.next_serial(), slot };
         (object.id, object.born, object.bytes) = (id, self.age, 0);
         self.surface_slots.extend(object.kind.is(kinds::SURFACES | kinds::SIDE).then_some(slot));
+        self.land_slots.extend((object.kind == Kind::Land).then_some(slot));
         self.kinds_present |= object.kind.bit();
         self.objects[slot as usize] = Some(object);
         self.physics.insert(slot, Body { serial: id.serial, ..body });
@@ -283,7 +286,7 @@ impl Scene {
         }
         self.physics.remove(slot);
         self.free_slots.push(slot);
-        for slots in [&mut self.mortals, &mut self.joint_slots, &mut self.surface_slots] {
+        for slots in [&mut self.mortals, &mut self.joint_slots, &mut self.surface_slots, &mut self.land_slots] {
             slots.remove(&slot);
         }
         self.trails.remove(&slot);

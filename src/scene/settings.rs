@@ -39,7 +39,10 @@ impl Scene {
                 Field::X | Field::Y => {
                     super::access::whole_if_possible(self.size()[usize::from(field == Field::Y)] / 2.0)
                 }
-                _ => kind.field(field).map_or(Value::Nil, |def| def.unset.value()),
+                _ => (field == Field::Background)
+                    .then(|| self.paper())
+                    .flatten()
+                    .map_or_else(|| kind.field(field).map_or(Value::Nil, |def| def.unset.value()), Value::of_color),
             }),
         }
     }

@@ -82,7 +82,9 @@ impl Host {
 
     /// Compiles one of the user's files, and keeps its text for errors.
     pub(super) fn compile(&self, lua: &Lua, name: &str, shown: &Path, text: Vec<u8>) -> Result<Function, Complaint> {
-        if text.starts_with(b"\x1b") {
+        if text.starts_with(b"\x1b[") {
+            return Err(format!("{name} starts with a terminal's colour code; save it as plain text").into());
+        } else if text.starts_with(b"\x1b") {
             return Err(format!("{name} is bytecode, which can't be loaded: scenes are sandboxed").into());
         }
         let text: Rc<[u8]> = text.into();

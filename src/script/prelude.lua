@@ -226,6 +226,8 @@ local stdout = stream(false)
 io = forbid({ stdout = stdout, stderr = stream(true) }, "io.", "open close input lines popen read tmpfile")
 function io.write(...) return stdout:write(...) end
 function io.flush() return stdout end
+local stderr = io.stderr
+function io.type(file) return (rawequal(file, stdout) or rawequal(file, stderr)) and "file" or nil end
 function io.output(file)
   if file ~= nil and file ~= stdout then error("io.output can't be changed: scenes are sandboxed", 2) end
   return stdout
@@ -245,8 +247,10 @@ function os.time(when)
   return math.floor(((days * 24 + (when.hour or 12)) * 60 + (when.min or 0)) * 60 + (when.sec or 0))
 end
 
-debug = forbid({ traceback = debug.traceback }, "debug.", [[debug gethook getlocal getmetatable getregistry getupvalue
-  getuservalue sethook setlocal setmetatable setupvalue setuservalue upvalueid upvaluejoin]])
+debug = forbid({ traceback = debug.traceback, getmetatable = getmetatable }, "debug.", [[debug getlocal getregistry
+  getupvalue getuservalue sethook setlocal setmetatable setupvalue setuservalue upvalueid upvaluejoin]])
+---Lua's answer for a hook that is not the script's, which libraries know to leave alone.
+function debug.gethook() return "external hook" end
 function debug.getinfo(subject, ...)
   if type(subject) == "number" then subject = subject + 1 end
   local info = getinfo(subject, ...)

@@ -47,6 +47,10 @@ fn a_run_ends_at_ticks_else_at_the_inputs_end_else_at_quit() {
     let ticks = ["--ticks 5 --input a.input", "--input a.input", ""]
         .map(|args| folder.headless(&format!("{args} --dump -")).dump()["tick"].clone());
     assert_eq!(ticks, [5, 12, 30]);
+    folder.write("a.input", "");
+    assert_eq!(folder.headless("--input a.input --dump -").dump()["tick"], 30);
+    folder.write("scene.lua", "Ball {}");
+    folder.headless("--input a.input").fails(1, &["a.input", "no events", "--ticks"]);
 }
 
 #[test]
@@ -184,6 +188,18 @@ fn a_land_that_is_all_sky_is_a_warning() {
     let folder = Folder::with_scene("Land { image = 'a.svg' }");
     folder.write("a.svg", "<svg xmlns='http://www.w3.org/2000/svg' width='8' height='8'/>");
     folder.headless("--ticks 1").fails(0, &["scene.lua:1: warning:", "sky", "threshold"]);
+}
+
+#[test]
+fn paper_is_the_default_background_but_a_key_colour_is_not() {
+    for (sky, wanted) in [("#d9d0be", "#d9d0be"), ("#ff00ff", "#14181f")] {
+        let folder = Folder::with_scene(
+            "local land = Land { image = 'a.svg' } print(scene.background) land:remove() print(scene.background)",
+        );
+        let shapes = format!("<rect width='99' height='99' fill='{sky}'/><rect y='50' width='99' height='4'/>");
+        folder.write("a.svg", format!("<svg xmlns='http://www.w3.org/2000/svg' width='99' height='99'>{shapes}</svg>"));
+        assert_eq!(folder.headless("--ticks 1").ok(), format!("{wanted}\n#14181f\n"));
+    }
 }
 
 #[test]

@@ -44,8 +44,12 @@ fn rounded(sketch: &mut Sketch, area: Bounds, radius: f64, ink: Ink) {
 }
 
 fn panel(sketch: &mut Sketch, corner: DVec2, size: DVec2) {
+    pane(sketch, corner, size, PANEL);
+}
+
+fn pane(sketch: &mut Sketch, corner: DVec2, size: DVec2, fill: Color) {
     let area = Bounds { min: corner.round() + 0.5, max: (corner + size).round() - 0.5 };
-    rounded(sketch, area, 6.0, Ink { fill: PANEL, stroke: PANEL_EDGE, width: 1.0 });
+    rounded(sketch, area, 6.0, Ink { fill, stroke: PANEL_EDGE, width: 1.0 });
 }
 
 /// How a piece of text is set.

@@ -4,6 +4,9 @@ use super::*;
 
 pub(super) const HEIGHT: f64 = 62.0;
 
+/// Clearer than other panels, since whatever lies on a scene's floor is behind it.
+const GLASS: Color = Color(0xa010_141b);
+
 pub struct Timeline {
     /// The first and last clock that can be shown.
     pub span: (u64, u64),
@@ -37,7 +40,7 @@ pub fn draw(sketch: &mut Sketch, window: DVec2, timeline: &Timeline) {
         0 => String::new(),
         ticks => format!(" · {:.2} s ago", ticks as f64 / 60.0),
     };
-    panel(sketch, area.min, area.size());
+    pane(sketch, area.min, area.size(), GLASS);
     Pen::new(13.0, BRIGHT).write(sketch, format!("Paused · tick {}{ago}", timeline.tick), area.min + at(12.0, 6.0));
     sketch.line(left, right, TRACK, 5.0);
     sketch.line(left, place(timeline.cursor), ACCENT, 5.0);
@@ -47,7 +50,7 @@ pub fn draw(sketch: &mut Sketch, window: DVec2, timeline: &Timeline) {
     }
     sketch.disc(place(timeline.cursor), 6.5, Ink { fill: Color::WHITE, stroke: ACCENT, width: 2.0 });
 
-    let small = Pen::new(12.0, DIM);
+    let small = Pen::new(12.0, BRIGHT);
     let paths = if timeline.shows_paths { "dots show the next 3 s" } else { "F9 shows the future" };
     let advice = format!("Drag the bar, or hold F7 and F8, to move in time · F6 resumes from here · {paths}");
     small.write(sketch, small.fit(&advice, area.size().x - 12.0), area.min + at(12.0, 41.0));

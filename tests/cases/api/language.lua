@@ -31,6 +31,9 @@ assert(weak[1] == nil)
 local long = ("word "):rep(20000)
 assert(select(2, long:gsub("(%w+)%s*", "%1")) == 20000 and long:match("^%s*(.-)%s*$") == long:sub(1, -2))
 
+assert(io.type(io.stdout) == "file" and io.type({}) == nil and debug.gethook() == "external hook")
+assert(debug.getmetatable(weak).__mode == "v" and debug.getmetatable(Ball {}) == getmetatable(Ball {}))
+
 function update()
   if world.tick < 120 then return end
   assert(os.clock() == 2 and os.time() == 946684802)
