@@ -1,0 +1,61 @@
+//! How Carom's costs grow, with no window. Each time is the best of three.
+
+use crate::Result;
+use crate::carom::{Carom, scene_file};
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+use std::time::Instant;
+
+fn best(mut measure: impl FnMut() -> Result<f64>) -> Result<f64> {
+    (0..3).try_fold(f64::INFINITY, |best, _| Ok(best.min(measure()?)))
+}
+
+pub fn report(carom: &Carom) -> Result<()> {
+    let mean = |scene, ticks, options: &str, figure| {
+        best(|| Ok(carom.stats(scene, ticks, &format!("--headless --threads 1 {options}"))?.0.get(figure)))
+    };
+    println!("| what | figure |\n| --- | --- |");
+
+    let few = mean("mixed", 300, "--set count=3000", "physics_ms")?;
+    let many = mean("mixed", 300, "--set count=30000", "physics_ms")?;
+    println!("| 30,000 bodies of mixed sizes against 3,000 | {many:.2} and {few:.2} ms a tick: {:.1}× |", many / few);
+
+    if cfg!(target_os = "linux") {
+        let bytes = (peak_bytes(carom, 60_000)? - peak_bytes(carom, 10_000)?) / 50_000.0;
+        println!("| peak memory for each ball that a pile gains, from 10,000 to 60,000 | {bytes:.0} bytes |");
+    }
+
+    // The last 600 ticks of 1,800, by when the pile is at rest.
+    let resting = |options| -> Result<f64> {
+        Ok(3.0 * mean("heap", 1800, options, "physics_ms")? - 2.0 * mean("heap", 1200, options, "physics_ms")?)
+    };
+    let (asleep, awake) = (resting("--set sleep=true")?.max(0.0), resting("")?);
+    println!("| a pile of 10,000 at rest, asleep and awake | {asleep:.2} and {awake:.2} ms a tick |");
+
+    let touched = mean("heap", 300, "--set touch=true", "script_ms")?;
+    println!("| a script that reads and writes a field of 10,000 bodies | {touched:.2} ms a tick |");
+
+    let (guarded, bare) = (mean("plain", 100, "", "script_ms")?, best(bare_lua)?);
+    println!("| plain Lua in Carom and in bare mlua | {guarded:.2} and {bare:.2} ms: {:.2}× |", guarded / bare);
+    Ok(())
+}
+
+fn bare_lua() -> Result<f64> {
+    let lua = mlua::Lua::new();
+    lua.load(std::fs::read(scene_file("plain"))?).exec()?;
+    let (update, start): (mlua::Function, _) = (lua.globals().get("update")?, Instant::now());
+    (0..100).try_for_each(|_| update.call::<()>(()))?;
+    Ok(start.elapsed().as_secs_f64() * 1000.0 / 100.0)
+}
+
+/// The most that was resident up to the tick on which the scene prints.
+fn peak_bytes(carom: &Carom, count: u32) -> Result<f64> {
+    let options = format!("--headless --set count={count} --set report=600");
+    let mut child = carom.command(&scene_file("heap"), &options).stdout(Stdio::piped()).spawn()?;
+    BufReader::new(child.stdout.as_mut().ok_or("no output")?).read_line(&mut String::new())?;
+    let status = std::fs::read_to_string(format!("/proc/{}/status", child.id()));
+    child.kill().and_then(|()| child.wait())?;
+    let status = status?;
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next());
+    Ok(peak.ok_or("the scene ended early")?.parse::<f64>()? * 1024.0)
+}
