@@ -1,7 +1,8 @@
 //! Lays contacts out in the lanes of batches, so that no two in a batch share a free body.
 
+use super::NONE;
 use super::contacts::{Contact, Marks};
-use super::lanes::{Batch, LANES};
+use super::lanes::{Batch, LANES, Levers};
 use super::mover::{self, Flags, Mover};
 use glam::{Vec2, Vec4};
 
@@ -18,6 +19,9 @@ const CREEP: f64 = 0.02;
 pub(super) struct Batches {
     /// In the order in which they were begun, so that neighbours in space are solved one after the other.
     pub all: Vec<Batch>,
+    /// For each batch, its index in `levers`, if it has any.
+    pub lever_places: Vec<u32>,
+    pub levers: Vec<Levers>,
     /// For each contact, `batch * LANES + lane`.
     places: Vec<u32>,
     /// For each colour, its next place. At the start of a batch that means that it has none with room.
@@ -29,10 +33,21 @@ pub(super) struct Batches {
 impl Batches {
     pub fn clear(&mut self) {
         self.all.clear();
+        self.lever_places.clear();
+        self.levers.clear();
         self.places.clear();
         self.cursors.clear();
         self.cursors.resize(COLOURS + 1, 0);
-        self.colours.fill(0);
+        self.colours.clear();
+        self.add_state();
+    }
+
+    pub fn add_state(&mut self) {
+        self.colours.push(0);
+    }
+
+    pub fn state_count(&self) -> usize {
+        self.colours.len()
     }
 
     pub fn contact_count(&self) -> usize {
@@ -45,33 +60,61 @@ impl Batches {
         (&self.all[place / LANES], place % LANES)
     }
 
+    /// For each of the contact's bodies, the cross product of its arm with the normal.
+    pub fn levers_of(&self, contact: usize) -> [f32; 2] {
+        let place = self.places[contact] as usize;
+        let levers = self.levers.get(self.lever_places[place / LANES] as usize);
+        levers.map_or([0.0; 2], |levers| [levers[0][place % LANES], levers[1][place % LANES]])
+    }
+
+    /// Gives its first place.
+    #[inline(never)]
+    fn begin_batch(&mut self) -> usize {
+        self.all.push(Batch::default());
+        self.lever_places.push(NONE);
+        (self.all.len() - 1) * LANES
+    }
+
     /// Finds room for a contact between two states. One that is not free may be in any number of lanes.
-    #[inline]
-    fn find_room(&mut self, states: [u32; 2], are_free: [bool; 2]) -> (&mut Batch, usize) {
+    #[inline(always)]
+    fn find_room(&mut self, states: [u32; 2], are_free: [bool; 2]) -> (usize, usize) {
         let [a, b] = states.map(|state| state as usize);
-        if self.colours.len() <= a.max(b) {
-            self.colours.resize(2 * a.max(b) + 1, 0);
-        }
-        let colour = (self.colours[a] | self.colours[b]).trailing_ones();
-        self.colours[a] |= u64::from(are_free[0]).unbounded_shl(colour);
-        self.colours[b] |= u64::from(are_free[1]).unbounded_shl(colour);
+        let taken = self.colours[a] | self.colours[b];
+        let (colour, bit) = (taken.trailing_ones(), !taken & taken.wrapping_add(1));
+        self.colours[a] |= if are_free[0] { bit } else { 0 };
+        self.colours[b] |= if are_free[1] { bit } else { 0 };
         let mut place = self.cursors[colour as usize] as usize;
         if place.is_multiple_of(LANES) {
-            place = self.all.len() * LANES;
-            self.all.push(Batch::default());
+            place = self.begin_batch();
         }
         self.cursors[colour as usize] = if colour as usize == COLOURS { 0 } else { place as u32 + 1 };
         self.places.push(place as u32);
-        (&mut self.all[place / LANES], place % LANES)
+        (place / LANES, place % LANES)
     }
 
     /// Also takes from `unpushed` what the contact's old impulses do, as if a substep before this tick had given them.
-    #[inline]
-    pub fn add(&mut self, contact: &Contact, [first, second]: [&Mover; 2], states: [u32; 2], unpushed: &mut [Vec4]) {
+    #[inline(always)]
+    pub fn add(&mut self, contact: &Contact, movers: [&Mover; 2], states: [u32; 2], unpushed: &mut [Vec4]) {
+        match (movers[0].flags & movers[1].flags).contains(Flags::CIRCLE) {
+            true => self.add_as::<true>(contact, movers, states, unpushed),
+            false => self.add_as::<false>(contact, movers, states, unpushed),
+        }
+    }
+
+    #[inline(always)]
+    fn add_as<const ARE_BALLS: bool>(
+        &mut self,
+        contact: &Contact,
+        [first, second]: [&Mover; 2],
+        states: [u32; 2],
+        unpushed: &mut [Vec4],
+    ) {
         let (normal, tangent, grip) = (contact.normal, contact.normal.perp(), mover::grip(first, second));
         // For the push and for the rub. A ball without grip is never set spinning.
         let levers = |mover: &Mover, sign: f32| match () {
-            _ if mover.is(Flags::CIRCLE) => (0.0, if grip > 0.0 { sign * mover.reach as f32 } else { 0.0 }),
+            _ if ARE_BALLS || mover.is(Flags::CIRCLE) => {
+                (0.0, if grip > 0.0 { sign * mover.reach as f32 } else { 0.0 })
+            }
             _ if contact.marks.contains(Marks::DEEP) => (0.0, 0.0),
             _ => {
                 let arm = contact.arm + (first.course.centre - mover.course.centre).as_vec2();
@@ -79,24 +122,27 @@ impl Batches {
             }
         };
         let ((a_push, a_rub), (b_push, b_rub)) = (levers(first, -1.0), levers(second, 1.0));
-        let mass = |a_arm: f32, b_arm: f32| {
-            let turning = first.inv_inertia * a_arm * a_arm + second.inv_inertia * b_arm * b_arm;
-            1.0 / (first.inv_mass + second.inv_mass + turning)
-        };
-        let (batch, lane) = self.find_room(states, [first.is_free(), second.is_free()]);
-        [batch.a[lane], batch.b[lane]] = states;
+        let (index, lane) = self.find_room(states, [first.is_free(), second.is_free()]);
+        if !ARE_BALLS {
+            let place = &mut self.lever_places[index];
+            if *place == NONE {
+                *place = self.levers.len() as u32;
+                self.levers.push(Levers::default());
+            }
+            let levers = &mut self.levers[*place as usize];
+            (levers[0][lane], levers[1][lane]) = (a_push, b_push);
+        }
+        let batch = &mut self.all[index];
+        batch.join(lane, states);
         (batch.normal[0][lane], batch.normal[1][lane]) = (normal.x, normal.y);
-        (batch.push_arm[0][lane], batch.push_arm[1][lane]) = (a_push, b_push);
         (batch.rub_arm[0][lane], batch.rub_arm[1][lane]) = (a_rub, b_rub);
-        (batch.push_mass[lane], batch.rub_mass[lane]) = (mass(a_push, b_push), mass(a_rub, b_rub));
         (batch.gap[lane], batch.push[lane], batch.rub[lane]) = (contact.gap, contact.push, contact.rub);
         batch.grip[lane] = if grip < PILE_GRIP { grip.max(least_grip(contact, first, second)) } else { grip };
-        batch.firm[lane] = f32::from(u8::from(second.is(Flags::FIXED)));
 
         let Vec2 { x, y } = normal * contact.push + tangent * contact.rub;
         let effect = |mover: &Mover, push_arm: f32, rub_arm: f32| {
-            let turning = push_arm * contact.push + rub_arm * contact.rub;
-            Vec4::new(x * mover.inv_mass, y * mover.inv_mass, turning * mover.inv_inertia, 0.0)
+            let turning = if ARE_BALLS { 0.0 } else { push_arm * contact.push } + rub_arm * contact.rub;
+            Vec4::new(x, y, turning, 0.0) * Vec4::new(mover.inv_mass, mover.inv_mass, mover.inv_inertia, 0.0)
         };
         unpushed[states[0] as usize] -= effect(first, a_push, a_rub);
         unpushed[states[1] as usize] += effect(second, b_push, b_rub);

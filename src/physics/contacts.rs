@@ -1,5 +1,6 @@
 //! Sorts nearby pairs into contacts for the solver and pairs for the sweep.
 
+use super::ball_pairs::Meeting;
 use super::history::History;
 use super::manifold::{thin_out, touches};
 use super::mover::{self, Flags, Mover};
@@ -7,16 +8,15 @@ use super::overlap::way_out;
 use super::shape::{Shape, Touch};
 use super::sweep::{Cast, Flight, PRECISION};
 use super::{MARGIN, NONE, World};
+use crate::geometry::Bounds;
 use glam::{DVec2, Vec2};
 
 /// An overlap of less than this, in pixels, is rounding.
 pub(super) const HAIR: f64 = 0.002;
-/// In a crowd most neighbours are near, so balls get a contact ahead of time only within this many pixels.
-const CROWD_MARGIN: f64 = 0.25;
 const MOST_CLASHES: u16 = 8;
 /// A corner that stands less than this out of a face, in pixels, is part of it.
 const FLUSH: f32 = 0.02;
-/// Polygons that touch are checked this often, in ticks, for having been forced deep into each other.
+/// Polygons that touch, and have moved since, are checked this often, in ticks, for having been forced deep into each other.
 const DEEP_CHECK_PERIOD: u64 = 16;
 
 bitflags::bitflags! {
@@ -83,44 +83,21 @@ impl World {
         Flight { shape: &self.bodies[slot as usize].shape, course: &self.movers[slot as usize].course }
     }
 
-    #[inline]
-    pub(super) fn sort_pair(&mut self, a: u32, b: u32, sorting: &mut Sorting) {
-        const SPECIAL: Flags = Flags::FIXED
-            .union(Flags::HELD)
-            .union(Flags::SENSOR)
-            .union(Flags::IGNORES)
-            .union(Flags::JOINTED)
-            .union(Flags::PLACED);
-        let (first, second) = (&self.movers[a as usize], &self.movers[b as usize]);
-        let (either, both) = (first.flags | second.flags, first.flags & second.flags);
-        if both.contains(Flags::CIRCLE) & either.contains(Flags::PILED) & !either.intersects(SPECIAL) {
-            self.add_piled_balls(a, b, &mut sorting.history);
-        } else {
-            self.sort_any_pair(a, b, sorting);
+    /// Everything that a body covers between two times. A ball's mover tells that, which spares fetching the body.
+    #[inline(always)]
+    pub(super) fn swept_bounds(&self, slot: u32, [time, end]: [f64; 2]) -> Bounds {
+        let mover = &self.movers[slot as usize];
+        match mover.is(Flags::CIRCLE) {
+            true => {
+                Bounds::of_circle(mover.course.centre_at(time), mover.reach).swept(mover.course.path * (end - time))
+            }
+            false => mover.course.bounds(&self.bodies[slot as usize].shape, [time, end]),
         }
-    }
-
-    /// What `sort_any_pair` would do with two plain balls in a pile, which are most of the pairs of a large scene.
-    #[inline]
-    fn add_piled_balls(&mut self, a: u32, b: u32, history: &mut History) {
-        let (a, b) = self.ordered(a, b);
-        let (first, second) = (&self.movers[a as usize], &self.movers[b as usize]);
-        let Some((normal, gap, approach)) = crowded_balls(first, second) else { return };
-        if gap < -first.reach as f32 && self.is_clash_too_many(a, b) {
-            return;
-        }
-        let (first, second) = (&self.movers[a as usize], &self.movers[b as usize]);
-        let mut marks = Marks::BOTH_FREE;
-        marks.set(Marks::FAST, is_fast(first, second, approach));
-        let arm = normal * -first.reach as f32;
-        let mut contact = Contact { a, b, normal, arm, gap, approach, marks, ..Contact::default() };
-        history.warm::<true>(&mut contact, parted_by(first, second, normal));
-        self.contacts.push(contact);
     }
 
     /// In a heap on one spot each ball is deep in every other. A few of those contacts are enough to spread it.
     #[cold]
-    fn is_clash_too_many(&mut self, a: u32, b: u32) -> bool {
+    pub(super) fn is_clash_too_many(&mut self, a: u32, b: u32) -> bool {
         let is_too_many = [a, b].iter().all(|slot| self.movers[*slot as usize].clashes >= MOST_CLASHES);
         for slot in [a, b] {
             let mover = &mut self.movers[slot as usize];
@@ -129,7 +106,7 @@ impl World {
         is_too_many
     }
 
-    fn sort_any_pair(&mut self, a: u32, b: u32, sorting: &mut Sorting) {
+    pub(super) fn sort_pair(&mut self, a: u32, b: u32, sorting: &mut Sorting) {
         if self.pass_through(a, b) {
             return;
         }
@@ -158,11 +135,11 @@ impl World {
             if second.is_unbounded() || first.course.centre.distance_squared(second.course.centre) < range * range {
                 self.add_shape_contacts(a, b, crowded, sorting);
             }
-        } else if let Some((normal, gap, approach)) =
-            if crowded { crowded_balls(first, second) } else { lone_balls(first, second) }
+        } else if let Some(Meeting { normal, gap, approach }) =
+            if crowded { Meeting::in_crowd(first, second) } else { Meeting::alone(first, second) }
         {
-            let touch = Touch { point: first.course.centre, normal: normal.as_dvec2(), gap: gap.into() };
-            self.add_contact(a, b, touch, approach.into(), Marks::empty(), &mut sorting.history);
+            let touch = Touch { point: first.course.centre, normal, gap };
+            self.add_contact(a, b, touch, approach, Marks::empty(), &mut sorting.history);
         }
     }
 
@@ -199,7 +176,9 @@ impl World {
             let was_buried = history.any_deep && history.marks(a, b).contains(Marks::DEEP);
             marks.set(Marks::SURFACED, was_buried);
             let is_due = (first.flags | second.flags).intersects(Flags::PLACED | Flags::PAINTED)
-                || (!second.is(Flags::FIXED) && (self.steps + u64::from(a)).is_multiple_of(DEEP_CHECK_PERIOD))
+                || (!second.is(Flags::FIXED)
+                    && (self.steps + u64::from(a)).is_multiple_of(DEEP_CHECK_PERIOD)
+                    && u64::from(first.idle.min(second.idle)) <= DEEP_CHECK_PERIOD)
                 || was_buried;
             if let Some(touch) = is_due.then(|| way_out(hull, &flight.at(0.0).pose, other.at(0.0))).flatten() {
                 buried.push((a, b));
@@ -250,34 +229,35 @@ impl World {
     }
 
     #[inline]
-    fn add_contact(&mut self, a: u32, b: u32, touch: Touch, approach: f64, marks: Marks, history: &mut History) {
+    fn add_contact(&mut self, a: u32, b: u32, touch: Touch, approach: f64, mut marks: Marks, history: &mut History) {
         let (first, second) = (&self.movers[a as usize], &self.movers[b as usize]);
         let arm = if first.is(Flags::CIRCLE) { -touch.normal * first.reach } else { touch.point - first.course.centre };
         let (normal, gap, approach) = (touch.normal.as_vec2(), touch.gap as f32, approach as f32);
-        let mut contact = Contact { a, b, normal, arm: arm.as_vec2(), gap, approach, marks, ..Contact::default() };
-        contact.marks.set(Marks::FAST, is_fast(first, second, approach));
-        contact.marks.set(Marks::BOTH_FREE, first.is_free() && second.is_free());
+        marks.set(Marks::FAST, is_fast(first, second, approach));
+        marks.set(Marks::BOTH_FREE, first.is_free() && second.is_free());
         // Outside a crowd nothing forces two things into each other unless they were pressing already.
         let is_slip = !first.is_hemmed_in() && !second.is_hemmed_in() && gap < 0.0 && history.push(a, b) == 0.0;
         let was_placed = is_slip
             || marks.intersects(Marks::DEEP | Marks::SURFACED)
             || (first.flags | second.flags).contains(Flags::PLACED)
             || (first.is(Flags::PAINTED) && matches!(self.body(b).shape, Shape::Land(_)));
-        history.warm::<false>(&mut contact, if was_placed { f32::INFINITY } else { parted_by(first, second, normal) });
-        self.contacts.push(contact);
+        let (index, moved) =
+            (self.contacts.len(), if was_placed { f32::INFINITY } else { parted_by(first, second, normal) });
+        self.contacts.push(Contact { a, b, normal, arm: arm.as_vec2(), gap, approach, marks, ..Contact::default() });
+        history.warm(&mut self.contacts[index], moved);
     }
 }
 
 /// Whether the solver should take a touch. Without gravity or a joint nothing presses, and every approach is a strike.
 #[inline]
-fn presses(a: &Mover, b: &Mover, gap: f64, approach: f64, calm: f64) -> bool {
+pub(super) fn presses(a: &Mover, b: &Mover, gap: f64, approach: f64, calm: f64) -> bool {
     let may_press = calm > 0.0 || (a.flags | b.flags).contains(Flags::JOINTED);
     may_press && approach <= calm && gap < MARGIN + approach.max(0.0)
 }
 
 /// How much of their overlap may come from their having been moved out of others. Without weight, all of it does.
 #[inline]
-fn parted_by(a: &Mover, b: &Mover, normal: Vec2) -> f32 {
+pub(super) fn parted_by(a: &Mover, b: &Mover, normal: Vec2) -> f32 {
     match a.calm + b.calm == 0.0 && (a.parted != Vec2::ZERO || b.parted != Vec2::ZERO) {
         true => f32::INFINITY,
         false => (b.parted - a.parted).dot(normal),
@@ -292,51 +272,8 @@ fn is_clash(small: &Mover, large: &Mover) -> bool {
 
 /// Whether a contact that pushes should bounce. Within a pile none does, or it would boil.
 #[inline]
-fn is_fast(a: &Mover, b: &Mover, approach: f32) -> bool {
+pub(super) fn is_fast(a: &Mover, b: &Mover, approach: f32) -> bool {
     (approach > a.calm) & (approach > b.calm) & !(a.flags & b.flags).contains(Flags::PILED)
-}
-
-/// The normal, gap and speed of approach of two balls, if they press on each other.
-#[inline]
-fn lone_balls(a: &Mover, b: &Mover) -> Option<(Vec2, f32, f32)> {
-    let (offset, reach, calm) = (a.course.centre - b.course.centre, a.reach + b.reach, mover::calm(a, b));
-    if offset.length_squared() > (reach + MARGIN + calm).powi(2) {
-        return None;
-    }
-    let distance = offset.length();
-    let normal = if distance > 1e-9 { offset / distance } else { apart(a, b) };
-    let (gap, approach) = (distance - reach, (b.course.path - a.course.path).dot(normal));
-    (gap < -HAIR || presses(a, b, gap, approach, calm)).then_some((normal.as_vec2(), gap as f32, approach as f32))
-}
-
-/// The same for two of which one is in a crowd, if they may meet in this tick.
-#[inline(always)]
-fn crowded_balls(a: &Mover, b: &Mover) -> Option<(Vec2, f32, f32)> {
-    let (offset, reach) = (a.course.centre - b.course.centre, a.reach + b.reach);
-    let (distance, drift) = (offset.length(), a.course.path - b.course.path);
-    let mut normal = if distance > 1e-9 { offset * (1.0 / distance) } else { apart(a, b) };
-    let (mut gap, mut approach) = (distance - reach, -drift.dot(normal));
-    // The crowd may stop either of them dead.
-    let [own, theirs] = [a, b].map(|mover| (mover.course.path - mover.pull.as_dvec2()).dot(normal));
-    let closing = DVec2::new(approach, 0.0).max(DVec2::new(-own, theirs)).max_element();
-    if gap >= CROWD_MARGIN + closing {
-        return None;
-    }
-    if gap > MARGIN && approach > 0.0 {
-        // The plane between them where they meet or pass, so that a near miss stays a miss.
-        let (toward, speed_squared) = (approach * distance, drift.length_squared());
-        let miss = toward * toward - speed_squared * (distance * distance - reach * reach);
-        let time = (toward - miss.max(0.0).sqrt()) / speed_squared;
-        normal = (offset + drift * time.min(1.0)).normalize_or(normal);
-        (gap, approach) = (offset.dot(normal) - reach, -drift.dot(normal));
-    }
-    Some((normal.as_vec2(), gap as f32, approach as f32))
-}
-
-/// A direction for two balls on one spot. It differs from pair to pair, so that a heap of them spreads in a disc.
-#[cold]
-fn apart(a: &Mover, b: &Mover) -> DVec2 {
-    crate::geometry::unit(f64::from(a.island) * 2.399_963 + f64::from(b.island) * 0.754_877)
 }
 
 /// Where a ball touches now, and the planes that it will roll or fly onto. Says whether it only rolls on round a bend.

@@ -31,6 +31,7 @@ impl World {
         let path = if is_towed { wanted.clamp_length_max(TOW_SPEED) } else { self.slide(hold.slot, wanted) };
         let mover = &mut self.movers[hold.slot as usize];
         (mover.course.path, mover.vel, mover.pull) = (path, path, Vec2::ZERO);
+        mover.flags |= Flags::STEERED;
         if !is_towed {
             mover.flags = (mover.flags - Flags::PILED) | Flags::HELD;
             (mover.inv_mass, mover.inv_inertia, mover.spin, mover.course.turn) = (0.0, 0.0, 0.0, 0.0);

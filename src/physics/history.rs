@@ -13,6 +13,10 @@ pub(super) struct History {
     pub any_deep: bool,
     /// Whether any of the new contacts has slack.
     pub any_slack: bool,
+    /// No contact before this one was left by an impact.
+    first_impact: u32,
+    /// The one after that which `newest` last found.
+    next: usize,
     first: Vec<u32>,
     /// For each contact, its second body and the next in its chain.
     links: Vec<(u32, u32)>,
@@ -25,11 +29,16 @@ impl History {
         self.first.clear();
         self.first.resize(if self.contacts.is_empty() { 0 } else { world.bodies.len() }, NONE);
         self.links.clear();
-        (self.any_deep, self.any_slack) = (false, false);
-        for (contact, index) in self.contacts.iter().zip(0..) {
-            self.any_deep |= contact.marks.contains(Marks::DEEP);
-            self.links.push((contact.b, std::mem::replace(&mut self.first[contact.a as usize], index)));
-        }
+        let (first, mut marks, mut first_impact) = (&mut self.first[..], Marks::empty(), NONE);
+        self.links.extend(self.contacts.iter().enumerate().map(|(index, contact)| {
+            marks |= contact.marks;
+            if contact.marks.contains(Marks::INHERITED) {
+                first_impact = first_impact.min(index as u32);
+            }
+            (contact.b, std::mem::replace(&mut first[contact.a as usize], index as u32))
+        }));
+        (self.any_deep, self.any_slack, self.next) = (marks.contains(Marks::DEEP), false, 0);
+        self.first_impact = first_impact;
     }
 
     #[inline]
@@ -56,29 +65,55 @@ impl History {
         self.of_pair(a, b).map(|(_, contact)| contact.push).sum()
     }
 
-    /// Starts `contact` with the impulses of the old one most like it. Up to `moved` pixels of new overlap are slack.
-    /// `ALONE` says that the pair never has several contacts.
+    /// The index of the newest contact of two balls, or `NONE`.
     #[inline(always)]
-    pub fn warm<const ALONE: bool>(&mut self, contact: &mut Contact, moved: f32) {
-        let (mut best, mut least, mut slack, mut touched) = (None, f32::INFINITY, 0.0, false);
+    pub fn newest(&mut self, a: u32, b: u32) -> u32 {
+        // Pairs come in much the same order on each tick. Only an impact gives two balls a second contact.
+        let is_next = self.contacts.get(self.next).is_some_and(|old| (old.a == a) & (old.b == b))
+            && self.first[a as usize] < self.first_impact;
+        let Some(index) = is_next.then_some(self.next).or_else(|| Some(self.of_pair(a, b).next()?.0)) else {
+            return NONE;
+        };
+        self.next = index + 1;
+        index as u32
+    }
+
+    /// As `warm`, for two balls. Nearly always their `newest` contact is the one, and has no slack.
+    #[inline(always)]
+    pub fn warm_balls(&mut self, contact: &mut Contact, newest: u32, moved: f32) {
+        let is_plain = |old: &Contact| {
+            (moved == 0.0)
+                & (old.slack == 0.0)
+                & (old.normal.dot(contact.normal) > 0.8)
+                & !old.marks.contains(Marks::INHERITED)
+        };
+        match self.contacts.get(newest as usize) {
+            Some(old) if is_plain(old) => {
+                contact.marks.set(Marks::TOUCHED, old.is_touching());
+                (contact.push, contact.rub) = (old.push, old.rub);
+            }
+            None if moved == 0.0 => {}
+            _ => self.warm(contact, moved),
+        }
+    }
+
+    /// Starts `contact` with the impulses of the old one most like it. Up to `moved` pixels of new overlap are slack.
+    pub fn warm(&mut self, contact: &mut Contact, moved: f32) {
+        let (mut best, mut least, mut slack, mut touched) = (usize::MAX, f32::INFINITY, 0.0, false);
         for (index, old) in self.of_pair(contact.a, contact.b) {
             touched |= old.is_touching();
             slack = if old.slack > slack { old.slack } else { slack };
             // Two contacts in the bottom of a dent differ only in their normals.
             let turn = old.normal.dot(contact.normal);
-            let shift = if ALONE { 0.0 } else { old.arm.distance_squared(contact.arm) + 100.0 * (1.0 - turn) };
-            if (turn > 0.8) & (shift < least) & !old.marks.contains(Marks::INHERITED) {
-                (best, least) = (Some(index), shift);
-                if ALONE {
-                    break;
-                }
-            }
+            let shift = old.arm.distance_squared(contact.arm) + 100.0 * (1.0 - turn);
+            let is_better = (turn > 0.8) & (shift < least) & !old.marks.contains(Marks::INHERITED);
+            (best, least) = std::hint::select_unpredictable(is_better, (index, shift), (best, least));
         }
         contact.marks.set(Marks::TOUCHED, touched);
         let mut forced = 0.0;
-        if let Some(old) = best.map(|index| &mut self.contacts[index]) {
+        if let Some(old) = self.contacts.get_mut(best) {
             (contact.push, contact.rub, forced) = (old.push, old.rub, old.gap);
-            old.marks.set(Marks::INHERITED, !ALONE);
+            old.marks.insert(Marks::INHERITED);
         }
         if (moved != 0.0) | (slack > 0.0) {
             let moved = if moved != 0.0 && contact.push == 0.0 { f32::INFINITY } else { moved };

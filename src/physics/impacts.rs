@@ -55,18 +55,20 @@ impl Impacts {
         self.foreseen.clear();
         for (index, &(a, b)) in stage.sorting.swept.iter().enumerate() {
             world.prefetch(&stage.sorting.swept, index);
-            self.foresee(world, stage, a, b, [0.0, 1.0]);
+            if !world.are_balls_that_miss(a, b, [0.0, 1.0]) {
+                self.foresee(world, stage, a, b, [0.0, 1.0]);
+            }
         }
         // With no contacts and no joints, every path is still the one that its box was made for.
         let is_solved = !(world.contacts.is_empty() && world.joints.is_empty());
         for (index, listed) in if is_solved { stage.boxes } else { &[] }.iter().enumerate() {
             let slot = world.awake[index];
-            let (mover, flight) = (&world.movers[slot as usize], world.flight(slot));
+            let mover = &world.movers[slot as usize];
             let turning = if mover.is(Flags::CIRCLE) { 0.0 } else { mover.course.turn.abs() * mover.reach };
             // The box has room for this much on every side.
             let has_strayed = mover.is(Flags::DRIVEN | Flags::PARTED)
                 && mover.course.path.abs().max_element() + turning > MARGIN / 2.0;
-            if has_strayed && !listed.encloses(&Entry::new(&flight.course.bounds(flight.shape, [0.0, 1.0]), slot)) {
+            if has_strayed && !listed.encloses(&Entry::new(&world.swept_bounds(slot, [0.0, 1.0]), slot)) {
                 self.look_ahead(world, stage, slot, NONE, 0.0);
             }
         }
@@ -95,8 +97,7 @@ impl Impacts {
     fn look_ahead(&mut self, world: &mut World, stage: &mut Stage, slot: u32, except: u32, time: f64) {
         let mut nearby = std::mem::take(&mut self.nearby);
         let mut span = [time, 1.0];
-        let flight = world.flight(slot);
-        let mut bounds = flight.course.bounds(flight.shape, span);
+        let mut bounds = world.swept_bounds(slot, span);
         nearby.clear();
         if !stage.room.encloses(&bounds) {
             world.visit_sides(&bounds, |other| nearby.push(other));
@@ -109,8 +110,7 @@ impl Impacts {
             }
         }
         if span[1] < 1.0 {
-            let flight = world.flight(slot);
-            bounds = flight.course.bounds(flight.shape, span);
+            bounds = world.swept_bounds(slot, span);
         }
         nearby.clear();
         stage.strips.visit(&Entry::new(&bounds, slot), |other| {
@@ -122,7 +122,11 @@ impl Impacts {
         nearby.sort_unstable();
         nearby.dedup();
         for &other in &nearby {
-            if other != slot && other != except && !world.pass_through(slot, other) {
+            if other != slot
+                && other != except
+                && !world.are_balls_that_miss(slot, other, span)
+                && !world.pass_through(slot, other)
+            {
                 let (a, b) = world.ordered(slot, other);
                 self.foresee(world, stage, a, b, span);
             }

@@ -3,6 +3,7 @@
 //! It uses only operations that every instruction set rounds alike (no fused multiply-add, no approximations), so the
 //! result has the same bits on all of them.
 
+use super::batches::Batches;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8};
 use glam::Vec4;
@@ -35,24 +36,35 @@ type Lanes = [f32; LANES];
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(32))]
 pub(super) struct Batch {
-    pub a: [u32; LANES],
-    pub b: [u32; LANES],
+    /// Where the two bodies' states are, in bytes.
+    a: [u32; LANES],
+    b: [u32; LANES],
     pub normal: [Lanes; 2],
-    /// For each body, the cross product of its arm with the normal.
-    pub push_arm: [Lanes; 2],
-    /// The same with the tangent, which is the normal turned a quarter clockwise.
+    /// For each body, the cross product of its arm with the tangent, which is the normal turned a quarter clockwise.
     pub rub_arm: [Lanes; 2],
     pub gap: Lanes,
-    pub push_mass: Lanes,
-    pub rub_mass: Lanes,
     pub grip: Lanes,
-    /// 1 against something fixed, where the contact is stiffer, and 0 between free bodies.
-    pub firm: Lanes,
     pub push: Lanes,
     pub rub: Lanes,
     /// The sum of `push` over the substeps.
     pub total: Lanes,
 }
+
+impl Batch {
+    #[inline]
+    pub fn states(&self, lane: usize) -> [usize; 2] {
+        [self.a[lane], self.b[lane]].map(|offset| offset as usize / size_of::<State>())
+    }
+
+    /// Both must be under `Batches::state_count`.
+    #[inline]
+    pub fn join(&mut self, lane: usize, states: [u32; 2]) {
+        [self.a[lane], self.b[lane]] = states.map(|state| state * size_of::<State>() as u32);
+    }
+}
+
+/// For each body, the cross product of its arm with the normal. A batch of balls needs none.
+pub(super) type Levers = [Lanes; 2];
 
 /// A contact is a damped spring, integrated implicitly over a substep.
 ///
@@ -91,92 +103,135 @@ fn transpose<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
     [x, y, z, w]
 }
 
-#[inline(always)]
-fn gather<S: Simd>(simd: S, rows: [&Vec4; LANES]) -> [f32x8<S>; 4] {
-    let load = |lane: usize| f32x4::load_array_ref(simd, rows[lane].as_ref());
-    transpose([load(0).combine(load(4)), load(1).combine(load(5)), load(2).combine(load(6)), load(3).combine(load(7))])
-}
+/// The states of a pass, reached without checks: those would be a quarter of its work.
+struct States<'a>(&'a mut [State]);
 
-#[inline(always)]
-fn scatter<S: Simd>(states: &mut [State], indices: &[u32; LANES], columns: [f32x8<S>; 4]) {
-    for (lane, rows) in transpose(columns).into_iter().enumerate() {
-        let (low, high) = rows.split();
-        states[indices[lane] as usize].motion = Vec4::from_array(low.to_array());
-        states[indices[lane + 4] as usize].motion = Vec4::from_array(high.to_array());
+impl States<'_> {
+    #[inline(always)]
+    fn at(&mut self, offset: u32) -> &mut State {
+        // SAFETY: a batch holds only offsets of states that `Batches` was told of, and `solve` checks that all are here.
+        unsafe { &mut *self.0.as_mut_ptr().byte_add(offset as usize) }
     }
-}
 
-#[inline(always)]
-fn load<S: Simd>(simd: S, states: &[State], indices: &[u32; LANES]) -> ([f32x8<S>; 4], [f32x8<S>; 4]) {
-    let (mut motions, mut shifts) = ([&Vec4::ZERO; LANES], [&Vec4::ZERO; LANES]);
-    for lane in 0..LANES {
-        let state = &states[indices[lane] as usize];
-        (motions[lane], shifts[lane]) = (&state.motion, &state.shift);
+    /// One half of each state, with lanes 4 apart side by side.
+    #[inline(always)]
+    fn rows<S: Simd>(&mut self, simd: S, offsets: &[u32; LANES], half: impl Fn(&State) -> &Vec4) -> [f32x8<S>; 4] {
+        let mut rows = [f32x8::splat(simd, 0.0); 4];
+        for (lane, row) in rows.iter_mut().enumerate() {
+            let low = f32x4::load_array_ref(simd, half(self.at(offsets[lane])).as_ref());
+            *row = low.combine(f32x4::load_array_ref(simd, half(self.at(offsets[lane + 4])).as_ref()));
+        }
+        rows
     }
-    (gather(simd, motions), gather(simd, shifts))
+
+    #[inline(always)]
+    fn store<S: Simd>(&mut self, offsets: &[u32; LANES], motions: [f32x8<S>; 4]) {
+        for (lane, rows) in transpose(motions).into_iter().enumerate() {
+            let (low, high) = rows.split();
+            self.at(offsets[lane]).motion = Vec4::from_array(low.to_array());
+            self.at(offsets[lane + 4]).motion = Vec4::from_array(high.to_array());
+        }
+    }
 }
 
 /// One pass over the contacts. With `SPRINGY` overlap pushes bodies apart; without, the speed that this gave is taken back.
 #[inline(always)]
 pub(super) fn solve<S: Simd, const SPRINGY: bool>(
     simd: S,
-    batches: &mut [Batch],
+    batches: &mut Batches,
     states: &mut [State],
     is_first: bool,
 ) {
     // The first pass of a substep also counts the impulse that the substep started with.
-    let (zero, warm) = (f32x8::splat(simd, 0.0), f32::from(u8::from(is_first)));
-    for batch in batches {
-        let get = |lanes: &Lanes| f32x8::load_array_ref(simd, lanes);
-        let ([mut ax, mut ay, mut a_spin, a_mass], [a_dx, a_dy, a_turn, a_inertia]) = load(simd, states, &batch.a);
-        let ([mut bx, mut by, mut b_spin, b_mass], [b_dx, b_dy, b_turn, b_inertia]) = load(simd, states, &batch.b);
-        let (nx, ny) = (get(&batch.normal[0]), get(&batch.normal[1]));
-
-        let (a_arm, b_arm) = (get(&batch.push_arm[0]), get(&batch.push_arm[1]));
-        let gap = get(&batch.gap) + ((a_dx - b_dx) * nx + (a_dy - b_dy) * ny) + (a_turn * a_arm - b_turn * b_arm);
-        let speed = ((ax - bx) * nx + (ay - by) * ny) + (a_spin * a_arm - b_spin * b_arm);
-        let (is_apart, old) = (gap.simd_gt(zero), get(&batch.push));
-        // While apart, they may close the gap in this substep and no more.
-        let closing = gap * SUBSTEPS as f32;
-        let push = if SPRINGY {
-            let firm = get(&batch.firm);
-            let rate = firm * (AGAINST_FIXED.rate - BETWEEN_BODIES.rate) + BETWEEN_BODIES.rate;
-            // Past the depth at which the push-out is capped the leak fades instead, so that any load finds its level.
-            let fade = -larger(-larger(gap * rate * (1.0 / PUSH_OUT) + 2.0, zero), f32x8::splat(simd, -1.0));
-            let leak = firm * (AGAINST_FIXED.leak - BETWEEN_BODIES.leak) + BETWEEN_BODIES.leak;
-            let leak = is_apart.select(zero, leak * fade);
-            let bias = is_apart.select(closing, larger(gap * rate, f32x8::splat(simd, -PUSH_OUT)));
-            let rigid = old - get(&batch.push_mass) * (speed + bias);
-            rigid - rigid * leak
-        } else {
-            old - get(&batch.push_mass) * (speed + larger(closing, zero))
-        };
-        let push = larger(old.simd_gt(zero).select(old + (push - old) * OVERSHOOT, push), zero);
-        let pushed = push - old;
-        batch.push = push.to_array();
-        batch.total = (get(&batch.total) + (pushed + old * warm)).to_array();
-        a_spin += a_inertia * a_arm * pushed;
-        b_spin -= b_inertia * b_arm * pushed;
-
-        // The push was along the normal, so only the spins have changed the speed across it.
-        let (a_arm, b_arm) = (get(&batch.rub_arm[0]), get(&batch.rub_arm[1]));
-        let slip = ((ay - by) * nx - (ax - bx) * ny) + (a_spin * a_arm - b_spin * b_arm);
-        let (old, limit) = (get(&batch.rub), get(&batch.grip) * push);
-        let rub = -larger(-larger(old - get(&batch.rub_mass) * slip, -limit), -limit);
-        let rubbed = rub - old;
-        batch.rub = rub.to_array();
-        a_spin += a_inertia * a_arm * rubbed;
-        b_spin -= b_inertia * b_arm * rubbed;
-
-        let (x, y) = (nx * pushed - ny * rubbed, ny * pushed + nx * rubbed);
-        (ax, ay, bx, by) = (ax + a_mass * x, ay + a_mass * y, bx - b_mass * x, by - b_mass * y);
-        scatter(states, &batch.a, [ax, ay, a_spin, a_mass]);
-        scatter(states, &batch.b, [bx, by, b_spin, b_mass]);
+    let warm = f32::from(u8::from(is_first));
+    let states = &mut States(&mut states[..batches.state_count()]);
+    for (batch, place) in batches.all.iter_mut().zip(&batches.lever_places) {
+        match batches.levers.get(*place as usize) {
+            Some(levers) => solve_batch::<S, SPRINGY>(simd, batch, Some(levers), states, warm),
+            None => solve_batch::<S, SPRINGY>(simd, batch, None, states, warm),
+        }
     }
+}
+
+#[inline(always)]
+fn solve_batch<S: Simd, const SPRINGY: bool>(
+    simd: S,
+    batch: &mut Batch,
+    levers: Option<&Levers>,
+    states: &mut States,
+    warm: f32,
+) {
+    let (get, all) = (|lanes: &Lanes| f32x8::load_array_ref(simd, lanes), |value: f32| f32x8::splat(simd, value));
+    let (nx, ny, zero) = (get(&batch.normal[0]), get(&batch.normal[1]), all(0.0));
+    let (a, b) = (states.rows(simd, &batch.a, |state| &state.shift), states.rows(simd, &batch.b, |state| &state.shift));
+    let [dx, dy, ..] = transpose([a[0] - b[0], a[1] - b[1], a[2] - b[2], a[3] - b[3]]);
+    let ([.., a_turn, a_inertia], [.., b_turn, b_inertia]) = (transpose(a), transpose(b));
+    let mut gap = get(&batch.gap) + (dx * nx + dy * ny);
+    let [mut ax, mut ay, mut a_spin, a_mass] = transpose(states.rows(simd, &batch.a, |state| &state.motion));
+    let [mut bx, mut by, mut b_spin, b_mass] = transpose(states.rows(simd, &batch.b, |state| &state.motion));
+    // Working the masses out on each pass is quicker than fetching them. The floor is for unused lanes.
+    let lightness = larger(a_mass + b_mass, all(1e-30));
+
+    let (mut speed, mut response) = ((ax - bx) * nx + (ay - by) * ny, lightness);
+    if let Some(levers) = levers {
+        let (a_arm, b_arm) = (get(&levers[0]), get(&levers[1]));
+        gap += a_turn * a_arm - b_turn * b_arm;
+        speed += a_spin * a_arm - b_spin * b_arm;
+        response += a_inertia * a_arm * a_arm + b_inertia * b_arm * b_arm;
+    }
+    let (is_apart, old, mass) = (gap.simd_gt(zero), get(&batch.push), all(1.0) / response);
+    // While apart, they may close the gap in this substep and no more.
+    let closing = gap * SUBSTEPS as f32;
+    let push = if SPRINGY {
+        let is_free = b_mass.simd_gt(zero);
+        let rate = is_free.select(all(BETWEEN_BODIES.rate), all(AGAINST_FIXED.rate));
+        // Past the depth at which the push-out is capped the leak fades instead, so that any load finds its level.
+        let fade = smaller(larger(gap * rate * (1.0 / PUSH_OUT) + 2.0, zero), all(1.0));
+        let leak = is_free.select(all(BETWEEN_BODIES.leak), all(AGAINST_FIXED.leak));
+        let leak = is_apart.select(zero, leak * fade);
+        let bias = is_apart.select(closing, larger(gap * rate, all(-PUSH_OUT)));
+        let rigid = old - mass * (speed + bias);
+        rigid - rigid * leak
+    } else {
+        old - mass * (speed + larger(closing, zero))
+    };
+    let push = larger(old.simd_gt(zero).select(old + (push - old) * OVERSHOOT, push), zero);
+    let pushed = push - old;
+    batch.push = push.to_array();
+    batch.total = (get(&batch.total) + (pushed + old * warm)).to_array();
+    if let Some(levers) = levers {
+        a_spin += a_inertia * get(&levers[0]) * pushed;
+        b_spin -= b_inertia * get(&levers[1]) * pushed;
+    }
+
+    // The push was along the normal, so only the spins have changed the speed across it.
+    let (a_arm, b_arm) = (get(&batch.rub_arm[0]), get(&batch.rub_arm[1]));
+    let (a_twist, b_twist) = match levers {
+        Some(_) => (a_inertia * a_arm, b_inertia * b_arm),
+        // A ball's arm is its radius r or 0, and its inertia is m r² / 2, so that need not be fetched.
+        None => (a_mass * (a_arm * 2.0 / (a_arm * a_arm + 1e-20)), b_mass * (b_arm * 2.0 / (b_arm * b_arm + 1e-20))),
+    };
+    let slip = ((ay - by) * nx - (ax - bx) * ny) + (a_spin * a_arm - b_spin * b_arm);
+    let (old, limit) = (get(&batch.rub), get(&batch.grip) * push);
+    let rub = smaller(larger(old - slip / (lightness + (a_twist * a_arm + b_twist * b_arm)), -limit), limit);
+    let rubbed = rub - old;
+    batch.rub = rub.to_array();
+    a_spin += a_twist * rubbed;
+    b_spin -= b_twist * rubbed;
+
+    let (x, y) = (nx * pushed - ny * rubbed, ny * pushed + nx * rubbed);
+    (ax, ay, bx, by) = (ax + a_mass * x, ay + a_mass * y, bx - b_mass * x, by - b_mass * y);
+    states.store(&batch.a, [ax, ay, a_spin, a_mass]);
+    states.store(&batch.b, [bx, by, b_spin, b_mass]);
 }
 
 /// `max` may pick either of two zeros, depending on the instruction set. This is still one instruction on x86.
 #[inline(always)]
 fn larger<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> f32x8<S> {
     a.simd_gt(b).select(a, b)
+}
+
+#[inline(always)]
+fn smaller<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> f32x8<S> {
+    a.simd_lt(b).select(a, b)
 }

@@ -52,7 +52,7 @@ fn ball_touches(centre: DVec2, radius: f64, b: Placed, margin: f64, out: &mut Ve
         }
     }
     let feeler = Feeler { radius, corner: None, lengths: [0.0; 2], margin, depth: 0.0, drift: DVec2::ZERO };
-    feeler.feel(local, b.shape, |touch| out.push(touch.placed(&b.pose)));
+    feeler.feel(local, b.shape, feeler.sift(local, b.shape), |touch| out.push(touch.placed(&b.pose)));
 }
 
 /// The corners of `a` against the edges of `b`, and those of `b` against the edges of `a`.
@@ -67,20 +67,15 @@ fn corner_touches(hull: &Hull, a: Placed, b: Placed, feeler: Feeler, out: &mut V
         reversed.feel_corner(edge, &b_in_a, a.shape, |touch| out.push(touch.placed(&a.pose).flipped()))
     };
     if let Shape::Polygon(other) = b.shape
-        && !hull.tips.is_empty()
-        && !other.tips.is_empty()
+        && !hull.sieve.is_empty()
+        && !other.sieve.is_empty()
     {
         // Only a corner within the other's circle can touch it.
         let slack = feeler.margin + feeler.drift.length() / 2.0;
         let (centre, reach) = (b_in_a.pos + reversed.drift / 2.0, other.reach + slack);
-        for edge in hull.tips.iter().filter(|edge| edge.from.distance_squared(centre) < reach * reach) {
-            feel_b(edge, out);
-        }
+        hull.visit_tips_within(centre, reach, |edge| feel_b(edge, out));
         let (centre, reach) = (a_in_b.pos + forward.drift / 2.0, hull.reach + slack);
-        for edge in other.tips.iter().filter(|edge| edge.from.distance_squared(centre) < reach * reach) {
-            feel_a(edge, out);
-        }
-        return;
+        return other.visit_tips_within(centre, reach, |edge| feel_a(edge, out));
     }
     let near_a = hull_bounds(hull, &a_in_b).swept(forward.drift).grown(feeler.margin + b.shape.padding());
     let mut near_b = Bounds::EMPTY;
@@ -115,10 +110,22 @@ struct Feeler {
 }
 
 impl Feeler {
-    #[inline]
-    fn feel_corner(self, edge: &Edge, pose: &Pose, shape: &Shape, found: impl FnMut(Touch)) {
-        let corner = Some([pose.turn(-edge.before), pose.turn(edge.dir)]);
-        Self { corner, lengths: [edge.length_before, edge.length], ..self }.feel(pose.place(edge.from), shape, found);
+    #[inline(always)]
+    fn feel_corner(&self, edge: &Edge, pose: &Pose, shape: &Shape, found: impl FnMut(Touch)) {
+        let point = pose.place(edge.from);
+        let sifted = self.sift(point, shape);
+        if sifted != Some(0) {
+            let corner = Some([pose.turn(-edge.before), pose.turn(edge.dir)]);
+            Self { corner, lengths: [edge.length_before, edge.length], ..*self }.feel(point, shape, sifted, found);
+        }
+    }
+
+    /// For a polygon with few corners, a bit for each edge that may be near.
+    #[inline(always)]
+    fn sift(&self, point: DVec2, shape: &Shape) -> Option<u32> {
+        let Shape::Polygon(hull) = shape else { return None };
+        let range = self.radius + self.margin + self.drift.abs().element_sum();
+        (!hull.sieve.is_empty()).then(|| hull.sieve.edges_near(point, range, self.depth))
     }
 
     #[inline]
@@ -194,7 +201,7 @@ impl Feeler {
     }
 
     #[inline]
-    fn feel(&self, point: DVec2, shape: &Shape, mut found: impl FnMut(Touch)) {
+    fn feel(&self, point: DVec2, shape: &Shape, sifted: Option<u32>, mut found: impl FnMut(Touch)) {
         let radius = self.radius + shape.padding();
         let touch = |normal: DVec2, distance: f64| Touch {
             point: point - normal * self.radius,
@@ -229,10 +236,9 @@ impl Feeler {
                 }
             }
         };
-        match shape {
-            Shape::Polygon(hull) if !hull.tips.is_empty() => {
-                let (edges, range) = (hull.outline.edges(), radius + self.margin + self.drift.abs().element_sum());
-                let mut sifted = hull.sieve.edges_near(point, range, self.depth);
+        match (shape, sifted) {
+            (Shape::Polygon(hull), Some(mut sifted)) => {
+                let edges = hull.outline.edges();
                 while sifted != 0 {
                     meet(&edges[sifted.trailing_zeros() as usize]);
                     sifted &= sifted - 1;

@@ -9,6 +9,7 @@
 //! 4. `impacts`: strikes are found along the paths and bounced in order of time, which keeps their energy. The same
 //!    sweep stops whatever the solver would have let through a surface.
 
+mod ball_pairs;
 mod batches;
 mod body;
 mod contacts;

@@ -31,7 +31,7 @@ bitflags::bitflags! {
         /// It flew freely through the last tick.
         const FLEW = 1 << 10;
 
-        // The rest hold for one step.
+        // The rest hold for one step, unless they are `MATERIAL`.
         const FIXED = 1 << 11;
         /// A moving surface has it caught against something, and goes on through it.
         const CRUSHED = 1 << 12;
@@ -59,8 +59,13 @@ bitflags::bitflags! {
         const SIDE = 1 << 26;
         /// It has a `max_speed`.
         const CAPPED = 1 << 27;
+        /// The pointer has overridden its weight.
+        const STEERED = 1 << 28;
 
         const FROM_JOINTS = Self::JOINTED.bits() | Self::PINNED.bits() | Self::ANCHORED.bits();
+        /// These follow from the body, and change only with it.
+        const MATERIAL = Self::FIXED.bits() | Self::CIRCLE.bits() | Self::SIDE.bits() | Self::SENSOR.bits()
+            | Self::IGNORES.bits() | Self::CAPPED.bits() | Self::OWNS_BOUNCE.bits() | Self::OWNS_GRIP.bits();
         const LASTING = (1 << 11) - 1;
     }
 }
@@ -189,25 +194,32 @@ impl Mover {
     }
 
     /// Starts a tick in free flight.
-    #[inline]
+    #[inline(always)]
     pub fn launch(&mut self, body: &Body) {
+        if self.is(Flags::EDITED | Flags::STEERED) {
+            self.take_material(body);
+        }
+        self.flags &= Flags::LASTING | Flags::MATERIAL;
+        self.flags.set(Flags::LAWFUL, self.is(Flags::CIRCLE) & (body.grip == 0.0) & !self.is(Flags::JOINTED));
+        (self.vel, self.spin) = (if body.fixed { body.vel } else { body.flight_velocity() }, body.spin);
+        let Pose { pos: centre, rot } = body.pose();
+        self.course = Course { centre, path: self.vel, angle: body.angle, turn: body.spin, rot };
+        (self.state, self.impacts, self.clashes, self.jostles) = (NONE, 0, 0, 0);
+    }
+
+    /// Works out what stays the same until the body is edited.
+    fn take_material(&mut self, body: &Body) {
         let is_circle = matches!(body.shape, Shape::Circle(_));
-        self.flags &= Flags::LASTING;
         self.flags.set(Flags::FIXED, body.fixed);
         self.flags.set(Flags::CIRCLE, is_circle);
         self.flags.set(Flags::SIDE, matches!(body.shape, Shape::Side(_)));
         self.flags.set(Flags::SENSOR, body.sensor);
         self.flags.set(Flags::IGNORES, body.ignore.is_some());
-        self.flags.set(Flags::LAWFUL, is_circle && body.grip == 0.0 && !self.is(Flags::JOINTED));
         self.flags.set(Flags::CAPPED, body.max_speed < TOP_SPEED);
         self.flags.set(Flags::OWNS_BOUNCE, body.owns_bounce);
         self.flags.set(Flags::OWNS_GRIP, body.owns_grip);
-        (self.vel, self.spin) = (if body.fixed { body.vel } else { body.flight_velocity() }, body.spin);
-        let Pose { pos: centre, rot } = body.pose();
-        self.course = Course { centre, path: self.vel, angle: body.angle, turn: body.spin, rot };
         self.reach = body.shape.reach();
         (self.bounce, self.grip) = (body.bounce as f32, body.grip as f32);
-        (self.state, self.impacts, self.clashes, self.jostles) = (NONE, 0, 0, 0);
         self.pull = if body.fixed { Vec2::ZERO } else { (body.gravity * body.air_friction).as_vec2() };
         (self.inv_mass, self.inv_inertia, self.calm) = match body.fixed {
             true => (0.0, 0.0, 0.0),
@@ -249,6 +261,7 @@ impl Mover {
 
     /// Stays where the body is, as a sleeper does.
     pub fn park(&mut self, body: &Body) {
+        self.take_material(body);
         self.launch(body);
         (self.vel, self.spin, self.course.path, self.course.turn) = (DVec2::ZERO, 0.0, DVec2::ZERO, 0.0);
     }

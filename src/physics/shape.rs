@@ -50,9 +50,7 @@ pub struct Hull {
     /// The shape's origin, relative to the body's `pos`.
     pub centre: DVec2,
     pub outline: Outline,
-    /// Of a polygon with few corners, the edges that start at one that juts out. Otherwise none.
-    pub(super) tips: Vec<Edge>,
-    /// It has edges only if there are tips.
+    /// It is empty but for a polygon with few corners.
     pub(super) sieve: Sieve,
     /// How far the surface stands off the outline: half a wall's thickness.
     pub radius: f64,
@@ -86,7 +84,6 @@ impl Hull {
         let few = if ring.len() <= FEW_CORNERS { outline.edges() } else { &[] };
         Self {
             core: nearest.map_or(0.0, |(point, _)| point.length() / 2.0),
-            tips: few.iter().filter(|edge| edge.starts_convex()).copied().collect(),
             sieve: Sieve::new(few, furthest(&ring)),
             outline,
             inertia: polygon::inertia(&ring),
@@ -115,7 +112,6 @@ impl Hull {
         Self {
             points,
             centre: DVec2::ZERO,
-            tips: Vec::new(),
             sieve: Sieve::default(),
             outline,
             radius,
@@ -125,6 +121,15 @@ impl Hull {
             reach,
             skin: 0.0,
             core: 0.0,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn visit_tips_within(&self, centre: DVec2, reach: f64, mut visit: impl FnMut(&Edge)) {
+        let mut near = self.sieve.tips_near(centre, reach);
+        while near != 0 {
+            visit(&self.outline.edges()[near.trailing_zeros() as usize]);
+            near &= near - 1;
         }
     }
 }
@@ -276,8 +281,9 @@ impl Placed<'_> {
 }
 
 pub(super) fn hull_bounds(hull: &Hull, pose: &Pose) -> Bounds {
-    let edges = if hull.tips.is_empty() { hull.outline.edges() } else { &hull.tips };
+    let edges = hull.outline.edges();
     let bounds = match edges.len() {
+        _ if !hull.sieve.is_empty() => hull.sieve.bounds(pose),
         ..=FEW_CORNERS => Bounds::around(edges.iter().map(|edge| pose.place(edge.from))),
         _ => Bounds::around(hull.outline.bounds().corners().map(|corner| pose.place(corner))),
     };

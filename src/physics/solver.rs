@@ -52,11 +52,12 @@ impl Solver {
     }
 
     /// The index of the body's state, which is made if it has none.
-    #[inline]
+    #[inline(always)]
     pub fn enrol(&mut self, mover: &mut Mover) -> u32 {
-        if mover.state != NONE {
-            return mover.state;
-        }
+        if mover.state == NONE { self.add_state(mover) } else { mover.state }
+    }
+
+    fn add_state(&mut self, mover: &mut Mover) -> u32 {
         let course = &mover.course;
         if !mover.is_free() && course.path == DVec2::ZERO && course.turn == 0.0 {
             return 0;
@@ -72,6 +73,7 @@ impl Solver {
         self.states.push(State { motion, shift: Vec4::new(0.0, 0.0, 0.0, mover.inv_inertia) });
         self.pulls.push(Vec4::new(mover.pull.x, mover.pull.y, 0.0, 0.0) * SUBSTEP);
         self.unpushed.push(motion);
+        self.batches.add_state();
         mover.state = self.states.len() as u32 - 1;
         mover.state
     }
@@ -96,34 +98,48 @@ impl Solver {
         }
         let mut joints = std::mem::take(&mut self.joints);
         let passes = (PASS_BUDGET / self.batches.all.len().max(1)).clamp(1, MOST_PASSES);
-        for substep in 0..SUBSTEPS {
-            // Each substep starts with the impulses of the last. Normals are fixed for the tick, so what those do to a
-            // body is just what they did to it last time, and no pass over the contacts is needed.
-            for ((state, unpushed), pull) in self.states.iter_mut().zip(&mut self.unpushed).zip(&self.pulls) {
-                let pushed = state.motion - *unpushed;
-                *unpushed = state.motion + *pull;
-                state.motion = *unpushed + pushed;
-            }
+        self.advance::<false, true>();
+        for substep in 1..=SUBSTEPS {
             joints.begin_substep(self);
             for pass in 0..passes {
-                let (batches, is_first) = (&mut self.batches.all, pass == 0);
+                let (batches, is_first) = (&mut self.batches, pass == 0);
                 dispatch!(level, simd => lanes::solve::<_, true>(simd, batches, &mut self.states, is_first));
                 if (passes - pass) % 2 == 1 && (pass + 1 == passes || joints.are_few()) {
                     joints.correct(self);
                 }
             }
-            for state in &mut self.states {
-                state.shift += state.motion * Vec4::new(SUBSTEP, SUBSTEP, SUBSTEP, 0.0);
+            if !substep.is_multiple_of(if passes > 1 { 2 } else { 4 }) {
+                self.advance::<true, true>();
+                continue;
             }
+            self.advance::<true, false>();
             // Takes back the speed that overlaps gave.
-            if (substep + 1).is_multiple_of(if passes > 1 { 2 } else { 4 }) {
-                dispatch!(level, simd => lanes::solve::<_, false>(simd, &mut self.batches.all, &mut self.states, false));
+            dispatch!(level, simd => lanes::solve::<_, false>(simd, &mut self.batches, &mut self.states, false));
+            if substep < SUBSTEPS {
+                self.advance::<false, true>();
             }
         }
         joints.store(world);
         self.joints = joints;
         self.read_contacts(world, hits);
         self.drive(world);
+    }
+
+    /// Ends a substep by moving the bodies, starts the next, or does both in one pass.
+    ///
+    /// A substep starts with the impulses of the last. Normals are fixed for the tick, so what those do to a body is
+    /// just what they did to it last time, and no pass over the contacts is needed.
+    fn advance<const ENDS: bool, const STARTS: bool>(&mut self) {
+        for ((state, unpushed), pull) in self.states.iter_mut().zip(&mut self.unpushed).zip(&self.pulls) {
+            if ENDS {
+                state.shift += state.motion * Vec4::new(SUBSTEP, SUBSTEP, SUBSTEP, 0.0);
+            }
+            if STARTS {
+                let pushed = state.motion - *unpushed;
+                *unpushed = state.motion + *pull;
+                state.motion = *unpushed + pushed;
+            }
+        }
     }
 
     /// Takes the impulses back, notes who was pushed and what touches, and bounces what came in fast.
@@ -141,8 +157,8 @@ impl Solver {
             let mut flags = if touches { Flags::SUPPORTED } else { Flags::empty() };
             flags.set(Flags::DRIVEN, pushed & !marks.contains(Marks::LAWFUL));
             let load = if marks.contains(Marks::BOTH_FREE) { contact.push } else { 0.0 };
-            for state in [batch.a[lane], batch.b[lane]] {
-                let tally = &mut self.tallies[state as usize];
+            for state in batch.states(lane) {
+                let tally = &mut self.tallies[state];
                 (tally.load, tally.flags) = (tally.load + load, tally.flags | flags);
             }
             let (rebounds, begins) = (pushed & marks.contains(Marks::FAST), touches & !touched & !world.is_mute);
@@ -167,13 +183,15 @@ impl Solver {
     /// A single impulse, never warm-started. It gives back no more than its share of what stopped the bodies.
     fn rebound(&mut self, rebound: &mut Rebound, contacts: &mut [Contact]) {
         let (contact, (batch, lane)) = (&mut contacts[rebound.contact], self.batches.place_of(rebound.contact));
-        let sides = [(batch.a[lane], 0, 1.0), (batch.b[lane], 1, -1.0)];
-        let sides = sides.map(|(state, side, sign)| {
-            (state as usize, contact.normal.extend(batch.push_arm[side][lane]).extend(0.0) * sign)
-        });
+        let ([a, b], [a_arm, b_arm]) = (batch.states(lane), self.batches.levers_of(rebound.contact));
+        let sides = [(a, a_arm, 1.0), (b, b_arm, -1.0)];
+        let sides = sides.map(|(state, arm, sign)| (state, contact.normal.extend(arm).extend(0.0) * sign));
+        let response =
+            |(state, row): (usize, Vec4)| self.states[state].motion.w + self.states[state].shift.w * row.z * row.z;
+        let mass = 1.0 / (response(sides[0]) + response(sides[1]));
         let speed: f32 =
             sides.iter().map(|(state, row)| (self.states[*state].motion * *row).to_array().iter().sum::<f32>()).sum();
-        let wanted = rebound.given + batch.push_mass[lane] * (rebound.bounce * contact.approach - speed);
+        let wanted = rebound.given + mass * (rebound.bounce * contact.approach - speed);
         let given = wanted.clamp(0.0, rebound.bounce * batch.total[lane]);
         for (state, row) in sides {
             let state = &mut self.states[state];

@@ -1,5 +1,6 @@
 //! One tick of physics, from start to end.
 
+use super::ball_pairs::HANDFUL;
 use super::body::limited;
 use super::contacts::Sorting;
 use super::impacts::{Impacts, Stage};
@@ -61,16 +62,14 @@ impl World {
             work.sorting.swept.clear();
             work.sorting.buried.clear();
             work.solver.begin(self);
-            for (index, &(a, b)) in work.pairs.iter().enumerate() {
-                self.prefetch(&work.pairs, index);
-                self.sort_pair(a, b, &mut work.sorting);
-                // Few at a time, so that the solver finds their bodies still in the cache. Those with what stands still
-                // go all at once, because one ball's contacts with several such things are weighed against each other.
-                if index >= work.still_pairs && index.is_multiple_of(64) {
-                    work.solver.admit(self);
-                }
-            }
+            // These go all at once, because one ball's contacts with several still things are weighed against each other.
+            work.pairs[..work.still_pairs].iter().for_each(|&(a, b)| self.sort_pair(a, b, &mut work.sorting));
             work.solver.admit(self);
+            // Few at a time, so that the solver finds their bodies still in the cache.
+            for start in (work.still_pairs..work.pairs.len()).step_by(HANDFUL) {
+                self.sort_handful(&work.pairs[start..], &mut work.sorting);
+                work.solver.admit(self);
+            }
             work.side_pairs.iter().for_each(|&(a, b)| self.sort_pair(a, b, &mut work.sorting));
             work.solver.admit(self);
             work.solver.run(self, level, &mut hits);
@@ -133,15 +132,15 @@ impl World {
             let count = self.awake.len();
             for index in work.boxes.len()..count {
                 let slot = self.awake[index];
-                let flight = self.flight(slot);
-                if matches!(flight.shape, Shape::Side(_)) {
+                let mover = &self.movers[slot as usize];
+                if mover.is(Flags::SIDE) {
                     // It is found by `visit_sides`. This box, far from everything, only keeps its place in the list.
                     work.boxes.push(Entry::new(&Bounds::of_circle(DVec2::splat(f32::MAX.into()), 0.0), slot));
                     continue;
                 }
-                let bounds = flight.course.bounds(flight.shape, [0.0, 1.0]).grown(MARGIN / 2.0);
+                let bounds = self.swept_bounds(slot, [0.0, 1.0]).grown(MARGIN / 2.0);
                 work.boxes.push(Entry::new(&bounds, slot));
-                if !self.movers[slot as usize].is(Flags::FIXED) {
+                if !mover.is(Flags::FIXED) {
                     self.visit_fixed(&bounds, |other| work.pairs.push((slot, other)));
                     if !room.encloses(&bounds) {
                         self.visit_sides(&bounds.grown(MARGIN / 2.0), |side| work.side_pairs.push((slot, side)));

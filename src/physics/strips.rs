@@ -93,7 +93,10 @@ impl Strips {
                 self.tall.push(*entry);
                 continue;
             }
-            (first..last + 1).for_each(|strip| self.starts[strip as usize % LISTS + 2] += 1);
+            // Most boxes cross one strip or two, and a branch on which could not be predicted.
+            self.starts[first as usize % LISTS + 2] += 1;
+            self.starts[(first + 1) as usize % LISTS + 2] += u32::from(last > first);
+            (first + 2..last + 1).for_each(|strip| self.starts[strip as usize % LISTS + 2] += 1);
             let bits = entry.left.to_bits();
             self.order[0].push((if bits >> 31 == 0 { bits | 1 << 31 } else { !bits }, index));
         }
@@ -101,16 +104,19 @@ impl Strips {
         for list in 2..LISTS + 2 {
             self.starts[list] += self.starts[list - 1];
         }
-        self.entries.resize(self.starts[LISTS + 1] as usize, Entry::default());
+        let spare = self.starts[LISTS + 1];
+        self.entries.resize(spare as usize + 1, Entry::default());
         for &(_, index) in &self.order[0] {
             let entry = boxes[index as usize];
             let (first, last) = self.span(&entry);
-            for strip in first..last + 1 {
+            let mut list = |strip: i64, entry: Entry| {
                 let cursor = &mut self.starts[strip as usize % LISTS + 1];
-                self.entries[*cursor as usize] =
-                    Entry { id: entry.id | if strip == first { TOPMOST } else { 0 }, ..entry };
-                *cursor += 1;
-            }
+                self.entries[std::hint::select_unpredictable(strip <= last, *cursor, spare) as usize] = entry;
+                *cursor += u32::from(strip <= last);
+            };
+            list(first, Entry { id: entry.id | TOPMOST, ..entry });
+            list(first + 1, entry);
+            (first + 2..last + 1).for_each(|strip| list(strip, entry));
         }
         self.furthest.clear();
         for ends in self.starts[..=LISTS].windows(2).filter(|ends| ends[0] < ends[1]) {
