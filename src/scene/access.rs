@@ -5,9 +5,6 @@ use super::{Field, Id, Kind, Object, Props, Scene, Value, kinds};
 use crate::physics::{Body, Shape, TOP_SPEED};
 use glam::DVec2;
 
-pub(super) const MOTION: [Field; 8] =
-    [Field::Pos, Field::X, Field::Y, Field::Vel, Field::Vx, Field::Vy, Field::Angle, Field::Spin];
-
 #[inline]
 pub(super) fn read_motion(body: &Body, whole: u8, field: Field) -> Value {
     let number = match field {

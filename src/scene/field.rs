@@ -16,7 +16,8 @@ macro_rules! fields {
             const COUNT: usize = [$($name),*].len();
 
             pub fn name(self) -> &'static str {
-                [$($name),*][self as usize]
+                static NAMES: [&str; Field::COUNT] = [$($name),*];
+                NAMES[self as usize]
             }
 
             #[inline]

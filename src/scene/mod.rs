@@ -14,6 +14,7 @@ mod merge;
 mod object;
 mod params;
 pub mod plain;
+mod props;
 mod rebuild;
 mod settings;
 mod tick;
@@ -26,9 +27,10 @@ pub use matching::Declared;
 pub use merge::Merged;
 pub use object::{Look, Object, Remains};
 pub use params::{Param, Params, Slider};
+pub use props::Props;
 pub use settings::ReloadMode;
 pub use tick::Hit;
-pub use value::{Id, Props, Text, Value};
+pub use value::{Id, Text, Value};
 
 use crate::geometry::Generator;
 use crate::physics::{Body, World};
@@ -169,11 +171,9 @@ impl Scene {
     }
 
     /// Makes an object from the keys given to its constructor.
-    pub fn create(&mut self, kind: Kind, mut props: Props) -> Result<Id, String> {
-        let mut motion = Props::default();
-        for field in access::MOTION {
-            motion.set(field, props.take(field));
-        }
+    pub fn create(&mut self, kind: Kind, keys: Props) -> Result<Id, String> {
+        let [motion, mut props]: [Props; 2] = [true, false]
+            .map(|is_motion| keys.iter().filter(|(field, _)| (*field <= Field::Spin) == is_motion).cloned().collect());
         if motion.get(Field::Spin).is_some() {
             props.set(Field::SpinGiven, Value::Bool(true));
         }
@@ -193,7 +193,7 @@ impl Scene {
         if kind == Kind::Wall {
             props.set(Field::Pivot, Value::Vec(body.pos));
         }
-        props.shrink_to_fit();
+        self.order.last().and_then(|last| self.object(*last)).inspect(|last| props.share_with(&last.props));
         let default_seed = if kind == Kind::Asteroid { self.draw_seed() } else { 0 };
         let id = Id::NOBODY;
         self.admit(

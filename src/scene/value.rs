@@ -1,6 +1,5 @@
 //! The values that fields hold.
 
-use super::Field;
 use crate::files::text::readable;
 use crate::picture::{Color, Picture};
 use crate::spelling::shortened;
@@ -175,73 +174,5 @@ impl fmt::Display for Value {
             }
             Self::Picture(named) => Self::Text(named.0.clone()).fmt(f),
         }
-    }
-}
-
-/// The values that were given to something, sorted by field. All others are inherited or defaults.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Props(Vec<(Field, Value)>);
-
-impl Props {
-    #[inline]
-    pub fn get(&self, field: Field) -> Option<&Value> {
-        self.0.iter().find(|(own, _)| *own == field).map(|(_, value)| value)
-    }
-
-    pub fn number(&self, field: Field) -> Option<f64> {
-        self.get(field)?.number()
-    }
-
-    pub fn shrink_to_fit(&mut self) {
-        self.0.shrink_to_fit();
-    }
-
-    /// Gives back the old value. `Nil` takes a value away.
-    pub fn set(&mut self, field: Field, value: Value) -> Value {
-        match (self.0.binary_search_by_key(&field, |(own, _)| *own), value) {
-            (Ok(index), Value::Nil) => self.0.remove(index).1,
-            (Ok(index), value) => std::mem::replace(&mut self.0[index].1, value),
-            (Err(_), Value::Nil) => Value::Nil,
-            (Err(index), value) => {
-                self.0.reserve_exact(1);
-                self.0.insert(index, (field, value));
-                Value::Nil
-            }
-        }
-    }
-
-    pub fn take(&mut self, field: Field) -> Value {
-        self.set(field, Value::Nil)
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = &(Field, Value)> {
-        self.0.iter()
-    }
-
-    pub fn with_ids(&self, replace: &impl Fn(Id) -> Id) -> Self {
-        Self(self.0.iter().map(|(field, value)| (*field, value.with_ids(replace))).collect())
-    }
-
-    /// Each field that differs in `newer`, with its old value and its new one.
-    pub fn changes_to(&self, newer: &Props) -> Vec<(Field, Value, Value)> {
-        let mut fields: Vec<_> = self
-            .iter()
-            .chain(newer.iter())
-            .map(|(field, _)| *field)
-            .filter(|field| self.get(*field) != newer.get(*field))
-            .collect();
-        fields.sort();
-        fields.dedup();
-        let value = |props: &Props, field| props.get(field).cloned().unwrap_or_default();
-        fields.into_iter().map(|field| (field, value(self, field), value(newer, field))).collect()
-    }
-}
-
-impl FromIterator<(Field, Value)> for Props {
-    fn from_iter<I: IntoIterator<Item = (Field, Value)>>(values: I) -> Self {
-        let mut values: Vec<_> = values.into_iter().filter(|(_, value)| !matches!(value, Value::Nil)).collect();
-        values.sort_by_key(|(field, _)| *field);
-        values.shrink_to_fit();
-        Self(values)
     }
 }

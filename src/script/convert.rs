@@ -1,8 +1,9 @@
 //! Between Lua values and the values of fields. Tables are read raw, so no Lua code runs here.
 
-use super::api::{HitRecord, Vector};
+use super::api::HitRecord;
 use super::handle::Handle;
 use super::host::{Answer, Call, Complaint};
+use super::vectors;
 use crate::files::text::readable;
 use crate::geometry::polygon::MAX_CORNERS;
 use crate::picture::Color;
@@ -29,7 +30,7 @@ pub fn number(value: &Lua) -> Option<f64> {
 #[inline]
 pub fn vector(value: &Lua) -> Option<DVec2> {
     match value {
-        Lua::UserData(data) => data.borrow_scoped(|vector: &Vector| vector.0).ok(),
+        Lua::UserData(data) => vectors::of(data),
         Lua::Table(table) => {
             let part = |value: mlua::Result<Lua>| number(&value.ok()?);
             match part(table.raw_get(1)) {
@@ -262,7 +263,7 @@ impl Call<'_> {
 
     #[inline]
     pub fn vec(&self, vector: DVec2) -> Answer<Lua> {
-        Ok(Lua::UserData(self.lua.create_any_userdata(Vector(vector))?))
+        Ok(vectors::create(self.lua, vector)?)
     }
 
     pub fn list(&self, items: impl ExactSizeIterator<Item = Answer<Lua>>) -> Answer<Lua> {

@@ -89,7 +89,7 @@ impl Call<'_> {
 
     pub(super) fn new_handle(&self, id: Id, kind: Kind) -> mlua::Result<AnyUserData> {
         let handle = self.lua.create_any_userdata(Handle { id, kind, gone: None })?;
-        heap::stamp(self.lua, &handle, id.serial)?;
+        heap::stamp(&handle, id);
         Ok(handle)
     }
 

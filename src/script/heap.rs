@@ -1,13 +1,16 @@
 //! A Lua state whose memory is capped, and whose tables, functions and coroutines know their order of creation.
 //!
-//! Every block has a header with a serial number. That gives `pairs` an order which addresses would not.
+//! Every block has a header with a serial number. That gives `pairs` an order which addresses would not. The header of a
+//! userdata also tells which object or vector it is, without a call into mlua.
 
+use super::blocks::Blocks;
 use super::leash;
+use crate::scene::Id;
 use mlua::{AnyUserData, Lua, StdLib, ffi};
-use std::alloc::{self, Layout};
 use std::cell::Cell;
 use std::ffi::{c_int, c_void};
 use std::ptr::null_mut;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 pub const MAX_BYTES: usize = 1 << 30;
 /// A request this large can't be for a Lua stack, so the stack can be read while it is refused.
@@ -17,14 +20,20 @@ const GRACE: usize = 128 << 20;
 const HEADER: usize = size_of::<u64>();
 /// Set in the stamps of engine objects, which come after all else, in their own order.
 const OBJECT: u64 = 1 << 63;
+/// An object's stamp has its slot in this many low bits, and its serial number above them.
+const SLOT_BITS: u32 = 20;
+const _: () = assert!(crate::scene::MAX_OBJECTS < 1 << (SLOT_BITS - 1));
+const VECTOR: u64 = 1 << 62;
+
+/// From the start of the block to the content of a userdata with one user value, as all that scripts get have.
+static USERDATA_OFFSET: AtomicUsize = AtomicUsize::new(0);
 
 #[derive(Default)]
 struct Ledger {
+    blocks: Blocks,
     used: Cell<usize>,
     serials: Cell<u64>,
     last_userdata: Cell<usize>,
-    /// From the start of a userdata's block to its content.
-    userdata_offset: Cell<usize>,
 }
 
 pub struct Heap {
@@ -43,7 +52,7 @@ impl Heap {
                 return Err(mlua::Error::MemoryError("not enough memory".into()));
             }
             let content = ffi::lua_newuserdatauv(state, 1, 1);
-            ledger.userdata_offset.set(content.addr() - ledger.last_userdata.get());
+            USERDATA_OFFSET.store(content.addr() - ledger.last_userdata.get(), Relaxed);
             ffi::luaL_requiref(state, c"_G".as_ptr(), ffi::luaopen_base, 1);
             ffi::lua_settop(state, 0);
             state
@@ -79,7 +88,6 @@ unsafe extern "C" fn allocate(ledger: *mut c_void, block: *mut c_void, old: usiz
     // SAFETY: Lua passes back the ledger that it was given, and only blocks from here, with their true sizes.
     unsafe {
         let ledger = &*ledger.cast::<Ledger>();
-        let layout = |size: usize| Layout::from_size_align_unchecked(size + HEADER, HEADER);
         // For a new block, `old` is the type of the object.
         let (kind, old) = if block.is_null() { (old, 0) } else { (0, old) };
         let used = (ledger.used.get() - old).saturating_add(new);
@@ -95,13 +103,13 @@ unsafe extern "C" fn allocate(ledger: *mut c_void, block: *mut c_void, old: usiz
         }
         let start = match (block.is_null(), new) {
             (true, 0) => return null_mut(),
-            (true, _) => alloc::alloc(layout(new)),
+            (true, _) => ledger.blocks.take(new + HEADER),
             (false, 0) => {
-                alloc::dealloc(block.cast::<u8>().sub(HEADER), layout(old));
+                ledger.blocks.give_back(block.cast::<u8>().sub(HEADER), old + HEADER);
                 ledger.used.set(used);
                 return null_mut();
             }
-            (false, _) => alloc::realloc(block.cast::<u8>().sub(HEADER), layout(old), new + HEADER),
+            (false, _) => ledger.blocks.resize(block.cast::<u8>().sub(HEADER), old + HEADER, new + HEADER),
         };
         if start.is_null() {
             return null_mut();
@@ -152,7 +160,7 @@ unsafe fn header(state: *mut ffi::lua_State, index: c_int) -> Option<*mut u64> {
                 0
             }
             ffi::LUA_TTHREAD => ffi::LUA_EXTRASPACE,
-            ffi::LUA_TUSERDATA if has_user_value(1) && !has_user_value(2) => ledger(state).userdata_offset.get(),
+            ffi::LUA_TUSERDATA if has_user_value(1) && !has_user_value(2) => USERDATA_OFFSET.load(Relaxed),
             _ => return None,
         };
         Some(ffi::lua_topointer(state, index).cast_mut().byte_sub(offset + HEADER).cast())
@@ -170,12 +178,57 @@ pub fn table_serial(table: &mlua::Table) -> u64 {
     unsafe { table.to_pointer().byte_sub(HEADER).cast::<u64>().read() }
 }
 
-/// Orders a handle by its object's serial number, which a reload keeps.
-pub fn stamp(lua: &Lua, handle: &AnyUserData, serial: u64) -> mlua::Result<()> {
-    // SAFETY: the handle is the only value on the stack.
-    unsafe {
-        lua.exec_raw(handle, |state| {
-            header(state, 1).into_iter().for_each(|at| at.write(OBJECT | serial));
-        })
+/// What the header of a userdata says that it is.
+pub struct Stamp(u64);
+
+unsafe fn userdata_header(content: *const c_void) -> *mut u64 {
+    // SAFETY: see `USERDATA_OFFSET`.
+    unsafe { content.cast_mut().byte_sub(USERDATA_OFFSET.load(Relaxed) + HEADER).cast() }
+}
+
+impl Stamp {
+    /// `content` must be null, or that of a userdata that a script holds.
+    pub unsafe fn of(content: *const c_void) -> Self {
+        // SAFETY: scripts get no light userdata, so it has a header.
+        Self(if content.is_null() { 0 } else { unsafe { userdata_header(content).read() } })
+    }
+
+    pub fn is_vector(&self) -> bool {
+        self.0 & (OBJECT | VECTOR) == VECTOR
+    }
+
+    /// That of a removed object names nothing in the scene.
+    pub fn object(&self) -> Option<Id> {
+        (self.0 & OBJECT != 0)
+            .then_some(Id { serial: (self.0 & !OBJECT) >> SLOT_BITS, slot: self.0 as u32 % (1 << SLOT_BITS) })
+    }
+}
+
+/// `content` must be that of a userdata with one user value.
+pub unsafe fn mark_as_vector(content: *mut c_void) {
+    // SAFETY: the caller has promised the layout.
+    unsafe { *userdata_header(content) |= VECTOR }
+}
+
+/// Names a handle's object, and so orders it by that object's serial number, which a reload keeps.
+pub fn stamp(handle: &AnyUserData, id: Id) {
+    let stamp = OBJECT | id.serial << SLOT_BITS | u64::from(id.slot % (1 << SLOT_BITS));
+    // SAFETY: mlua gives its userdata one user value, as a test checks.
+    unsafe { userdata_header(handle.to_pointer()).write(stamp) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn mluas_userdata_have_the_layout_that_stamps_count_on() {
+        let heap = Heap::new().unwrap();
+        let data = heap.lua().create_any_userdata([0u8; 40]).unwrap();
+        assert_eq!(data.to_pointer().addr() - heap.ledger.last_userdata.get(), USERDATA_OFFSET.load(Relaxed));
+        let id = Id { serial: 1 << 40, slot: 499_999 };
+        stamp(&data, id);
+        // SAFETY: its layout was just checked.
+        assert_eq!(unsafe { Stamp::of(data.to_pointer()) }.object(), Some(id));
     }
 }

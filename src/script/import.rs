@@ -129,7 +129,7 @@ impl Importer<'_> {
                 own.kind = call.scene().object(own.id).map_or(own.kind, |object| object.kind);
                 (own.id, own.gone.is_some())
             };
-            heap::stamp(call.lua, &handle, id.serial)?;
+            heap::stamp(&handle, id);
             if call.scene().object(id).is_some() {
                 living.raw_set(id.slot + 1, handle)?;
                 continue;

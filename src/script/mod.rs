@@ -1,6 +1,7 @@
 //! One Lua state running one version of a scene's script.
 
 pub mod api;
+mod blocks;
 mod convert;
 mod export;
 mod fault;
@@ -13,6 +14,7 @@ pub mod leash;
 mod order;
 mod patterns;
 mod sandbox;
+mod vectors;
 
 pub use fault::Fault;
 pub use host::{Effect, Host, Requests, Sink};

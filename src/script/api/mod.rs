@@ -9,11 +9,11 @@ mod objects;
 pub mod reference;
 mod session;
 mod settings;
+mod shortcuts;
 mod sound;
 mod vector;
 
 pub use hit::{HitRecord, hit_arguments};
-pub use vector::Vector;
 
 use super::convert::describe;
 use super::host::{Answer, Call, Complaint, Host, bind};
@@ -139,7 +139,13 @@ fn library(lua: &Lua, host: &Rc<Host>, name: &'static str) -> mlua::Result<Table
     for entry in entries() {
         match entry.owner {
             Owner::Library(owner) if owner == name => table.raw_set(entry.name, entry.function(lua, host, false)?)?,
-            Owner::Global if entry.name == name => metatable.raw_set("__call", entry.function(lua, host, true)?)?,
+            Owner::Global if entry.name == name => {
+                let call = entry.function(lua, host, true)?;
+                metatable.raw_set(
+                    "__call",
+                    if name == "vec" { shortcuts::before(lua, host, shortcuts::make_vector, call)? } else { call },
+                )?
+            }
             _ => {}
         }
     }

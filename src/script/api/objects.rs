@@ -1,12 +1,12 @@
 //! The constructors, and reading and writing an object's fields.
 
 use super::Owner::{self, Global};
-use super::{Args, Methods, api, key_text, with_name};
+use super::{Args, Methods, api, key_text, shortcuts, with_name};
 use crate::scene::field::{Access, Type};
 use crate::scene::{Field, Kind};
 use crate::script::convert::refusal;
 use crate::script::handle::{Handle, keepsake};
-use crate::script::host::{Answer, Call, Complaint, Host, hosted};
+use crate::script::host::{Answer, Call, Complaint, Host, bind, hosted};
 use mlua::{AnyUserData, Lua, MetaMethod, UserDataFields, UserDataMethods, Value};
 use std::rc::Rc;
 
@@ -108,12 +108,15 @@ fn describe(call: Call, handle: &Handle) -> String {
 
 pub(super) fn register(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     let methods = Methods::new(lua, host, |owner| matches!(owner, Owner::Objects(_)))?;
+    let index = bind(lua, host, move |call, (this, key): (AnyUserData, Value)| read(call, &methods, &this, &key))?;
+    let index = shortcuts::before(lua, host, shortcuts::read_field, index)?;
+    let assign =
+        bind(lua, host, |call, (this, key, value): (AnyUserData, Value, Value)| write(call, &this, &key, &value))?;
+    let assign = shortcuts::before(lua, host, shortcuts::write_motion, assign)?;
     lua.register_userdata_type::<Handle>(|class| {
         class.add_meta_field("__name", "Carom object");
-        let index = move |call: Call, (this, key): (AnyUserData, Value)| read(call, &methods, &this, &key);
-        class.add_meta_function(MetaMethod::Index, hosted(host, index));
-        let assign = |call: Call, (this, key, value): (AnyUserData, Value, Value)| write(call, &this, &key, &value);
-        class.add_meta_function(MetaMethod::NewIndex, hosted(host, assign));
+        class.add_meta_field(MetaMethod::Index, index);
+        class.add_meta_field(MetaMethod::NewIndex, assign);
         let text = |call: Call, this: AnyUserData| Ok(describe(call, &*this.borrow::<Handle>()?));
         class.add_meta_function(MetaMethod::ToString, hosted(host, text));
     })

@@ -1,16 +1,31 @@
 //! `vec`: an immutable pair of numbers.
 
 use super::Owner::{self, Global, Library};
+use super::shortcuts::{self, operate};
 use super::{Args, Methods, api, key_text, names_of, no_such, with_name};
 use crate::geometry::{angle_of, unit};
 use crate::script::convert::{self, describe};
-use crate::script::host::{Answer, Call, Host, hosted};
+use crate::script::host::{Answer, Call, Host, bind};
+use crate::script::vectors;
 use glam::DVec2;
-use mlua::{Lua, MetaMethod, UserDataFields, UserDataMethods, UserDataRef, Value};
+use mlua::{Lua, Value};
 use std::rc::Rc;
 
-#[derive(Clone, Copy)]
-pub struct Vector(pub DVec2);
+pub(super) struct Operation {
+    method: &'static str,
+    verb: &'static str,
+    pub takes_number: bool,
+    pub work: fn(DVec2, DVec2) -> DVec2,
+    shortcut: mlua::ffi::lua_CFunction,
+}
+
+#[rustfmt::skip]
+pub(super) const OPERATIONS: [Operation; 4] = [
+    Operation { method: "__add", verb: "add", takes_number: false, work: |a, b| a + b, shortcut: operate::<0> },
+    Operation { method: "__sub", verb: "subtract", takes_number: false, work: |a, b| a - b, shortcut: operate::<1> },
+    Operation { method: "__mul", verb: "multiply", takes_number: true, work: |a, b| a * b, shortcut: operate::<2> },
+    Operation { method: "__div", verb: "divide", takes_number: true, work: |a, b| a / b, shortcut: operate::<3> },
+];
 
 api! {
     Global, "vec" ("x: number, y: number") -> "Vector",
@@ -65,10 +80,11 @@ fn text(vector: DVec2) -> String {
 
 pub(super) fn register(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     let methods = Methods::new(lua, host, |owner| owner == Owner::Vector)?;
-    let index = move |call: Call, (this, key): (UserDataRef<Vector>, Value)| {
+    let index = move |call: Call, (this, key): (Value, Value)| {
+        let this = parts(&this);
         let found = with_name(&key, |name| match (name, key.as_integer()) {
-            ("x", _) | (_, Some(1)) => Some(Value::Number(this.0.x)),
-            ("y", _) | (_, Some(2)) => Some(Value::Number(this.0.y)),
+            ("x", _) | (_, Some(1)) => Some(Value::Number(this.x)),
+            ("y", _) | (_, Some(2)) => Some(Value::Number(this.y)),
             (_, Some(_)) => Some(Value::Nil),
             _ => methods.get(call.lua, name, |_| true),
         });
@@ -80,33 +96,32 @@ pub(super) fn register(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
             format!("write ball.{part} = 5 for a position or ball.v{part} = 5 for a velocity, or make a new vec");
         Err(format!("a vector can't be changed: {advice}").into())
     };
-    type Operation = (MetaMethod, &'static str, bool, fn(DVec2, DVec2) -> DVec2);
-    let operations: [Operation; 4] = [
-        (MetaMethod::Add, "add", false, |a, b| a + b),
-        (MetaMethod::Sub, "subtract", false, |a, b| a - b),
-        (MetaMethod::Mul, "multiply", true, |a, b| a * b),
-        (MetaMethod::Div, "divide", true, |a, b| a / b),
-    ];
-    lua.register_userdata_type::<Vector>(|class| {
-        class.add_meta_field("__name", "vector");
-        class.add_meta_function(MetaMethod::Index, hosted(host, index));
-        class.add_meta_function(MetaMethod::NewIndex, hosted(host, assign));
-        for (method, verb, takes_number, operate) in operations {
-            let run = move |call: Call, (a, b): (Value, Value)| {
-                let operand = |value| {
-                    convert::number(value).filter(|_| takes_number).map(DVec2::splat).or_else(|| convert::vector(value))
-                };
-                let operands = operand(&a).zip(operand(&b));
-                let (a, b) = operands.ok_or_else(|| format!("can't {verb} {} and {}", describe(&a), describe(&b)))?;
-                call.vec(operate(a, b))
+    let metatable = lua.create_table()?;
+    metatable.raw_set("__name", "vector")?;
+    metatable.raw_set("__metatable", false)?;
+    metatable.raw_set("__index", shortcuts::before(lua, host, shortcuts::read_part, bind(lua, host, index)?)?)?;
+    metatable.raw_set("__newindex", bind(lua, host, assign)?)?;
+    for Operation { method, verb, takes_number, work, shortcut } in OPERATIONS {
+        let run = move |call: Call, (a, b): (Value, Value)| {
+            let operand = |value| {
+                convert::number(value).filter(|_| takes_number).map(DVec2::splat).or_else(|| convert::vector(value))
             };
-            class.add_meta_function(method, hosted(host, run));
-        }
-        class.add_meta_function(MetaMethod::Unm, hosted(host, |call, this: UserDataRef<Vector>| call.vec(-this.0)));
-        class.add_meta_function(MetaMethod::Eq, |_, (a, b): (Value, Value)| {
-            Ok(convert::vector(&a) == convert::vector(&b))
-        });
-        class.add_meta_method(MetaMethod::ToString, |_, this, ()| Ok(text(this.0)));
-        class.add_meta_function(MetaMethod::Concat, |_, (a, b): (Value, Value)| Ok(a.to_string()? + &b.to_string()?));
-    })
+            let operands = operand(&a).zip(operand(&b));
+            let (a, b) = operands.ok_or_else(|| format!("can't {verb} {} and {}", describe(&a), describe(&b)))?;
+            call.vec(work(a, b))
+        };
+        metatable.raw_set(method, shortcuts::before(lua, host, shortcut, bind(lua, host, run)?)?)?;
+    }
+    metatable.raw_set("__unm", bind(lua, host, |call, this: Value| call.vec(-parts(&this)))?)?;
+    let are_equal = |_: &Lua, (a, b): (Value, Value)| Ok(convert::vector(&a) == convert::vector(&b));
+    metatable.raw_set("__eq", lua.create_function(are_equal)?)?;
+    metatable.raw_set("__tostring", lua.create_function(|_, this: Value| Ok(text(parts(&this))))?)?;
+    metatable
+        .raw_set("__concat", lua.create_function(|_, (a, b): (Value, Value)| Ok(a.to_string()? + &b.to_string()?))?)?;
+    vectors::set_metatable(lua, metatable)
+}
+
+/// Of the vector whose metamethod is running.
+fn parts(this: &Value) -> DVec2 {
+    convert::vector(this).unwrap_or_default()
 }

@@ -1,0 +1,169 @@
+//! Bare C functions for what scripts do most: a body's fields, and sums of vectors. mlua's wrapping would make each
+//! ten times as slow.
+//!
+//! A shortcut only ever does what the full binding would. All else, and every error, it hands on to that binding, which
+//! is its first upvalue. Lua's errors jump out of these functions, so no borrow may be held across a call into Lua.
+
+use crate::scene::field::{FURTHEST, Type};
+use crate::scene::{Field, Value};
+use crate::script::host::Host;
+use crate::script::{heap, vectors};
+use glam::DVec2;
+use mlua::{Function, LightUserData, Lua, ffi};
+use std::ffi::c_int;
+use std::rc::Rc;
+
+type State = *mut ffi::lua_State;
+
+/// A name or tag of up to this many bytes is copied to the stack, where an error can't leak it.
+const SHORT_TEXT: usize = 40;
+
+/// `full` must hold the host, as every binding does, and so keeps the pointer good.
+pub(super) fn before(
+    lua: &Lua,
+    host: &Rc<Host>,
+    shortcut: ffi::lua_CFunction,
+    full: Function,
+) -> mlua::Result<Function> {
+    let host = LightUserData(Rc::as_ptr(host).cast_mut().cast());
+    // SAFETY: the two upvalues are on the stack.
+    unsafe { lua.exec_raw((full, host), |state| ffi::lua_pushcclosure(state, shortcut, 2)) }
+}
+
+/// The arguments of a shortcut that is running.
+#[derive(Clone, Copy)]
+struct Stack(State);
+
+impl Stack {
+    fn host(&self) -> &Host {
+        // SAFETY: see `before`.
+        unsafe { &*ffi::lua_touserdata(self.0, ffi::lua_upvalueindex(2)).cast() }
+    }
+
+    /// Empty for what is no string.
+    fn name(&self, index: c_int) -> &str {
+        // SAFETY: the string stays on the stack.
+        unsafe {
+            if ffi::lua_type(self.0, index) != ffi::LUA_TSTRING {
+                return "";
+            }
+            let mut length = 0;
+            let start = ffi::lua_tolstring(self.0, index, &mut length);
+            str::from_utf8(std::slice::from_raw_parts(start.cast(), length)).unwrap_or_default()
+        }
+    }
+
+    /// A number or a vector, or else `Nil`.
+    fn value(self, index: c_int) -> Value {
+        // SAFETY: only the stack is read.
+        unsafe {
+            match ffi::lua_type(self.0, index) {
+                ffi::LUA_TNUMBER if ffi::lua_isinteger(self.0, index) != 0 => {
+                    Value::Int(ffi::lua_tointeger(self.0, index))
+                }
+                ffi::LUA_TNUMBER => Value::Num(ffi::lua_tonumber(self.0, index)),
+                _ => vectors::at(ffi::lua_touserdata(self.0, index)).map_or(Value::Nil, Value::Vec),
+            }
+        }
+    }
+
+    /// The object of the first argument, and the field that the second names.
+    fn target(self) -> Option<(crate::scene::Id, Field)> {
+        // SAFETY: it is null, or a userdata that a script holds.
+        let id = unsafe { heap::Stamp::of(ffi::lua_touserdata(self.0, 1)) }.object()?;
+        Some((id, Field::named(self.name(2))?))
+    }
+
+    /// Pushes the `data` of the first argument, if it has been made. mlua keeps user values in a list.
+    fn push_data(self) -> bool {
+        // SAFETY: the first argument is a userdata, and there is room for two more values.
+        unsafe {
+            let count = ffi::lua_gettop(self.0);
+            let is_made = ffi::lua_getiuservalue(self.0, 1, 1) == ffi::LUA_TTABLE
+                && ffi::lua_rawgeti(self.0, -1, 1) == ffi::LUA_TTABLE;
+            if !is_made {
+                ffi::lua_settop(self.0, count);
+            }
+            is_made
+        }
+    }
+
+    /// Returns a plain value to the script, or else whatever the full binding makes of the call.
+    fn give(self, value: Option<Value>) -> c_int {
+        // SAFETY: a C function has room for twenty values, and nothing that needs dropping is left when an error jumps.
+        unsafe {
+            match value {
+                Some(Value::Int(whole)) => ffi::lua_pushinteger(self.0, whole),
+                Some(Value::Num(number)) => ffi::lua_pushnumber(self.0, number),
+                Some(Value::Nil) => ffi::lua_pushnil(self.0),
+                Some(Value::Text(text)) if text.len() <= SHORT_TEXT => {
+                    let (mut copy, length) = ([0; SHORT_TEXT], text.len());
+                    copy[..length].copy_from_slice(&text);
+                    drop(text);
+                    ffi::lua_pushlstring(self.0, copy.as_ptr().cast(), length);
+                }
+                Some(Value::Bool(flag)) => ffi::lua_pushboolean(self.0, flag.into()),
+                Some(Value::Vec(vector)) => vectors::push(self.0, vector),
+                other => {
+                    drop(other);
+                    ffi::lua_pushvalue(self.0, ffi::lua_upvalueindex(1));
+                    ffi::lua_insert(self.0, 1);
+                    ffi::lua_call(self.0, ffi::lua_gettop(self.0) - 1, 1);
+                }
+            }
+        }
+        1
+    }
+}
+
+pub(super) unsafe extern "C-unwind" fn read_field(state: State) -> c_int {
+    let stack = Stack(state);
+    let target = stack.target();
+    if target.is_some_and(|(_, field)| field == Field::Data) && stack.push_data() {
+        return 1;
+    }
+    stack.give(target.filter(|(_, field)| *field != Field::Data).and_then(|(id, field)| {
+        let scene = stack.host().scene.try_borrow().ok()?;
+        let object = scene.object(id)?;
+        object.kind.field(field).map(|_| scene.get(object, field))
+    }))
+}
+
+pub(super) unsafe extern "C-unwind" fn write_motion(state: State) -> c_int {
+    let stack = Stack(state);
+    let written = stack.target().filter(|(_, field)| *field <= Field::Spin).and_then(|(id, field)| {
+        let (mut scene, value) = (stack.host().scene.try_borrow_mut().ok()?, stack.value(3));
+        let fits = match scene.object(id)?.kind.field(field)?.ty {
+            Type::Number(low, high) => (low..=high).contains(&value.number()?),
+            _ => value.vector()?.abs().cmple(DVec2::splat(FURTHEST)).all(),
+        };
+        fits.then(|| scene.set(id, field, value).ok())?
+    });
+    if written.is_some() { 0 } else { stack.give(None) }
+}
+
+pub(super) unsafe extern "C-unwind" fn read_part(state: State) -> c_int {
+    let stack = Stack(state);
+    stack.give(match (stack.value(1).vector(), stack.name(2)) {
+        (Some(vector), "x") => Some(Value::Num(vector.x)),
+        (Some(vector), "y") => Some(Value::Num(vector.y)),
+        _ => None,
+    })
+}
+
+/// `vec(x, y)`, whose first argument is the table `vec`.
+pub(super) unsafe extern "C-unwind" fn make_vector(state: State) -> c_int {
+    let stack = Stack(state);
+    let parts = stack.value(2).number().zip(stack.value(3).number());
+    stack.give(parts.map(DVec2::from).filter(|vector| vector.abs().cmple(DVec2::splat(FURTHEST)).all()).map(Value::Vec))
+}
+
+/// The operation at that index of `vector::OPERATIONS`.
+pub(super) unsafe extern "C-unwind" fn operate<const WHICH: usize>(state: State) -> c_int {
+    let (stack, operation) = (Stack(state), &super::vector::OPERATIONS[WHICH]);
+    let operand = |index: c_int| {
+        let value = stack.value(index);
+        value.vector().or_else(|| value.number().filter(|_| operation.takes_number).map(DVec2::splat))
+    };
+    stack.give(operand(1).zip(operand(2)).map(|(a, b)| Value::Vec((operation.work)(a, b))))
+}
