@@ -6,6 +6,7 @@ mod command_line;
 mod desktop;
 mod errors;
 mod gallery;
+mod manual;
 mod pinned;
 mod sandbox;
 #[cfg(target_os = "linux")]

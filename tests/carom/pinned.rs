@@ -55,7 +55,9 @@ fn a_whole_run_has_its_pinned_hash_on_any_number_of_threads() {
     };
     let path = project("tests/golden/run.hash");
     for threads in [1, 2] {
-        let hash = format!("{:016x}\n", fnv(&play_stored(&format!("--ticks 600 --stats --threads {threads}"))));
+        let args = format!("--ticks 600 --stats --threads {threads}");
+        let busy = Folder::with_scene(std::fs::read(project("tests/golden/busy.lua")).unwrap());
+        let hash = format!("{:016x}\n", fnv(&(play_stored(&args) + &busy.headless(&format!("{args} --dump -")).ok())));
         if is_blessed() && threads == 1 {
             std::fs::write(&path, &hash).unwrap();
         }
