@@ -33,6 +33,7 @@ function on_hit(_, _, hit)
 end
 
 function draw()
-  gfx.text(state.score == 10 and "All down! Press R" or state.score .. " of 10", 400, 30, { size = 32, align = "center" })
+  local score = state.score == 10 and "All down! Press R" or state.score .. " of 10"
+  gfx.text(score, 400, 30, { size = 32, align = "center" })
   gfx.text("Throw the ball at the tower · space adds a ball", 400, 76, { color = "#9aa6b8", align = "center" })
 end

@@ -32,8 +32,10 @@ impl Desk {
     }
 }
 
+type Errand = Box<dyn FnOnce(&mut Desk) + Send>;
+
 pub struct Worker {
-    jobs: Sender<Box<dyn FnOnce(&mut Desk) + Send>>,
+    jobs: Sender<Errand>,
     leash: Arc<Leash>,
     timeout: Duration,
     scene: PathBuf,
@@ -47,7 +49,7 @@ pub struct Failed {
 
 impl Worker {
     pub fn new(scene: &Path, timeout: Duration) -> Self {
-        let (jobs, inbox) = channel::<Box<dyn FnOnce(&mut Desk) + Send>>();
+        let (jobs, inbox) = channel::<Errand>();
         let leash = Arc::new(Leash::default());
         let held = leash.clone();
         let work = move || {

@@ -278,7 +278,7 @@ impl Call<'_> {
     }
 
     #[inline]
-    pub fn to_lua(&self, value: &Value) -> Answer<Lua> {
+    pub fn lua_value(&self, value: &Value) -> Answer<Lua> {
         Ok(match value {
             Value::Nil => Lua::Nil,
             Value::Bool(flag) => Lua::Boolean(*flag),
@@ -286,10 +286,10 @@ impl Call<'_> {
             Value::Num(number) => Lua::Number(*number),
             Value::Text(text) => Lua::String(self.lua.create_string(text)?),
             Value::Vec(vector) => self.vec(*vector)?,
-            Value::Color(_, written) => self.to_lua(written)?,
+            Value::Color(_, written) => self.lua_value(written)?,
             Value::Points(points) => self.list(points.iter().map(|point| self.vec(*point)))?,
             Value::Object(id) => self.handle(*id)?,
-            Value::List(items) => self.list(items.iter().map(|item| self.to_lua(item)))?,
+            Value::List(items) => self.list(items.iter().map(|item| self.lua_value(item)))?,
             Value::Picture(named) => Lua::String(self.lua.create_string(&named.0)?),
         })
     }

@@ -213,7 +213,7 @@ impl Importer<'_> {
                 Ok(declared)
             }
             Item::Value(Value::Object(id)) => self.handle(*id),
-            Item::Value(value) => self.call.to_lua(value),
+            Item::Value(value) => self.call.lua_value(value),
             Item::Table(index) => self.place(*index, old.table(), new.table(), is_unedited || is_list, path),
             Item::Code(_) if matches!(new, Item::Code(_)) => Ok(declared),
             Item::Code(what) => {

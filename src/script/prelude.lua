@@ -1,5 +1,5 @@
 -- The standard library as scenes get it: repeatable, stoppable, and with no way out of the sandbox.
--- luacheck: ignore 121 122 111 112 131 142
+-- luacheck: ignore 121 122 111 112 131 142 143
 
 local engine = ...
 local as_text, must_stop, within, write = engine.as_text, engine.must_stop, engine.within, engine.write

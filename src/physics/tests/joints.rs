@@ -148,7 +148,8 @@ fn a_car_drives_at_the_speed_of_its_wheels() {
 #[test]
 fn a_dragged_chain_does_not_come_apart() {
     let mut rig = Rig::new(0.4, 0.9, 0.0);
-    let last = (1..=10).fold(Err(v(0, 0)), |last, i| Ok(hang(&mut rig, v(0, 20 * i), 6.0, last, rod))).unwrap();
+    let first = hang(&mut rig, v(0, 20), 6.0, Err(v(0, 0)), rod);
+    let last = (2..=10).fold(first, |last, i| hang(&mut rig, v(0, 20 * i), 6.0, Ok(last), rod));
     for tick in 0..300 {
         rig.hold(last, unit(f64::from(tick / 30)) * 600.0);
         rig.run(1);

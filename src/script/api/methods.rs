@@ -157,7 +157,7 @@ fn split_points(args: &mut Args) -> Answer<Value> {
     let points = points.points().filter(|points| (3..=MAX_CORNERS / 2).contains(&points.len()));
     let points = points.ok_or(format!("Asteroid.split takes from 3 to {} points", MAX_CORNERS / 2))?;
     let doubled = asteroid::split(points, roughness.unwrap_or(0.2), &mut args.call.scene_mut().luck.shapes);
-    args.call.to_lua(&Typed::Points(doubled.into()))
+    args.call.lua_value(&Typed::Points(doubled.into()))
 }
 
 fn paint(args: &mut Args, fills: bool) -> Answer<()> {

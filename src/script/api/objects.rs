@@ -70,7 +70,7 @@ fn read(call: Call, methods: &Methods, this: &AnyUserData, key: &Value) -> Answe
             scene.object(handle.id).map(|object| scene.get(object, field)).unwrap_or_default()
         }
     };
-    call.to_lua(&value)
+    call.lua_value(&value)
 }
 
 #[inline]

@@ -118,8 +118,7 @@ fn field_stubs(kind: Kind, as_keys: bool) -> String {
     let stub = |def: &FieldDef| {
         let default = Some(default_of(def)).filter(|default| !default.is_empty() && as_keys);
         let default = default.map_or(String::new(), |default| format!(" Default: {default}."));
-        let mark =
-            if as_keys && def.unset != Unset::Worked("required") || as_keys && kind == Kind::Wall { "?" } else { "" };
+        let mark = if as_keys && (def.unset != Unset::Worked("required") || kind == Kind::Wall) { "?" } else { "" };
         format!("---@field {}{mark} {} {}{default}\n", def.field.name(), lua_type(def.ty, !as_keys), def.help)
     };
     kind.fields().filter(|def| !as_keys || def.access != Access::ReadOnly).map(stub).collect()

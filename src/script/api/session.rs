@@ -52,7 +52,7 @@ fn param(args: &mut Args) -> Answer<Value> {
     let is_overridden = host.params.borrow().overrides().any(|(overridden, _)| overridden == name);
     let value: Result<Typed, _> = host.params.borrow_mut().declare(&name, default, slider, host.is_loading.get());
     host.has_bad_override.set(value.is_err() && is_overridden);
-    args.call.to_lua(&value?)
+    args.call.lua_value(&value?)
 }
 
 fn plot(args: &mut Args) -> Answer<()> {

@@ -41,7 +41,7 @@ fn field(kind: Kind, key: &Value) -> Answer<&'static FieldDef> {
 
 pub(super) fn read(call: Call, kind: Kind, key: &Value) -> Answer<Value> {
     let value = call.scene().setting(kind, field(kind, key)?.field);
-    call.to_lua(&value)
+    call.lua_value(&value)
 }
 
 pub(super) fn write(call: Call, kind: Kind, key: &Value, value: &Value) -> Answer<()> {

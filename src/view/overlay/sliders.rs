@@ -16,7 +16,7 @@ fn shown(window: DVec2, params: &[Param]) -> impl Iterator<Item = (&Param, Bound
     controlled.zip(rows.take_while(move |row| row.max.y < window.y - timeline::HEIGHT - GAP))
 }
 
-pub fn under<'a>(window: DVec2, params: &'a [Param], pointer: DVec2) -> Option<&'a Param> {
+pub fn under(window: DVec2, params: &[Param], pointer: DVec2) -> Option<&Param> {
     let is_hit = |row: &Bounds| {
         Bounds { min: row.min - at(GAP, 0.0), max: row.max + at(GAP, 0.0) }.distance_squared(pointer) == 0.0
     };
