@@ -110,11 +110,16 @@ impl Batches {
         unpushed: &mut [Vec4],
     ) {
         let (normal, tangent, grip) = (contact.normal, contact.normal.perp(), mover::grip(first, second));
-        // For the push and for the rub. A ball without grip is never set spinning.
+        // For the push and for the rub. A ball without grip, or an upright one, is never set spinning.
         let levers = |mover: &Mover, sign: f32| match () {
-            _ if ARE_BALLS || mover.is(Flags::CIRCLE) => {
-                (0.0, if grip > 0.0 { sign * mover.reach as f32 } else { 0.0 })
-            }
+            _ if ARE_BALLS || mover.is(Flags::CIRCLE) => (
+                0.0,
+                if grip > 0.0 && (mover.inv_inertia > 0.0 || !mover.is_free()) {
+                    sign * mover.reach as f32
+                } else {
+                    0.0
+                },
+            ),
             _ if contact.marks.contains(Marks::DEEP) => (0.0, 0.0),
             _ => {
                 let arm = contact.arm + (first.course.centre - mover.course.centre).as_vec2();

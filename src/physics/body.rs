@@ -25,6 +25,8 @@ pub struct Body {
     pub owns_grip: bool,
     pub fixed: bool,
     pub sensor: bool,
+    /// Whether only its own spin turns it.
+    pub upright: bool,
     /// False in a vacant slot too.
     pub active: bool,
     /// Whether a ball was given a spin, and so doesn't merely look as if it rolls.
@@ -60,6 +62,7 @@ impl Default for Body {
             owns_grip: false,
             fixed: false,
             sensor: false,
+            upright: false,
             active: false,
             has_spin: false,
             serial: 0,
@@ -107,7 +110,7 @@ impl Body {
     /// Adds to the velocity whatever the mass, and to the spin if it acts off the centre of mass.
     pub fn push(&mut self, change: DVec2, at: Option<DVec2>) {
         self.vel = (self.vel + change).clamp_length_max(TOP_SPEED);
-        if let Some(at) = at {
+        if let Some(at) = at.filter(|_| !self.upright) {
             self.spin =
                 (self.spin + (at - self.pose().pos).perp_dot(change) / self.shape.inertia()).clamp(-TOP_SPIN, TOP_SPIN);
         }
@@ -129,8 +132,9 @@ impl Body {
     pub fn has_material_of(&self, other: &Body) -> bool {
         let numbers =
             |body: &Body| (body.mass, body.gravity, body.air_friction, body.max_speed, body.bounce, body.grip);
-        let flags =
-            |body: &Body| [body.owns_bounce, body.owns_grip, body.fixed, body.sensor, body.active, body.has_spin];
+        let flags = |body: &Body| {
+            [body.owns_bounce, body.owns_grip, body.fixed, body.sensor, body.upright, body.active, body.has_spin]
+        };
         numbers(self) == numbers(other)
             && flags(self) == flags(other)
             && self.tag == other.tag

@@ -4,7 +4,7 @@ use super::ball_pairs::Meeting;
 use super::history::History;
 use super::manifold::{thin_out, touches};
 use super::mover::{self, Flags, Mover};
-use super::overlap::way_out;
+use super::overlap::{way_out, way_out_for_ball};
 use super::shape::{Shape, Touch};
 use super::sweep::{Cast, Flight, PRECISION};
 use super::{MARGIN, NONE, World};
@@ -29,7 +29,7 @@ bitflags::bitflags! {
         /// It was buried on the tick before.
         const SURFACED = 1 << 2;
         const SENSED = 1 << 3;
-        /// The polygon is buried, and this is its way out.
+        /// The body is buried, and this is its way out.
         const DEEP = 1 << 4;
         /// It is with a side, against which the ball keeps its law unless something else pushes it.
         const LAWFUL = 1 << 5;
@@ -116,7 +116,11 @@ impl World {
             return sorting.swept.push((a, b));
         }
         // In a crowd an impact would set off a chain of others, so the solver takes it whatever its speed.
-        let crowded = first.is_hemmed_in() || second.is_hemmed_in();
+        // A strike on a pinned body reaches no further than its joints.
+        let lone = |pinned: &Mover, other: &Mover| {
+            !pinned.is(Flags::PILED | Flags::LOADED | Flags::ASLEEP) && other.is_free() && !other.is_hemmed_in()
+        };
+        let crowded = (first.is_hemmed_in() && !lone(first, second)) || (second.is_hemmed_in() && !lone(second, first));
         let are_balls = (first.flags & second.flags).contains(Flags::CIRCLE);
         if are_balls && second.is_free() && is_clash(first, second) {
             if self.is_clash_too_many(a, b) {
@@ -171,6 +175,12 @@ impl World {
             }
         }
         let mut marks = if is_lawful { Marks::LAWFUL } else { Marks::empty() };
+        if let (Shape::Circle(radius), Shape::Land(_), [touch]) = (flight.shape, other.shape, &mut found[..])
+            && touch.gap < -radius
+            && let Some(way) = way_out_for_ball(*radius, flight.course.centre, *touch, other.at(0.0), &self.room())
+        {
+            (*touch, marks) = (way, Marks::DEEP);
+        }
         if let (Shape::Polygon(hull), Shape::Polygon(_) | Shape::Wall(_) | Shape::Land(_)) = (flight.shape, other.shape)
         {
             let was_buried = history.any_deep && history.marks(a, b).contains(Marks::DEEP);
@@ -180,7 +190,9 @@ impl World {
                     && (self.steps + u64::from(a)).is_multiple_of(DEEP_CHECK_PERIOD)
                     && u64::from(first.idle.min(second.idle)) <= DEEP_CHECK_PERIOD)
                 || was_buried;
-            if let Some(touch) = is_due.then(|| way_out(hull, &flight.at(0.0).pose, other.at(0.0))).flatten() {
+            if let Some(touch) =
+                is_due.then(|| way_out(hull, &flight.at(0.0).pose, other.at(0.0), &self.room())).flatten()
+            {
                 buried.push((a, b));
                 self.movers[a as usize].flags |= Flags::BURIED;
                 return self.add_contact(a, b, touch, 0.0, Marks::DEEP, history);

@@ -1,26 +1,18 @@
 //! Follows the paths through the tick and bounces each strike at its own moment, earliest first.
 
-use super::body::limited;
+use super::bounce::{MOST_BOUNCES, bounce, bounce_by_law, gives_way};
 use super::contacts::{Contact, Marks, Sorting};
 use super::manifold::touches;
 use super::mover::{self, Flags, Mover};
 use super::overlap::overlap;
-use super::shape::{Shape, Side, Touch};
-use super::strike::{Party, Strike};
+use super::shape::{Shape, Touch};
 use super::strips::{Entry, Strips};
-use super::sweep::{Flight, GUARD_DEPTH, ball_strike, first_strike, within_reach};
-use super::{Hit, MARGIN, MAX_PAIRS, NONE, TOP_SPEED, TOP_SPIN, World};
+use super::sweep::{Flight, ball_strike, first_strike, within_reach};
+use super::{Hit, MARGIN, MAX_PAIRS, NONE, World};
 use crate::geometry::Bounds;
-use glam::{DVec2, DVec3};
+use glam::DVec2;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-
-/// After this many impacts in a tick a body stops bouncing. After twice as many it keeps pace with what it hit.
-const MOST_BOUNCES: u16 = 48;
-/// After this many lossy impacts with free bodies in a tick, a body is in a crowd and the solver takes over.
-const MOST_JOSTLES: u8 = 5;
-/// With this share of a tick's curving for each impact so far, a turning shape hops about 7 times in a tick.
-const LIFT: f64 = 0.02;
 
 #[derive(Clone, Copy)]
 struct Impact {
@@ -37,6 +29,8 @@ pub(super) struct Impacts {
     foreseen: Vec<Impact>,
     touches: Vec<Touch>,
     nearby: Vec<u32>,
+    /// Bodies whose paths the last strike bent by way of joints.
+    jolted: Vec<u32>,
 }
 
 /// What the pass works on, besides the world.
@@ -89,6 +83,9 @@ impl Impacts {
                 let are_balls = impact.pair.iter().all(|slot| world.movers[*slot as usize].is(Flags::CIRCLE));
                 let except = if is_carried || are_balls { impact.pair[other] } else { NONE };
                 self.look_ahead(world, stage, impact.pair[side], except, time);
+            }
+            while let Some(slot) = self.jolted.pop() {
+                self.look_ahead(world, stage, slot, NONE, time);
             }
         }
     }
@@ -215,135 +212,11 @@ impl Impacts {
                 }) {
                     self.touches.push(touch);
                 }
-                bounce(world, &self.touches, &mut hit)
+                bounce(world, &self.touches, &mut hit, &mut self.jolted)
             }
         };
         record(world, stage, hit, if rebounds { Marks::empty() } else { Marks::TOUCHING });
     }
-}
-
-/// Whether an impact with `other` changes the body's path. One that is hemmed in keeps its path and takes only the
-/// velocity, for the solver to pass on in the next tick. Nothing stands up to a surface.
-#[inline]
-fn gives_way(mover: &Mover, other: &Mover) -> bool {
-    match other.is(Flags::FIXED) {
-        true => {
-            !mover.is(Flags::FIXED | Flags::ASLEEP)
-                && (!mover.is(Flags::CRUSHED) || (other.course.path, other.course.turn) == (DVec2::ZERO, 0.0))
-        }
-        false => mover.is_free() && !mover.is_hemmed_in(),
-    }
-}
-
-/// Step 6 of the ball's law. Says whether the ball rebounds.
-fn bounce_by_law(world: &mut World, side: Side, hit: &mut Hit) -> bool {
-    let (ball, wall) = (&world.bodies[hit.a as usize], &world.bodies[hit.b as usize]);
-    let (mover, axis, inward) = (&mut world.movers[hit.a as usize], side.axis(), side.normal()[side.axis()]);
-    hit.speed = (-mover.vel[axis] * inward).max(0.0);
-    let rebound = hit.speed * if wall.owns_bounce { wall.bounce } else { ball.bounce };
-    let rebound = if rebound > -ball.gravity[axis] * inward { rebound } else { 0.0 };
-    if hit.speed > 0.0 {
-        mover.vel[axis] = rebound * inward + 0.0;
-    }
-    (mover.course.centre[axis], mover.course.path[axis]) = (wall.pos[axis] + inward * mover.reach, 0.0);
-    mover.impacts += 1;
-    hit.impulse = (hit.speed + rebound) * ball.mass;
-    rebound > 0.0
-}
-
-/// Bounces two bodies at `touches`, and bends their paths. Says whether they rebound.
-fn bounce(world: &mut World, touches: &[Touch], hit: &mut Hit) -> bool {
-    let (slots, time) = ([hit.a as usize, hit.b as usize], hit.time);
-    let Ok([first, second]) = world.movers.get_disjoint_mut(slots) else { return false };
-    let party = |mover: &Mover| Party {
-        motion: if mover.is_free() {
-            mover.vel.extend(mover.spin)
-        } else {
-            mover.course.path.extend(mover.course.turn)
-        },
-        lightness: Party::lightness_of(mover),
-        centre: mover.course.centre_at(time),
-        is_round: mover.is(Flags::CIRCLE),
-    };
-    let before = [party(first), party(second)];
-    let mut strike = Strike::new(&before, touches);
-
-    let lags = [first.lag(time), second.lag(time)];
-    let mut after = before;
-    (0..2).for_each(|side| after[side].motion += lags[side]);
-    hit.speed = strike.approach(&after).max(0.0);
-    let (bounciness, is_tired) =
-        (f64::from(mover::bounce(first, second)), first.impacts.max(second.impacts) >= MOST_BOUNCES);
-    let rebounds =
-        hit.speed > f64::from(first.calm.max(second.calm)) && bounciness > 0.0 && (!is_tired || bounciness == 1.0);
-    if rebounds {
-        hit.impulse = strike.resolve(&mut after, bounciness);
-        (0..2).for_each(|side| after[side].motion -= lags[side]);
-    } else {
-        after = before;
-        hit.impulse = strike.resolve(&mut after, 0.0);
-    }
-    strike.rub(&mut after, touches, mover::grip(first, second).into());
-
-    if bounciness > 1.0 {
-        for party in after.iter_mut().filter(|party| party.lightness != DVec3::ZERO) {
-            party.motion =
-                limited(party.motion.truncate(), TOP_SPEED).extend(party.motion.z.clamp(-TOP_SPIN, TOP_SPIN));
-        }
-    }
-
-    // The paths take the same change, and whatever more it needs for them to stop closing.
-    let gives = [gives_way(first, second), gives_way(second, first)];
-    let is_jostle = first.is_free() && second.is_free() && bounciness < 1.0;
-    let movers = [first, second];
-    let mut paths = [0, 1].map(|side| {
-        let (course, change) = (&movers[side].course, after[side].motion - before[side].motion);
-        let lightness = if movers[side].is_free() { before[side].lightness } else { DVec3::new(1.0, 1.0, 0.0) };
-        let (change, lightness) = if gives[side] { (change, lightness) } else { (DVec3::ZERO, DVec3::ZERO) };
-        Party { motion: course.path.extend(course.turn) + change, lightness, ..before[side] }
-    });
-    let lift = lift(movers[0], movers[1], touches, time);
-    if strike.approach(&paths) > -lift {
-        strike.part(&mut paths, lift);
-    }
-    for (side, mover) in movers.into_iter().enumerate() {
-        if mover.is_free() {
-            (mover.vel, mover.spin) = (after[side].motion.truncate(), after[side].motion.z);
-        }
-        if gives[side] {
-            // A path that went on in another direction would tear it from its pin.
-            let is_stopped = mover.is(Flags::ANCHORED) && paths[1 - side].motion == DVec3::ZERO;
-            let is_carried = (is_stopped || mover.impacts >= 2 * MOST_BOUNCES) && !gives[1 - side];
-            let motion =
-                if is_carried { paths[1 - side].carrying(paths[side].centre, 1.0 - time) } else { paths[side].motion };
-            mover.bend(time, motion.truncate(), motion.z);
-            mover.flags |= Flags::DEFLECTED;
-            mover.impacts += 1;
-            mover.jostles = mover.jostles.saturating_add(is_jostle.into());
-            let is_spent = mover.impacts > if bounciness == 1.0 { 2 * MOST_BOUNCES } else { MOST_BOUNCES };
-            mover.flags.set(Flags::CRUSHED, mover.impacts >= 2 * MOST_BOUNCES + 16);
-            if mover.jostles >= MOST_JOSTLES || (is_jostle && !gives[1 - side]) || is_spent {
-                mover.flags |= Flags::LOADED;
-            }
-        } else if mover.is(Flags::ASLEEP) && mover.is_free() {
-            world.sleepers.struck.push(slots[side] as u32);
-        }
-    }
-    rebounds
-}
-
-/// The least speed at which the paths leave a strike. What turns curves back into what it has just left, so each new
-/// strike gives it more room, in step with that curving. Otherwise they would come ever sooner and never end.
-#[inline]
-fn lift(a: &Mover, b: &Mover, touches: &[Touch], time: f64) -> f64 {
-    let turn_of = |mover: &Mover| if mover.is(Flags::CIRCLE) { 0.0 } else { mover.course.turn.abs() };
-    let turn = turn_of(a) + turn_of(b);
-    let Some(touch) = touches.first().filter(|_| turn > 0.0 || !a.is(Flags::CIRCLE)) else { return 0.0 };
-    let arm = |mover: &Mover| touch.point.distance(mover.course.centre_at(time));
-    let curving = turn * (a.course.path.distance(b.course.path) + turn_of(a) * arm(a) + turn_of(b) * arm(b));
-    let count = f64::from(a.impacts.max(b.impacts).min(16));
-    let sunk = touches.iter().fold(0.0f64, |sunk, touch| sunk.max(-touch.gap));
-    1e-4 + LIFT * count * curving.min(count) + (sunk - GUARD_DEPTH).clamp(0.0, 1.0)
 }
 
 /// Keeps a meeting for the next tick, and reports it if the pair was not touching already.

@@ -67,7 +67,9 @@ impl World {
             self.movers[slot as usize].flags.remove(Flags::FROM_JOINTS);
         }
         self.linked.clear();
-        for joint in self.joints.values() {
+        self.ties.clear();
+        for (&tie, joint) in &self.joints {
+            self.ties.extend(joint.members().map(|slot| (slot, tie)));
             let flags = match (joint.link, joint.b) {
                 (Link::Pin { .. }, None) => Flags::FROM_JOINTS,
                 (Link::Pin { .. }, _) => Flags::JOINTED | Flags::PINNED,
@@ -77,5 +79,6 @@ impl World {
             self.linked.extend(joint.b.map(|b| (joint.a.min(b), joint.a.max(b))));
         }
         self.linked.sort_unstable();
+        self.ties.sort_unstable();
     }
 }

@@ -18,7 +18,7 @@ const PUSH_OUT: f32 = 1.5;
 ///
 /// Corrections that add up from pass to pass act on a whole stack like a spring without damping, and if that spring is
 /// softer than the contacts are meant to be, the stack sways more and more. Overshooting stiffens it by ω / (2 - ω).
-const OVERSHOOT: f32 = 1.4;
+pub(super) const OVERSHOOT: f32 = 1.4;
 
 /// A body in the solver.
 #[derive(Clone, Copy, Default)]
@@ -141,14 +141,15 @@ pub(super) fn solve<S: Simd, const SPRINGY: bool>(
     batches: &mut Batches,
     states: &mut [State],
     is_first: bool,
+    overshoot: f32,
 ) {
     // The first pass of a substep also counts the impulse that the substep started with.
     let warm = f32::from(u8::from(is_first));
     let states = &mut States(&mut states[..batches.state_count()]);
     for (batch, place) in batches.all.iter_mut().zip(&batches.lever_places) {
         match batches.levers.get(*place as usize) {
-            Some(levers) => solve_batch::<S, SPRINGY>(simd, batch, Some(levers), states, warm),
-            None => solve_batch::<S, SPRINGY>(simd, batch, None, states, warm),
+            Some(levers) => solve_batch::<S, SPRINGY>(simd, batch, Some(levers), states, warm, overshoot),
+            None => solve_batch::<S, SPRINGY>(simd, batch, None, states, warm, overshoot),
         }
     }
 }
@@ -160,6 +161,7 @@ fn solve_batch<S: Simd, const SPRINGY: bool>(
     levers: Option<&Levers>,
     states: &mut States,
     warm: f32,
+    overshoot: f32,
 ) {
     let (get, all) = (|lanes: &Lanes| f32x8::load_array_ref(simd, lanes), |value: f32| f32x8::splat(simd, value));
     let (nx, ny, zero) = (get(&batch.normal[0]), get(&batch.normal[1]), all(0.0));
@@ -195,7 +197,7 @@ fn solve_batch<S: Simd, const SPRINGY: bool>(
     } else {
         old - mass * (speed + larger(closing, zero))
     };
-    let push = larger(old.simd_gt(zero).select(old + (push - old) * OVERSHOOT, push), zero);
+    let push = larger(old.simd_gt(zero).select(old + (push - old) * overshoot, push), zero);
     let pushed = push - old;
     batch.push = push.to_array();
     batch.total = (get(&batch.total) + (pushed + old * warm)).to_array();

@@ -61,6 +61,8 @@ bitflags::bitflags! {
         const CAPPED = 1 << 27;
         /// The pointer has overridden its weight.
         const STEERED = 1 << 28;
+        /// A contact did more than guide it along a still surface.
+        const ROUGHED = 1 << 29;
 
         const FROM_JOINTS = Self::JOINTED.bits() | Self::PINNED.bits() | Self::ANCHORED.bits();
         /// These follow from the body, and change only with it.
@@ -152,6 +154,8 @@ pub(super) struct Mover {
     /// What it leaves the tick with. This differs from the path where it was stopped on the way.
     pub vel: DVec2,
     pub spin: f64,
+    /// The normal of what stands still behind it, if it has struck such a thing in this tick.
+    pub backing: Vec2,
     /// Sleepers wake together with all that have the same number.
     pub island: u32,
     /// How many balls it was found deep in.
@@ -204,7 +208,7 @@ impl Mover {
         (self.vel, self.spin) = (if body.fixed { body.vel } else { body.flight_velocity() }, body.spin);
         let Pose { pos: centre, rot } = body.pose();
         self.course = Course { centre, path: self.vel, angle: body.angle, turn: body.spin, rot };
-        (self.state, self.impacts, self.clashes, self.jostles) = (NONE, 0, 0, 0);
+        (self.state, self.impacts, self.clashes, self.jostles, self.backing) = (NONE, 0, 0, 0, Vec2::ZERO);
     }
 
     /// Works out what stays the same until the body is edited.
@@ -225,7 +229,11 @@ impl Mover {
             true => (0.0, 0.0, 0.0),
             false => {
                 let mass = body.mass as f32;
-                (1.0 / mass, 1.0 / (mass * body.shape.inertia() as f32), CALM_TICKS * body.gravity.as_vec2().length())
+                (
+                    1.0 / mass,
+                    if body.upright { 0.0 } else { 1.0 / (mass * body.shape.inertia() as f32) },
+                    CALM_TICKS * body.gravity.as_vec2().length(),
+                )
             }
         };
     }

@@ -1,4 +1,4 @@
-//! Whether two shapes overlap at all, and the way out for a polygon that lies deep in something.
+//! Whether two shapes overlap at all, and the way out for a body that lies deep in something.
 
 use super::shape::{Hull, Placed, Shape, Touch};
 use crate::geometry::{Bounds, Edge, Outline, Pose, polygon, segments_meet, unit};
@@ -64,7 +64,7 @@ fn encloses(ring: &[DVec2], outline: &mut Option<Outline>, point: DVec2) -> bool
 }
 
 /// The shortest way out for a polygon that is too deep in `b` for its corners to agree on one.
-pub(super) fn way_out(hull: &Hull, pose: &Pose, b: Placed) -> Option<Touch> {
+pub(super) fn way_out(hull: &Hull, pose: &Pose, b: Placed, room: &Bounds) -> Option<Touch> {
     let local = pose.within(&b.pose);
     let edges = hull.outline.edges();
     let inward = |edge: &Edge| (edge.before.perp() + edge.dir.perp()).normalize_or_zero();
@@ -81,9 +81,33 @@ pub(super) fn way_out(hull: &Hull, pose: &Pose, b: Placed) -> Option<Touch> {
     if is_clear(DVec2::ZERO) {
         return None;
     }
+    let (way, distance) = shortest_way(pose.pos, room, |shift| is_clear(b.pose.unturn(shift)))?;
+    Some(Touch { point: pose.pos, normal: way, gap: -distance - hull.skin })
+}
+
+/// For a ball that is buried in land, another way out than the `nearest`, if a side stands in the way of that.
+pub(super) fn way_out_for_ball(
+    radius: f64,
+    centre: DVec2,
+    nearest: Touch,
+    land: Placed,
+    room: &Bounds,
+) -> Option<Touch> {
+    let room = room.grown(SHALLOW - radius);
+    if room.distance_squared(centre - nearest.normal * nearest.gap) == 0.0 {
+        return None;
+    }
+    let (way, distance) = shortest_way(centre, &room, |shift| !land.contains(centre + shift))?;
+    Some(Touch { point: centre - way * radius, normal: way, gap: -distance - radius })
+}
+
+/// The direction and length of the least shift that `is_clear` and takes `from` no further out of the room.
+/// `None` if that is shallow, or there is none.
+fn shortest_way(from: DVec2, room: &Bounds, mut is_clear: impl FnMut(DVec2) -> bool) -> Option<(DVec2, f64)> {
+    let room = room.union(&Bounds::of_circle(from, SHALLOW));
+    let mut is_clear = |shift: DVec2| room.distance_squared(from + shift) == 0.0 && is_clear(shift);
     // Up comes first, so that it wins a tie.
-    let ways: [_; DIRECTIONS] =
-        std::array::from_fn(|i| b.pose.unturn(unit(TAU * (i as f64 / DIRECTIONS as f64 - 0.25))));
+    let ways: [_; DIRECTIONS] = std::array::from_fn(|i| unit(TAU * (i as f64 / DIRECTIONS as f64 - 0.25)));
     let (mut blocked, mut distance) = (0.0, SHALLOW);
     let mut open = Vec::new();
     while open.is_empty() && distance < 1e7 {
@@ -100,5 +124,5 @@ pub(super) fn way_out(hull: &Hull, pose: &Pose, b: Placed) -> Option<Touch> {
         let sooner: Vec<_> = open.iter().copied().filter(|way| is_clear(way * middle)).collect();
         if sooner.is_empty() { blocked = middle } else { (open, distance) = (sooner, middle) }
     }
-    Some(Touch { point: pose.pos, normal: b.pose.turn(*open.first()?), gap: -distance - hull.skin })
+    Some((*open.first()?, distance))
 }

@@ -2,10 +2,11 @@
 
 use super::batches::Batches;
 use super::body::limited;
-use super::contacts::{Contact, Marks};
+use super::contacts::Marks;
 use super::joint_solver::JointSolver;
-use super::lanes::{self, SUBSTEP, SUBSTEPS, State};
+use super::lanes::{self, OVERSHOOT, SUBSTEP, SUBSTEPS, State};
 use super::mover::{self, Flags, Mover};
+use super::rebounds::Rebound;
 use super::{Hit, MARGIN, NONE, World};
 use fearless_simd::{Level, dispatch};
 use glam::{DVec2, DVec3, Vec4};
@@ -103,7 +104,7 @@ impl Solver {
             joints.begin_substep(self);
             for pass in 0..passes {
                 let (batches, is_first) = (&mut self.batches, pass == 0);
-                dispatch!(level, simd => lanes::solve::<_, true>(simd, batches, &mut self.states, is_first));
+                dispatch!(level, simd => lanes::solve::<_, true>(simd, batches, &mut self.states, is_first, OVERSHOOT));
                 if (passes - pass) % 2 == 1 && (pass + 1 == passes || joints.are_few()) {
                     joints.correct(self);
                 }
@@ -113,8 +114,9 @@ impl Solver {
                 continue;
             }
             self.advance::<true, false>();
-            // Takes back the speed that overlaps gave.
-            dispatch!(level, simd => lanes::solve::<_, false>(simd, &mut self.batches, &mut self.states, false));
+            // Takes back the speed that overlaps gave. In a small scene, overdoing that would show as a bounce.
+            let overshoot = if passes > 1 { 1.0 } else { OVERSHOOT };
+            dispatch!(level, simd => lanes::solve::<_, false>(simd, &mut self.batches, &mut self.states, false, overshoot));
             if substep < SUBSTEPS {
                 self.advance::<false, true>();
             }
@@ -156,6 +158,12 @@ impl Solver {
             contact.marks.set(Marks::TOUCHING, touches);
             let mut flags = if touches { Flags::SUPPORTED } else { Flags::empty() };
             flags.set(Flags::DRIVEN, pushed & !marks.contains(Marks::LAWFUL));
+            let is_guide = || {
+                let (limit, other) = (batch.grip[lane] * contact.push, &world.movers[contact.b as usize]);
+                let slips = limit > 0.0 && contact.rub.abs() > 0.99 * limit;
+                other.is(Flags::ASLEEP) && !slips && !marks.contains(Marks::FAST) && contact.slack == 0.0
+            };
+            flags.set(Flags::ROUGHED, marks.contains(Marks::BOTH_FREE) || (pushed && !is_guide()));
             let load = if marks.contains(Marks::BOTH_FREE) { contact.push } else { 0.0 };
             for state in batch.states(lane) {
                 let tally = &mut self.tallies[state];
@@ -167,40 +175,36 @@ impl Solver {
             }
             let (first, second) = (&world.movers[contact.a as usize], &world.movers[contact.b as usize]);
             let bounce = if rebounds { mover::bounce(first, second) } else { 0.0 };
-            bouncing.extend((bounce > 0.0).then_some(Rebound { contact: index, bounce, given: 0.0 }));
+            bouncing.extend((bounce > 0.0).then_some((index, bounce)));
             if begins {
                 let (normal, speed) = (contact.normal.as_dvec2(), f64::from(contact.approach.max(0.0)));
                 let time = f64::from(contact.gap / contact.approach.max(1e-9)).clamp(0.0, 1.0);
-                let (point, impulse) = (first.course.centre_at(time) + contact.arm.as_dvec2(), total * (1.0 + bounce));
+                // A gap may close in one tick and the stopping go on into the next. For balls its sum is known.
+                let are_balls = (first.flags & second.flags).contains(Flags::CIRCLE);
+                let stop =
+                    if are_balls && pushed { contact.approach / (first.inv_mass + second.inv_mass) } else { 0.0 };
+                let (point, impulse) =
+                    (first.course.centre_at(time) + contact.arm.as_dvec2(), total.max(stop) * (1.0 + bounce));
                 hits.push(Hit { a: contact.a, b: contact.b, point, normal, speed, impulse: impulse.into(), time });
             }
         }
-        for _ in 0..3 {
-            bouncing.iter_mut().for_each(|rebound| self.rebound(rebound, &mut world.contacts));
-        }
+        self.rebound(world, &bouncing);
     }
 
-    /// A single impulse, never warm-started. It gives back no more than its share of what stopped the bodies.
-    fn rebound(&mut self, rebound: &mut Rebound, contacts: &mut [Contact]) {
-        let (contact, (batch, lane)) = (&mut contacts[rebound.contact], self.batches.place_of(rebound.contact));
-        let ([a, b], [a_arm, b_arm]) = (batch.states(lane), self.batches.levers_of(rebound.contact));
-        let sides = [(a, a_arm, 1.0), (b, b_arm, -1.0)];
-        let sides = sides.map(|(state, arm, sign)| (state, contact.normal.extend(arm).extend(0.0) * sign));
-        let response =
-            |(state, row): (usize, Vec4)| self.states[state].motion.w + self.states[state].shift.w * row.z * row.z;
-        let mass = 1.0 / (response(sides[0]) + response(sides[1]));
-        let speed: f32 =
-            sides.iter().map(|(state, row)| (self.states[*state].motion * *row).to_array().iter().sum::<f32>()).sum();
-        let wanted = rebound.given + mass * (rebound.bounce * contact.approach - speed);
-        let given = wanted.clamp(0.0, rebound.bounce * batch.total[lane]);
-        for (state, row) in sides {
-            let state = &mut self.states[state];
-            state.motion +=
-                row * Vec4::new(state.motion.w, state.motion.w, state.shift.w, 0.0) * (given - rebound.given);
+    /// Takes the index and the bounce of each contact that rebounds.
+    fn rebound(&mut self, world: &mut World, bouncing: &[(usize, f32)]) {
+        let mut rebounds = Vec::with_capacity(bouncing.len());
+        for &(index, bounce) in bouncing {
+            let (contact, (batch, lane)) = (&mut world.contacts[index], self.batches.place_of(index));
+            (contact.push, contact.rub) = (0.0, 0.0);
+            contact.marks.remove(Marks::TOUCHING);
+            let ([a, b], [a_arm, b_arm]) = (batch.states(lane), self.batches.levers_of(index));
+            let rows = [(a, contact.normal.extend(a_arm).extend(0.0)), (b, -contact.normal.extend(b_arm).extend(0.0))];
+            rebounds.push(Rebound::new(world, index, rows, &self.states, bounce, batch.total[lane]));
         }
-        rebound.given = given;
-        (contact.push, contact.rub) = (0.0, 0.0);
-        contact.marks.remove(Marks::TOUCHING);
+        for _ in 0..3 {
+            rebounds.iter_mut().for_each(|rebound| rebound.apply(&mut self.states));
+        }
     }
 
     fn drive(&self, world: &mut World) {
@@ -216,7 +220,10 @@ impl Solver {
             if !(mover.is(Flags::DRIVEN) && state.motion.is_finite() && state.shift.is_finite()) {
                 continue;
             }
-            let (motion, shift) = (state.motion.as_dvec4(), state.shift.as_dvec4());
+            let (mut motion, shift) = (state.motion.as_dvec4(), state.shift.as_dvec4());
+            if mover.is(Flags::CIRCLE) && !mover.is(Flags::ROUGHED | Flags::JOINTED | Flags::FLEW) {
+                motion *= mending(mover, motion.truncate(), DVec2::new(shift.x, shift.y));
+            }
             (mover.vel, mover.spin) = (DVec2::new(motion.x, motion.y), motion.z);
             (mover.course.path, mover.course.turn) = (DVec2::new(shift.x, shift.y), shift.z);
             if mover.is(Flags::CAPPED) {
@@ -232,8 +239,11 @@ impl Solver {
     }
 }
 
-struct Rebound {
-    contact: usize,
-    bounce: f32,
-    given: f32,
+/// The factor on a rolling ball's motion that gives back what being turned by a curve, a plane at a time, has cost it.
+/// It is too little to undo a real kink, and nothing for a ball that is coming to rest.
+fn mending(ball: &Mover, motion: DVec3, shift: DVec2) -> f64 {
+    let energy = |vel: DVec2, spin: f64| vel.length_squared() / 2.0 + (spin * ball.reach).powi(2) / 4.0;
+    let (pull, now) = (ball.pull.as_dvec2(), energy(motion.truncate(), motion.z));
+    let due = energy(ball.course.path - pull, ball.course.turn) + pull.dot(shift);
+    if motion.truncate().length_squared() > 0.25 && due > now { (due / now).sqrt().min(1.002) } else { 1.0 }
 }

@@ -3,14 +3,13 @@
 use super::ball_pairs::HANDFUL;
 use super::body::limited;
 use super::contacts::Sorting;
+use super::edges::{keep_within, wrapped};
 use super::impacts::{Impacts, Stage};
-use super::mover::{Flags, Mover};
-use super::shape::{Shape, Side};
+use super::mover::Flags;
 use super::sleep::SLEEP_SPEED;
 use super::solver::Solver;
 use super::strips::{Entry, Strips};
-use super::sweep::GUARD_DEPTH;
-use super::{Body, MARGIN, MAX_PAIRS, TOP_SPEED, TOP_SPIN, TooManyPairs, World};
+use super::{MARGIN, MAX_PAIRS, TOP_SPEED, TOP_SPIN, TooManyPairs, World};
 use crate::geometry::Bounds;
 use fearless_simd::Level;
 use glam::{DVec2, Vec2};
@@ -175,8 +174,12 @@ impl World {
             let (mover, body) = (&mut self.movers[slot as usize], &mut self.bodies[slot as usize]);
             let (course, start) = (mover.course, body.pos);
             let hold = self.hold.filter(|hold| hold.slot == slot);
-            let only_looks_rolling =
-                mover.is(Flags::LAWFUL) && !body.fixed && hold.is_none() && !body.has_spin && mover.spin == 0.0;
+            let only_looks_rolling = mover.is(Flags::LAWFUL)
+                && !body.fixed
+                && hold.is_none()
+                && !body.has_spin
+                && !body.upright
+                && mover.spin == 0.0;
             let roll = if only_looks_rolling { body.vel.x / mover.reach } else { 0.0 };
             let is_still = course.path == DVec2::ZERO && course.turn == 0.0 && mover.impacts == 0;
             if (!is_still || roll != 0.0)
@@ -195,8 +198,9 @@ impl World {
             let mut was_placed = false;
             if let Some(hold) = hold {
                 body.vel = limited((body.pos - start) * hold.throw_speed, TOP_SPEED);
-            } else if let Some(size) = self.wrap.filter(|_| body.is_solid_body()) {
-                was_placed = wrap(&sides, size, body);
+            } else if let Some(size) = self.wrap.filter(|_| body.is_solid_body() && !mover.is(Flags::JOINTED)) {
+                let pos = wrapped(&sides, size, body.pos);
+                was_placed = std::mem::replace(&mut body.pos, pos) != pos;
             }
 
             let is_idle = match body.fixed {
@@ -222,48 +226,11 @@ impl World {
             let body = self.edit(slot);
             (body.vel, body.spin) = (limited(mover.vel, TOP_SPEED), mover.spin.clamp(-TOP_SPIN, TOP_SPIN));
         }
+        if let Some(size) = self.wrap {
+            self.wrap_jointed(size);
+        }
         self.steps += 1;
         self.fall_asleep(is_any_fixed_awake);
         self.finder.0.iter_mut().for_each(|finder| finder.forget());
     }
-}
-
-/// Puts back a body that is across a side all the same: because it was placed there, or squeezed.
-#[inline]
-fn keep_within(sides: &[Option<f64>; 4], body: &mut Body, mover: &Mover) {
-    for side in Side::ALL {
-        let Some(line) = sides[side as usize] else { continue };
-        let (axis, inward) = (side.axis(), side.normal()[side.axis()]);
-        let extent = match &body.shape {
-            Shape::Polygon(hull) => {
-                let pose = body.pose();
-                let corners =
-                    hull.outline.edges().iter().map(|edge| (body.pos[axis] - pose.place(edge.from)[axis]) * inward);
-                corners.fold(f64::NEG_INFINITY, f64::max)
-            }
-            _ => mover.reach,
-        };
-        // What the solver holds up rests a little way in.
-        let is_exact = mover.is(Flags::CIRCLE) && !mover.is(Flags::DRIVEN);
-        let nearest = line + inward * (extent - if is_exact { 0.0 } else { GUARD_DEPTH.min(body.shape.skin()) });
-        if (body.pos[axis] - nearest) * inward < 0.0 {
-            body.pos[axis] = nearest;
-            if body.vel[axis] * inward < 0.0 {
-                body.vel[axis] = 0.0;
-            }
-        }
-    }
-}
-
-/// Brings a centre that has left by an open edge in by the opposite one, and says whether it did.
-fn wrap(sides: &[Option<f64>; 4], size: DVec2, body: &mut Body) -> bool {
-    let mut wrapped = false;
-    for side in Side::ALL.into_iter().filter(|side| sides[*side as usize].is_none()) {
-        let (at, size) = (body.pos[side.axis()], size[side.axis()]);
-        if if matches!(side, Side::Left | Side::Top) { at < 0.0 } else { at >= size } {
-            body.pos[side.axis()] = at.rem_euclid(size);
-            wrapped = true;
-        }
-    }
-    wrapped
 }

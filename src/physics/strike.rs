@@ -3,7 +3,7 @@
 use super::mover::Mover;
 use super::shape::Touch;
 use crate::geometry::unit;
-use glam::{DVec2, DVec3};
+use glam::{DMat3, DVec2, DVec3};
 use smallvec::SmallVec;
 
 const MOST_SWEEPS: usize = 40;
@@ -12,16 +12,18 @@ const MOST_SWEEPS: usize = 40;
 #[derive(Clone, Copy)]
 pub(super) struct Party {
     pub motion: DVec3,
-    /// The inverses of mass, mass and inertia. All zero for what doesn't give way.
-    pub lightness: DVec3,
+    /// The change in its motion that an impulse makes. All zero for what doesn't give way.
+    pub lightness: DMat3,
+    /// The sum of the impulses that it has taken, as x, y and torque.
+    pub taken: DVec3,
     pub centre: DVec2,
     /// Whether its contacts all lie on a line through its centre.
     pub is_round: bool,
 }
 
 impl Party {
-    pub fn lightness_of(mover: &Mover) -> DVec3 {
-        DVec3::new(mover.inv_mass.into(), mover.inv_mass.into(), mover.inv_inertia.into())
+    pub fn lightness_of(mover: &Mover) -> DMat3 {
+        DMat3::from_diagonal(DVec3::new(mover.inv_mass.into(), mover.inv_mass.into(), mover.inv_inertia.into()))
     }
 
     /// The motion with which a body at `point` ends, after `ticks`, just where this party would have carried it.
@@ -54,16 +56,19 @@ impl Axis {
     /// The impulse that would bring the speed to `wanted`.
     #[inline]
     fn reaching(&self, wanted: f64, parties: &[Party; 2]) -> f64 {
-        let response = |side: usize| (self.weights[side] * parties[side].lightness).dot(self.weights[side]);
+        let response = |side: usize| (parties[side].lightness * self.weights[side]).dot(self.weights[side]);
         let response = response(0) + response(1);
-        if response > 0.0 { (wanted - self.speed(parties)) / response } else { 0.0 }
+        // What rounding leaves of a way that joints forbid is no way to give.
+        if response > 1e-16 { (wanted - self.speed(parties)) / response } else { 0.0 }
     }
 
     #[inline]
     fn give(&mut self, parties: &mut [Party; 2], impulse: f64) {
         self.given += impulse;
-        parties[0].motion += self.weights[0] * parties[0].lightness * impulse;
-        parties[1].motion += self.weights[1] * parties[1].lightness * impulse;
+        for (party, weights) in parties.iter_mut().zip(self.weights) {
+            party.motion += party.lightness * weights * impulse;
+            party.taken += weights * impulse;
+        }
     }
 }
 

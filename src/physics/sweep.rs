@@ -161,7 +161,9 @@ impl Cast {
     fn against_face(&self, edge: &Edge) -> Option<(f64, DVec2)> {
         let (offset, normal) = (self.from - edge.from, edge.normal());
         let (height, closing) = (offset.dot(normal), -self.velocity.dot(normal));
-        if closing <= self.calm || height < 0.0 || height - self.radius > closing * self.span {
+        // A ball right on a wall's line leaves by the upper face, as its contact has it.
+        let is_behind = height < 0.0 || (height == 0.0 && self.radius > 0.0 && (normal.y, -normal.x) >= (0.0, 0.0));
+        if closing <= self.calm || is_behind || height - self.radius > closing * self.span {
             return None;
         }
         let (along, sliding) = (offset.dot(edge.dir), self.velocity.dot(edge.dir));

@@ -25,6 +25,8 @@ pub struct World {
     pub(super) joints_changed: bool,
     /// The pairs that a joint links, lower slot first, sorted.
     pub(super) linked: Vec<(u32, u32)>,
+    /// Each jointed body with each of its joints, sorted.
+    pub(super) ties: Vec<(u32, u32)>,
     /// Those of the last step, apart from the sleepers'.
     pub(super) contacts: Vec<Contact>,
     pub(super) sleepers: Sleepers,

@@ -1,7 +1,7 @@
 //! What a field is. `field_table` says which there are.
 
 use super::field_table::FIELDS;
-use super::{Kind, Kinds, Value};
+use super::{Kind, Kinds, Value, kinds};
 use crate::picture::Color;
 use crate::spelling::suggestion;
 use std::sync::LazyLock;
@@ -33,7 +33,8 @@ fields! {
     Name "name" Tag "tag" Data "data" Kind "kind" Alive "alive" Visible "visible" Active "active"
     Color "color" Stroke "stroke" StrokeWidth "stroke_width" Image "image" Lifetime "lifetime" Trail "trail"
     Gravity "gravity" AirFriction "air_friction" Bounce "bounce" Grip "grip" MaxSpeed "max_speed" ThrowSpeed "throw_speed"
-    Draggable "draggable" Mass "mass" Fixed "fixed" Sensor "sensor" Ignore "ignore" Held "held" Speed "speed" Asleep "asleep"
+    Draggable "draggable" Mass "mass" Fixed "fixed" Sensor "sensor" Ignore "ignore" Upright "upright"
+    Held "held" Speed "speed" Asleep "asleep"
     Width "width" Height "height" Radius "radius" Size "size" Splits "splits" Roughness "roughness" Seed "seed"
     Points "points" From "from" To "to" Closed "closed" Thickness "thickness"
     Scale "scale" Fit "fit" Threshold "threshold" Sky "sky" Mask "mask" Segments "segments"
@@ -183,11 +184,15 @@ impl Kind {
             ELSEWHERE.iter().filter(|(_, theirs)| theirs.contains(&plain.as_str())).map(|(ours, _)| *ours).find(has);
         let names =
             self.fields().filter(|def| what != "key" || def.access != Access::ReadOnly).map(|def| def.field.name());
+        let other_way =
+            OTHER_WAYS.iter().find(|(kinds, theirs, _)| self.is(*kinds) && theirs.contains(&plain.as_str()));
+        let other_way = other_way.map(|(.., advice)| format!("; {advice}"));
         let advice = match known_as {
             _ if plain == "friction" && self.field(Field::Grip).is_some() => {
                 ": write air_friction for the share of speed kept each tick (0.999), or grip for friction between surfaces (0.5)".into()
             }
             Some(ours) => format!("; did you mean '{ours}'?"),
+            None if other_way.is_some() => other_way.unwrap_or_default(),
             None => suggestion(name, names.map(|name| name as &'a str).chain(others)),
         };
         format!("{} has no {what} '{}'{advice}", self.title(), crate::spelling::shortened(name, 40))
@@ -211,6 +216,7 @@ const ELSEWHERE: &[(&str, &[&str])] = &[
     ("size", &["radius", "fontsize", "font"]),
     ("fixed", &["static", "isstatic", "kinematic", "immovable", "type"]),
     ("sensor", &["issensor", "trigger", "istrigger"]),
+    ("upright", &["fixedrotation", "setfixedrotation", "lockrotation", "freezerotation"]),
     ("mass", &["density", "weight"]),
     ("air_friction", &["drag", "damping", "lineardamping", "frictionair"]),
     ("gravity", &["gravityscale", "g"]),
@@ -225,4 +231,14 @@ const ELSEWHERE: &[(&str, &[&str])] = &[
     ("alpha", &["opacity"]),
     ("bottom", &["floor", "ground", "down"]),
     ("top", &["ceiling", "up"]),
+];
+
+/// What beginners look for as a field, and what they want.
+const OTHER_WAYS: &[(Kinds, &[&str], &str)] = &[
+    (kinds::OBJECTS, &["destroy", "delete", "kill", "despawn", "queuefree"], "did you mean 'remove'?"),
+    (kinds::OBJECTS, &["match"], "that belongs to the third argument of on_hit(a, b, hit)"),
+    (kinds::BODIES, &["applyforce", "applyimpulse", "applylinearimpulse", "addforce"], "did you mean 'push'?"),
+    (kinds::BODIES, &["onground", "grounded", "isgrounded", "isonfloor"], "#body:touching() counts what it touches"),
+    (kinds::WORLD, &["width", "height"], "the size is scene.width by scene.height"),
+    (kinds::CAMERA, &["follow", "target"], "to follow a body, write camera.pos = body.pos in draw()"),
 ];

@@ -81,6 +81,8 @@ pub static FIELDS: &[FieldDef] = table! {
     Mass, BODIES | DEFAULTS, Number(1e-6, 1e15), Worked("its area"), Material, "Spread evenly over it.";
     Fixed, BODIES | DEFAULTS, Bool, Bool(false), Material,
         "Only its own `vel` and `spin` move it, and it meets only free bodies.";
+    Upright, BODIES | DEFAULTS, Bool, Bool(false), Material,
+        "Contacts and joints don't turn it, as suits a platformer's hero. Its own `spin` still does.";
     Sensor, BODIES | SURFACES | DEFAULTS, Bool, Bool(false), Material,
         "It reports hits, and passes through everything but the sides.";
     Ignore, BODIES | SURFACES | DEFAULTS, Ignore, Nothing, Material,

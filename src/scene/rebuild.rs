@@ -107,6 +107,7 @@ impl Scene {
             owns_grip: self.given(object, Field::Grip).is_some(),
             fixed: !object.kind.is(kinds::BODIES) || value(Field::Fixed).is_true(),
             sensor: value(Field::Sensor).is_true(),
+            upright: value(Field::Upright).is_true(),
             active: object.kind != Kind::Probe && value(Field::Active).is_true(),
             has_spin: object.props.get(Field::SpinGiven).is_some(),
             tag: object.props.get(Field::Tag).and_then(Value::as_text).cloned(),
