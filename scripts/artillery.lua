@@ -99,10 +99,11 @@ function draw()
     gfx.circle(state.impact, BLAST * (1.5 - heat / 2), { color = "#ffe9a8", alpha = heat })
   elseif state.wait <= 0 and not loser and not world.find("shell") then
     for t = 3, 27, 3 do
-      gfx.circle(muzzle(tank) + tank.data.aim * t + vec(0, world.gravity * t * t / 2), 4, { alpha = 1 - t / 32 })
+      local dot = muzzle(tank) + tank.data.aim * t + vec(0, world.gravity * t * t / 2)
+      gfx.circle(dot, 4, { color = "white", stroke = "#2b0f3d", alpha = 1 - t / 32 })
     end
   end
-  local news = loser and loser.name .. " is beaten! Press Enter" or tank.name .. " to fire"
+  local news = loser and loser.name .. " is beaten! Press Enter" or world.find("shell") and "" or tank.name .. " to fire"
   gfx.text(news, 400, 70, { size = 24, align = "center", color = (loser or tank).data.color, screen = true })
   gfx.text("wind", 400, 14, { size = 14, align = "center", screen = true })
   gfx.arrow(400 - 2000 * state.wind, 42, 400 + 2000 * state.wind, 42, { stroke_width = 3, screen = true })

@@ -88,7 +88,8 @@ function draw()
   end
   gfx.text(state.score, 20, 14, { size = 30 })
   gfx.text(("▲ "):rep(state.lives), 20, 52, "#8ff7ff")
-  gfx.text(("Wave %d\nSplits: %d"):format(state.wave, state.splits), 780, 18, { align = "right", alpha = 0.8 })
+  gfx.text(("Wave %d\nWhole rocks: %d splits"):format(state.wave, state.splits), 780, 18,
+    { align = "right", alpha = 0.8 })
   if not ship.active then
     gfx.text("GAME OVER", 400, 240, { size = 54, align = "center" })
     gfx.text("Press Enter to play again", 400, 312, { size = 18, align = "center" })

@@ -40,7 +40,10 @@ local function tally(ball)
 end
 
 function update()
-  if keys.pressed("enter") then restart() end
+  -- Counts from another board would spoil this one's.
+  local board = ROWS + world.bounce
+  if keys.pressed("enter") or (state.board or board) ~= board then restart() end
+  state.board = board
   for _ = 1, keys.down("space") and 4 or world.tick % 2 do
     Ball { tag = "bead", x = 400 + random(-3, 3), y = 20, vy = 2, color = hue(world.tick / 120 % 1) }
   end

@@ -7,7 +7,8 @@ walls { left = true, right = true, bottom = true }
 Ball { x = 400, y = 120, radius = 32, color = "tomato", trail = 40 }
 
 gfx.text("Grab the ball and throw it", 400, 30, { size = 26, align = "center", alpha = 0.85, behind = true })
-gfx.text("Then change gravity in the script, and save", 400, 68, { align = "center", alpha = 0.5, behind = true })
+gfx.text("Then change gravity in the script, and save (F1 says where)", 400, 68,
+  { align = "center", alpha = 0.5, behind = true })
 
 function on_hit(_, _, hit)
   sound.tone { frequency = 110 + 8 * hit.speed, slide = 70, ticks = 8, volume = math.min(1, hit.speed / 10) }

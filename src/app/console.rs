@@ -18,13 +18,18 @@ enum Stop {
 static STOP: OnceLock<Stop> = OnceLock::new();
 
 pub fn catch_interrupts() {
-    // A program that has a handler of its own keeps it.
-    _ = ctrlc::try_set_handler(|| _ = STOP.set(Stop::Interrupted));
-    // SAFETY: ignoring a signal runs no code. A write past `ulimit -f` is then an error like a full disk.
+    // SAFETY: ignoring a signal runs no code.
     #[cfg(unix)]
-    unsafe {
-        libc::signal(libc::SIGXFSZ, libc::SIG_IGN)
-    };
+    let ignore = |signal| unsafe { libc::signal(signal, libc::SIG_IGN) };
+    #[cfg(unix)]
+    let is_under_nohup = ignore(libc::SIGHUP) == libc::SIG_IGN;
+    _ = ctrlc::set_handler(|| _ = STOP.set(Stop::Interrupted));
+    #[cfg(unix)]
+    {
+        is_under_nohup.then(|| ignore(libc::SIGHUP));
+        // A write past `ulimit -f` is then an error like a full disk.
+        ignore(libc::SIGXFSZ);
+    }
 }
 
 /// Whether the run should end now, with its outputs whole.
@@ -70,7 +75,7 @@ pub fn sink(prints: bool, speaker: Option<Arc<Speaker>>) -> Sink {
 pub fn reloaded(file: &std::path::Path, changes: &[String]) -> String {
     let mut said = changes.iter().take(6).cloned().collect::<Vec<_>>().join(", ");
     match changes.len() {
-        0 => said += "no declaration changed",
+        0 => said += "new code, with every value as it was",
         count @ 7.. => said += &format!(" and {} more", count - 6),
         _ => {}
     }

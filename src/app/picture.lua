@@ -26,7 +26,8 @@ function update()
 end
 
 function draw()
-  if #state.balls > 0 then return end
-  gfx.rect(scene.width / 2 - 170, 12, 340, 30, "#000000aa")
-  gfx.text("Click to drop balls · right button digs", scene.width / 2, 18, { color = "white", align = "center" })
+  local middle = scene.width / 2
+  gfx.rect(middle - 175, 8, 350, 24, "#00000088")
+  gfx.text("Click: drop balls · Right button: dig · Space: rain", middle, 12,
+    { color = "white", size = 13, align = "center" })
 end

@@ -173,11 +173,11 @@ fn every_instruction_set_gives_the_same_pixels() {
     let mut scene = frame(150, 110, |sketch| {
         (0..12).map(f64::from).for_each(|i| everything(sketch, dvec2(13.7 * i, 37.3 * i % 110.0), 3.0 + 2.9 * i));
     });
-    let mut levels = vec![Level::baseline()];
     #[cfg(target_arch = "x86_64")]
-    levels.extend(
-        [Level::new().as_sse4_2().map(Level::Sse4_2), Level::new().as_avx2().map(Level::Avx2)].iter().flatten(),
-    );
+    let others = [Level::new().as_sse4_2().map(Level::Sse4_2), Level::new().as_avx2().map(Level::Avx2)];
+    #[cfg(not(target_arch = "x86_64"))]
+    let others = [Some(Level::new())];
+    let levels: Vec<_> = others.into_iter().flatten().chain([Level::baseline()]).collect();
     for zoom in [1.0, 1.3] {
         scene.camera.scale = zoom;
         levels

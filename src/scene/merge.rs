@@ -26,6 +26,7 @@ fn describe(owner: &str, field: Field, old: &Value, new: &Value) -> String {
         _ if field.name().starts_with(' ') || new.points().is_some() || new.object().is_some() => {
             format!("{owner} reshaped")
         }
+        (_, Value::Nil) => format!("{owner}.{} {old} -> default", field.name()),
         (Value::Nil, _) => format!("{owner}.{} = {new}", field.name()),
         _ => format!("{owner}.{} {old} -> {new}", field.name()),
     }
@@ -98,7 +99,8 @@ impl Scene {
                 self.merge_object(before, after, &|id| stand_ins.get(&id).copied().unwrap_or(id), &mut merged.changes)?;
             }
         }
-        merged.changes.dedup();
+        let mut said = HashSet::new();
+        merged.changes.retain(|change| said.insert(change.clone()));
         merged.stand_ins = stand_ins;
         Ok(merged)
     }

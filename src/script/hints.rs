@@ -145,13 +145,13 @@ fn names_in(table: &Table) -> Vec<String> {
     names
 }
 
-fn for_global(lua: &Lua, name: &str) -> String {
+fn for_global(lua: &Lua, name: &str, is_called: bool) -> String {
     let math = lua.globals().raw_get::<Table>("math").map(|math| names_in(&math)).unwrap_or_default();
     let globals = names_in(&lua.globals());
     match (look_up(FOREIGN, |foreign| foreign == name), meant(name, globals.iter().map(String::as_str))) {
         (Some(advice), _) => advice.to_owned(),
         _ if math.contains(&name.to_lowercase()) => format!("did you mean 'math.{}'?", name.to_lowercase()),
-        (_, Some(other)) => format!("did you mean '{other}'?"),
+        (_, Some(other)) if is_called || !other.starts_with(char::is_uppercase) => format!("did you mean '{other}'?"),
         _ => format!("nothing is called '{name}' here; a local exists only below the line that declares it"),
     }
 }
@@ -162,7 +162,11 @@ fn for_running(lua: &Lua, message: &str, line: &str) -> Option<String> {
     if let Some(name) = culprit("global") {
         let is_constructor = message.contains("index a function") && name.starts_with(char::is_uppercase);
         let advice = format!("{name} is called with one table, as in {name} {{ x = 400 }}");
-        return if is_nil { Some(for_global(lua, name)) } else { is_constructor.then_some(advice) };
+        return if is_nil {
+            Some(for_global(lua, name, message.contains("to call") || name.starts_with(char::is_uppercase)))
+        } else {
+            is_constructor.then_some(advice)
+        };
     } else if let Some(name) = culprit("field").filter(|_| is_nil) {
         let before = line.split_once(&format!(".{name}"))?.0;
         let owner = before.rsplit(|letter: char| !letter.is_alphanumeric() && letter != '_').next()?;
@@ -208,4 +212,16 @@ pub fn misnamed_callbacks(lua: &Lua) -> Vec<(Option<(String, usize)>, String)> {
         Some((place, format!("Carom never calls '{name}'; did you mean '{ours}'?")))
     };
     names_in(&globals).into_iter().filter_map(warning).collect()
+}
+
+/// Each callback that the scene's text makes local and never uses, with its line.
+pub fn local_callbacks(lua: &Lua, text: &str) -> Vec<(usize, String)> {
+    let warning = |name: &str| {
+        let line = text.lines().position(|line| line.starts_with(&format!("local function {name}(")))?;
+        let words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+        let is_lost = words.filter(|word| *word == name).count() == 1
+            && lua.globals().raw_get(name).is_ok_and(|own: Value| own.is_nil());
+        is_lost.then(|| (line + 1, format!("Carom never calls a local '{name}'; take away the word local")))
+    };
+    CALLBACKS.into_iter().filter_map(warning).collect()
 }

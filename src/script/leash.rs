@@ -46,7 +46,7 @@ thread_local! {
 impl Leash {
     /// Runs `work` on this thread, with every script in it on this leash.
     pub fn hold<T>(&self, work: impl FnOnce() -> T) -> T {
-        struct Held<'a>(&'a Leash);
+        struct Held<'a>(#[cfg_attr(not(unix), expect(dead_code))] &'a Leash);
         impl Drop for Held<'_> {
             fn drop(&mut self) {
                 LEASH.set(null());

@@ -64,6 +64,9 @@ impl Script {
         for (place, warning) in hints::misnamed_callbacks(script.heap.lua()) {
             script.host.warn(place, &warning);
         }
+        for (line, warning) in hints::local_callbacks(script.heap.lua(), &readable(&lua_source(&text))) {
+            script.host.warn(Some((name.to_string(), line)), &warning);
+        }
         leash::begin(Task::Load);
         let (plain, tables) = script.attempt(export::export)?;
         script.declared_tables = Some(tables);

@@ -154,6 +154,18 @@ fn a_closed_pipe_is_a_quiet_exit() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_run_that_is_killed_in_the_background_still_writes_its_outputs() {
+    // A shell starts what is in the background with Ctrl-C ignored.
+    let folder = Folder::with_scene("function draw() if world.tick == 1 then print('on') end end");
+    let script =
+        "\"$0\" scene.lua --headless --dump a.json >log & until [ -s log ]; do sleep 0.02; done; kill $!; wait $!";
+    let mut shell = std::process::Command::new("sh");
+    let status = shell.args(["-c", script, crate::support::CAROM]).current_dir(folder.path("")).status().unwrap();
+    assert!(status.code() == Some(130) && folder.read("a.json").ends_with("]}\n"));
+}
+
 #[test]
 fn a_gif_plays_at_the_true_speed() {
     let folder = Folder::with_scene(

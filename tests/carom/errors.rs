@@ -30,6 +30,10 @@ fn a_misspelt_name_gets_the_right_one() {
         ("print(sin(1))", "did you mean 'math.sin'?"),
         ("function love.update(dt) end", "not LÖVE"),
         ("Ball(100, 200)", "one table of keys"),
+        ("ball:destroy()", "did you mean 'remove'?"),
+        ("Box { fixed_rotation = true }", "did you mean 'upright'?"),
+        ("print(world.width)", "scene.width"),
+        ("box.x = 1 local box = Box {}", "only below the line"),
         ("Ball.new()", "Ball { x = 400 }"),
     ]);
 }
@@ -37,6 +41,8 @@ fn a_misspelt_name_gets_the_right_one() {
 #[test]
 fn a_misspelt_callback_is_a_warning() {
     run("\nfunction Update() end").fails(0, &["scene.lua:2: warning:", "did you mean 'update'?"]);
+    run("\nlocal function draw() end").fails(0, &["scene.lua:2: warning:", "local 'draw'"]);
+    assert_eq!(run("local function draw() end function update() draw() end").err, "");
     assert_eq!(run("function updates_left() end function drag() end function draw() end").err, "");
 }
 

@@ -59,7 +59,8 @@ fn every_link_leads_to_a_file_and_its_heading() {
         for link in links.filter(|link| !link.starts_with("http")) {
             let (file, heading) = link.split_once('#').unwrap_or((link, ""));
             let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
-            let text = std::fs::read(&target).unwrap_or_else(|_| panic!("{}: no {link}", path.display()));
+            assert!(target.exists(), "{}: no {link}", path.display());
+            let text = std::fs::read(&target).unwrap_or_default();
             let is_it = |line: &str| line.trim_start_matches('#').trim().to_lowercase().replace(' ', "-") == heading;
             let has_heading = String::from_utf8_lossy(&text).lines().any(|line| line.starts_with('#') && is_it(line));
             assert!(heading.is_empty() || has_heading, "{}: no heading for {link}", path.display());

@@ -51,6 +51,16 @@ fn the_pointer_is_mapped_after_a_resize_and_a_release_outside_is_seen() {
 }
 
 #[test]
+fn clicks_that_take_no_time_count() {
+    let folder = Folder::with_scene("function update() if mouse.pressed() then print(mouse.x, mouse.y) end end");
+    let Some(window) = Window::open(&folder, "scene.lua") else { return };
+    for x in 1..=10 {
+        window.does(&format!("to {x} 50 click 1"));
+        window.until("the click", |window| window.numbers() == [x.into(), 50.0]);
+    }
+}
+
+#[test]
 fn the_window_follows_the_title_and_size_and_a_broken_start_waits() {
     let folder = Folder::with_scene("scene {");
     let Some(window) = Window::open(&folder, "scene.lua") else { return };

@@ -203,12 +203,17 @@ impl Conductor<'_> {
             match job.progress.2 > job.progress.1 {
                 true => overlay::progress(sketch, window, "Catching up · Esc cancels", Some(share_done(&job.progress))),
                 false if job.purpose == Purpose::Open => overlay::progress(sketch, window, "Loading…", None),
-                false => overlay::toast(sketch, window, "Loading…"),
+                false => overlay::toast(sketch, window, "Loading…", self.is_paused),
             }
         } else if let Some((_, share)) = self.future.progress().filter(|(spent, _)| *spent > SLOW) {
-            overlay::toast(sketch, window, &format!("Working out the future: {:.0}% · F9 cancels", 100.0 * share));
+            overlay::toast(
+                sketch,
+                window,
+                &format!("Working out the future: {:.0}% · F9 cancels", 100.0 * share),
+                true,
+            );
         } else if let Some((note, _)) = &self.hud.note {
-            overlay::toast(sketch, window, note);
+            overlay::toast(sketch, window, note, self.is_paused);
         }
         if self.hud.shows_help {
             self.add_help(sketch, window, title);

@@ -12,6 +12,8 @@ mod reloading;
 mod screen;
 mod time_travel;
 mod watcher;
+#[cfg(target_os = "linux")]
+mod x11;
 
 use super::Failure;
 use super::cli::Options;

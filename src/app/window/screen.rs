@@ -2,6 +2,8 @@
 
 use super::Message;
 use super::easel::{Easel, Wishes};
+#[cfg(target_os = "linux")]
+use super::x11::Native;
 use crate::input::{Button, Key, KeySet};
 use glam::DVec2;
 use minifb::{MouseButton, MouseMode, ScaleMode, Window, WindowOptions};
@@ -10,14 +12,14 @@ use std::rc::Rc;
 use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
-/// minifb loses a click that falls between two polls, so they must be closer than the shortest click.
+/// Except on X11, a click that falls between two polls is lost, so they must be closer than the shortest click.
 const POLL: Duration = Duration::from_millis(2);
 /// While the scene is still and so is the pointer.
 const LAZY_POLL: Duration = Duration::from_millis(25);
 const POINTER_REST: Duration = Duration::from_millis(700);
 /// minifb doesn't redraw what another window has uncovered.
 const REFRESH: Duration = Duration::from_millis(500);
-/// A window can't be resized, only replaced. This is the least time between two replacements.
+/// Except on X11, a window can't be resized, only replaced. This is the least time between two changes of size.
 const LEAST_LIFE: Duration = Duration::from_millis(200);
 /// What minifb reports for one notch of the wheel.
 const NOTCH: f64 = if cfg!(windows) {
@@ -27,6 +29,28 @@ const NOTCH: f64 = if cfg!(windows) {
 } else {
     2.0
 };
+
+pub enum Click {
+    Button(Button, bool),
+    Wheel(f64),
+}
+
+/// Elsewhere there is only minifb.
+#[cfg(not(target_os = "linux"))]
+enum Native {}
+
+#[cfg(not(target_os = "linux"))]
+impl Native {
+    fn of(_: &Window) -> Option<Self> {
+        None
+    }
+
+    fn next_click(&self) -> Option<(DVec2, Click)> {
+        match *self {}
+    }
+
+    fn resize(&self, _: DVec2) {}
+}
 
 /// Until the user closes the window, or the run `is_over`.
 pub fn run(easel: &Easel, post: &Sender<Message>, is_over: impl Fn() -> bool) -> Result<(), String> {
@@ -41,11 +65,17 @@ pub fn run(easel: &Easel, post: &Sender<Message>, is_over: impl Fn() -> bool) ->
             .as_ref()
             .is_none_or(|screen| screen.wishes.size != wishes.size && screen.opened.elapsed() > LEAST_LIFE)
         {
-            let place = screen.take().map(|mut old| {
-                old.let_go(post);
-                old.window.get_position()
-            });
-            (screen, is_new) = (Some(Screen::open(&wishes, place)?), true);
+            match &mut screen {
+                Some(Screen { native: Some(native), wishes: own, opened, .. }) => {
+                    native.resize(wishes.size);
+                    (own.size, *opened) = (wishes.size, Instant::now());
+                }
+                old => {
+                    old.iter_mut().for_each(|old| old.let_go(post));
+                    *old = Some(Screen::open(&wishes, old.as_ref().map(|old| old.window.get_position()))?);
+                }
+            }
+            is_new = true;
         }
         let Some(screen) = &mut screen else { continue };
         if screen.wishes.title != wishes.title {
@@ -80,6 +110,8 @@ impl minifb::InputCallback for KeyLog {
 }
 
 struct Screen {
+    /// Before the window, so that it is dropped first.
+    native: Option<Native>,
     window: Window,
     wishes: Wishes,
     opened: Instant,
@@ -106,6 +138,7 @@ impl Screen {
         place.into_iter().for_each(|(x, y)| window.set_position(x, y));
         let (wishes, size) = (wishes.clone(), DVec2::ZERO);
         Ok(Self {
+            native: Native::of(&window),
             window,
             wishes,
             opened: now,
@@ -128,6 +161,31 @@ impl Screen {
         }
     }
 
+    fn point(&mut self, at: DVec2, post: &Sender<Message>) {
+        if self.pointer.replace(at) != Some(at) {
+            self.stirred = Instant::now();
+            _ = post.send(Message::Pointer(at));
+        }
+    }
+
+    /// Those since the last poll, each with where the pointer was.
+    fn clicks(&self, pointer: DVec2) -> Vec<(DVec2, Click)> {
+        if let Some(native) = &self.native {
+            return std::iter::from_fn(|| native.next_click()).collect();
+        }
+        let now =
+            [MouseButton::Left, MouseButton::Right, MouseButton::Middle].map(|own| self.window.get_mouse_down(own));
+        let changed =
+            Button::ALL.into_iter().zip(now).filter(|(button, is_down)| self.buttons[*button as usize] != *is_down);
+        let turn = self.window.get_scroll_wheel().filter(|(_, turn)| *turn != 0.0);
+        let wheel = turn.map(|(_, turn)| Click::Wheel(f64::from(turn) / NOTCH));
+        changed
+            .map(|(button, is_down)| Click::Button(button, is_down))
+            .chain(wheel)
+            .map(|click| (pointer, click))
+            .collect()
+    }
+
     fn report(&mut self, post: &Sender<Message>) {
         let send = |message: Message| _ = post.send(message);
         let (width, height) = self.window.get_size();
@@ -136,23 +194,22 @@ impl Screen {
             send(Message::Sized(size));
         }
         let pointer = self.window.get_unscaled_mouse_pos(MouseMode::Pass).map(|(x, y)| DVec2::new(x.into(), y.into()));
-        let buttons = [MouseButton::Left, MouseButton::Right, MouseButton::Middle]
-            .map(|button| self.window.get_mouse_down(button));
+        let clicks = self.clicks(pointer.unwrap_or_default());
         let matters =
             |at: &DVec2| self.buttons.contains(&true) || (at.cmpge(DVec2::ZERO).all() && at.cmplt(size).all());
-        if let Some(at) = pointer.filter(|at| matters(at) && self.pointer != Some(*at)) {
-            (self.pointer, self.stirred) = (pointer, Instant::now());
-            send(Message::Pointer(at));
+        if let Some(at) = pointer.filter(|at| clicks.is_empty() && matters(at)) {
+            self.point(at, post);
         }
-        for (index, button) in
-            Button::ALL.into_iter().enumerate().filter(|(index, _)| buttons[*index] != self.buttons[*index])
-        {
+        for (at, click) in clicks {
+            self.point(at, post);
             self.stirred = Instant::now();
-            send(Message::Button(button, buttons[index]));
-        }
-        self.buttons = buttons;
-        if let Some((_, turn)) = self.window.get_scroll_wheel().filter(|(_, turn)| *turn != 0.0) {
-            send(Message::Wheel(f64::from(turn) / NOTCH));
+            send(match click {
+                Click::Wheel(notches) => Message::Wheel(notches),
+                Click::Button(button, is_down) => {
+                    self.buttons[button as usize] = is_down;
+                    Message::Button(button, is_down)
+                }
+            });
         }
         for (key, is_down) in self.log.0.take().into_iter().filter_map(|(key, is_down)| Some((our_key(key)?, is_down)))
         {

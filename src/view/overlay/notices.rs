@@ -83,10 +83,12 @@ pub fn help(sketch: &mut Sketch, window: DVec2, title: &str, about: &str, editin
 }
 
 /// A passing note, above the timeline's place.
-pub fn toast(sketch: &mut Sketch, window: DVec2, text: &str) {
+/// At the bottom of the window, or above the timeline if that `is_there`.
+pub fn toast(sketch: &mut Sketch, window: DVec2, text: &str, is_there: bool) {
     let pen = Pen::new(13.0, BRIGHT).aligned(0.5);
     let text = pen.fit(text, window.x - 4.0 * GAP);
-    let (width, top) = (pen.width(&text) + 2.0 * GAP, window.y - timeline::HEIGHT - 2.0 * GAP - 26.0);
+    let (width, top) =
+        (pen.width(&text) + 2.0 * GAP, window.y - 30.0 - if is_there { timeline::HEIGHT + GAP } else { 0.0 });
     panel(sketch, at((window.x - width) / 2.0, top), at(width, 26.0));
     pen.write(sketch, text, at(window.x / 2.0, top + 5.0));
 }
