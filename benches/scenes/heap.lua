@@ -13,7 +13,7 @@ for i = 0, count - 1 do
 end
 
 function update()
-  if world.tick == report then print("at rest") end
+  if world.tick == report then print(report) end
   if not touch then return end
   for _, ball in ipairs(balls) do ball.vx = ball.vx * 0.999 end
 end

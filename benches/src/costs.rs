@@ -21,8 +21,10 @@ pub fn report(carom: &Carom) -> Result<()> {
     println!("| 30,000 bodies of mixed sizes against 3,000 | {many:.2} and {few:.2} ms a tick: {:.1}× |", many / few);
 
     if cfg!(target_os = "linux") {
-        let bytes = (peak_bytes(carom, 60_000)? - peak_bytes(carom, 10_000)?) / 50_000.0;
-        println!("| peak memory for each ball that a pile gains, from 10,000 to 60,000 | {bytes:.0} bytes |");
+        for (tick, when) in [(3, "in flight"), (300, "once it has fallen into a pile")] {
+            let bytes = (peak_bytes(carom, 60_000, tick)? - peak_bytes(carom, 10_000, tick)?) / 50_000.0;
+            println!("| peak memory for each ball beyond 10,000, {when} | {bytes:.0} bytes |");
+        }
     }
 
     // The last 600 ticks of 1,800, by when the pile is at rest.
@@ -48,9 +50,9 @@ fn bare_lua() -> Result<f64> {
     Ok(start.elapsed().as_secs_f64() * 1000.0 / 100.0)
 }
 
-/// The most that was resident up to the tick on which the scene prints.
-fn peak_bytes(carom: &Carom, count: u32) -> Result<f64> {
-    let options = format!("--headless --set count={count} --set report=600");
+/// The most that was resident up to that tick, on which the scene prints.
+fn peak_bytes(carom: &Carom, count: u32, tick: u32) -> Result<f64> {
+    let options = format!("--headless --set count={count} --set report={tick}");
     let mut child = carom.command(&scene_file("heap"), &options).stdout(Stdio::piped()).spawn()?;
     BufReader::new(child.stdout.as_mut().ok_or("no output")?).read_line(&mut String::new())?;
     let status = std::fs::read_to_string(format!("/proc/{}/status", child.id()));

@@ -73,7 +73,7 @@ fn compare() -> Result<bool> {
         }
         for (engine, Outcome { milliseconds, quality }) in &best {
             let ratio = milliseconds / best[0].1.milliseconds;
-            println!("| {scene} | {engine} | {milliseconds:.2} | {ratio:.1} | {quality} |");
+            println!("| {scene} | {engine} | {milliseconds:.2} | {ratio:.2} | {quality} |");
         }
         holds &= !best[0].1.quality.starts_with("short");
     }

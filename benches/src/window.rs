@@ -15,7 +15,7 @@ pub fn report(carom: &Carom) -> Result<()> {
         let (median, worst) = (times[times.len() / 2], times[times.len() - 1]);
         println!("| from a save to its reload, with {count} balls | median {median:.0} ms, worst {worst:.0} ms |");
     }
-    for count in (10_000..).step_by(5000) {
+    for count in (10_000..).step_by(2500) {
         let stats = carom.stats("heap", TICKS, &format!("--set count={count}"))?.0;
         let rate = stats.get("frames") * 1000.0 / stats.get("wall_ms");
         let (physics, drawing) = (stats.get("physics_ms"), stats.get("render_ms"));

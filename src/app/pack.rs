@@ -49,6 +49,13 @@ fn take<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
 
 pub fn pack(source: Source, path: &Path) -> Result<(), Failure> {
     let files = Files::new(Arc::new(source));
+    if is_loadable(path) {
+        return Err(format!(
+            "won't write {}: that is a name for a scene's own file, not for a program",
+            path.display()
+        )
+        .into());
+    }
     let mut output = Output::executable(path)?;
     output.refuse_to_replace(&files, &[])?;
     headless::rehearse(&files, 60)?;

@@ -45,7 +45,7 @@ pub(super) fn wrapped(sides: &[Option<f64>; 4], size: DVec2, mut pos: DVec2) -> 
 }
 
 impl World {
-    /// Jointed bodies wrap together, when their mean does. Those that are tied to a point, or held, stay.
+    /// Jointed bodies wrap together, when their mean does. Those that are tied to something that stays, stay.
     pub(super) fn wrap_jointed(&mut self, size: DVec2) {
         let (sides, mut seen) = (self.side_lines(), std::collections::BTreeSet::new());
         let has_left = |slot: &u32| wrapped(&sides, size, self.body(*slot).pos) != self.body(*slot).pos;
@@ -57,7 +57,13 @@ impl World {
             let (members, joints) = self.tied_to(slot, usize::MAX);
             seen.extend(members.iter().copied());
             let mean = members.iter().map(|slot| self.body(*slot).pos).sum::<DVec2>() / members.len() as f64;
-            let is_held = self.hold.is_some_and(|hold| members.contains(&hold.slot));
+            let stays = |slot: &u32| {
+                let body = self.body(*slot);
+                !body.active
+                    || (body.fixed && body.vel == DVec2::ZERO)
+                    || self.hold.is_some_and(|hold| hold.slot == *slot)
+            };
+            let is_held = members.iter().any(stays);
             let shift = wrapped(&sides, size, mean) - mean;
             if shift != DVec2::ZERO && !is_held && joints.iter().all(|joint| joint.b.is_some()) {
                 members.into_iter().for_each(|slot| self.place(slot).pos += shift);

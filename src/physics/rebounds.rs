@@ -12,7 +12,9 @@ pub(super) struct Rebound {
     rows: [(usize, Vec4); 2],
     /// What a unit impulse does to each state that it reaches.
     effects: SmallVec<[(usize, Vec4); 2]>,
+    is_linked: bool,
     mass: f32,
+    bounce: f32,
     speed: f32,
     most: f32,
     given: f32,
@@ -53,9 +55,29 @@ impl Rebound {
                 effects.get(first).map_or(0.0, |(_, effect): &(usize, Vec4)| (effect * row).to_array().iter().sum());
         }
         let mass = if response > 1e-16 { 1.0 / response } else { 0.0 };
-        // A light body that joints hold is slow to stop a heavy one, so part of the stopping may be left to do.
-        let left = if is_linked { mass * (-speed_of(&rows, states)).max(0.0) } else { 0.0 };
-        Self { rows, effects, mass, speed: bounce * contact.approach, most: bounce * (total + left) + left, given: 0.0 }
+        Self {
+            rows,
+            effects,
+            is_linked,
+            mass,
+            bounce,
+            speed: bounce * contact.approach,
+            most: bounce * total,
+            given: 0.0,
+        }
+    }
+
+    /// The states that it reaches through joints, its own two among them.
+    pub fn linked_states(&self) -> impl Iterator<Item = usize> {
+        self.effects.iter().filter(|_| self.is_linked).map(|(state, _)| *state)
+    }
+
+    /// A light body that joints hold is slow to stop a heavy one, so part of the stopping may be left to do.
+    /// The motions must agree with the joints.
+    pub fn take_on_stopping(&mut self, states: &[State]) {
+        if self.is_linked {
+            self.most += (1.0 + self.bounce) * self.mass * (-speed_of(&self.rows, states)).max(0.0);
+        }
     }
 
     /// Brings it nearer to its speed. Rebounds that share a body take several turns.

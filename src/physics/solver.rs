@@ -202,6 +202,14 @@ impl Solver {
             let rows = [(a, contact.normal.extend(a_arm).extend(0.0)), (b, -contact.normal.extend(b_arm).extend(0.0))];
             rebounds.push(Rebound::new(world, index, rows, &self.states, bounce, batch.total[lane]));
         }
+        if rebounds.iter().any(|rebound| rebound.linked_states().next().is_some()) {
+            // The last pass was the contacts', and may have stopped a wheel but not its car. Other joints are let be.
+            let (mut states, mut joints) = (self.states.clone(), std::mem::take(&mut self.joints));
+            joints.correct(self);
+            rebounds.iter().flat_map(Rebound::linked_states).for_each(|state| states[state] = self.states[state]);
+            (self.states, self.joints) = (states, joints);
+            rebounds.iter_mut().for_each(|rebound| rebound.take_on_stopping(&self.states));
+        }
         for _ in 0..3 {
             rebounds.iter_mut().for_each(|rebound| rebound.apply(&mut self.states));
         }

@@ -255,7 +255,9 @@ fn a_pack_runs_where_its_sources_are_gone() {
     folder.write("game/notes.txt", "a private note");
     folder.write("assets/a.svg", square(8));
     folder.write("far/b.svg", square(12));
-    folder.carom("pack game -o game/main.lua").fails(1, &["won't write"]);
+    for own in ["game/main.lua", "game/levels/2.lua", "assets/a.svg"] {
+        folder.carom(&format!("pack game -o {own}")).fails(1, &["won't write"]);
+    }
     Ran::from(folder.command("pack game -o").arg(elsewhere.path("play.exe")).output().unwrap()).ok();
     drop(folder);
     let played = Command::new(elsewhere.path("play.exe"))

@@ -16,7 +16,7 @@ use std::time::{Duration, Instant, SystemTime};
 /// How long after the last event a file is read.
 const QUIET: Duration = Duration::from_millis(10);
 /// How long a file that was written to may pause before it is closed. Only Linux reports the closing.
-const STILL_OPEN: Duration = Duration::from_millis(if cfg!(target_os = "linux") { 500 } else { 30 });
+const STILL_OPEN: Duration = Duration::from_millis(if cfg!(target_os = "linux") { 1500 } else { 30 });
 const LOOK_AGAIN: Duration = Duration::from_millis(250);
 
 enum News {

@@ -8,10 +8,14 @@ end
 local front, back = Ball { x = 790, y = 550, vx = 5, radius = 5 }, Ball { x = 750, y = 550, vx = 5, radius = 5 }
 Rod { a = front, b = back }
 
+local post = Ball { x = 780, y = 500, radius = 5, fixed = true }
+Rope { a = Ball { x = 790, y = 500, vx = 5, radius = 5 }, b = post, length = 100 }
+
 function on_hit(_, _, hit) assert(math.abs(hit.impulse - 0.45) < 0.01, hit.impulse) end
 
 function draw()
   assert(math.abs(front.x - back.x - 40) < 0.01 and math.abs(front.vx - 5) < 0.01)
+  assert(post.x == 780)
   if world.tick < 60 then return end
   for _, ball in ipairs(struck) do assert(math.abs(ball.vx - 0.45) < 0.02, ball.vx) end
   assert(math.abs(front.x - 290) < 0.01)
