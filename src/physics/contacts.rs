@@ -165,7 +165,7 @@ impl World {
                 found.iter_mut().for_each(|touch| *touch = touch.flipped());
             }
             _ => {
-                let swing = flight.course.swing(flight.shape) + other.course.swing(other.shape);
+                let swing = first.course.turn.abs() * first.reach + second.course.turn.abs() * second.reach;
                 let drift = flight.course.path - other.course.path;
                 let speed_squared = |mover: &Mover| mover.course.path.distance_squared(mover.pull.as_dvec2());
                 let fastest = speed_squared(first).max(speed_squared(second)).sqrt();

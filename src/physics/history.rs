@@ -2,6 +2,7 @@
 
 use super::contacts::{Contact, HAIR, Marks};
 use super::{NONE, World};
+use std::ops::Range;
 
 /// Slack turns into force by this many pixels a tick, too slowly to see, so that what can't be parted gets to rest.
 const SLACK_LOSS: f32 = 0.003;
@@ -15,8 +16,10 @@ pub(super) struct History {
     pub any_slack: bool,
     /// No contact before this one was left by an impact.
     first_impact: u32,
-    /// The one after that which `newest` last found.
+    /// The one after the last that was looked up.
     next: usize,
+    /// The pair that `run_of` last found, and its contacts.
+    run: ((u32, u32), Range<usize>),
     first: Vec<u32>,
     /// For each contact, its second body and the next in its chain.
     links: Vec<(u32, u32)>,
@@ -38,7 +41,7 @@ impl History {
             (contact.b, std::mem::replace(&mut first[contact.a as usize], index as u32))
         }));
         (self.any_deep, self.any_slack, self.next) = (marks.contains(Marks::DEEP), false, 0);
-        self.first_impact = first_impact;
+        (self.first_impact, self.run) = (first_impact, ((NONE, NONE), 0..0));
     }
 
     #[inline]
@@ -78,6 +81,20 @@ impl History {
         index as u32
     }
 
+    /// Where the pair's contacts are, if they follow each other, as those of the solver do.
+    #[inline(always)]
+    fn run_of(&mut self, a: u32, b: u32) -> Option<Range<usize>> {
+        if self.run.0 != (a, b) {
+            self.first.get(a as usize).filter(|first| **first < self.first_impact)?;
+            let is_own = |index: usize| self.contacts.get(index).is_some_and(|old| (old.a == a) & (old.b == b));
+            let one = if is_own(self.next) { self.next } else { self.of_pair(a, b).next()?.0 };
+            let start = (0..one).rev().take_while(|index| is_own(*index)).last().unwrap_or(one);
+            self.next = one + (one..).take_while(|index| is_own(*index)).count();
+            self.run = ((a, b), start..self.next);
+        }
+        Some(self.run.1.clone())
+    }
+
     /// As `warm`, for two balls. Nearly always their `newest` contact is the one, and has no slack.
     #[inline(always)]
     pub fn warm_balls(&mut self, contact: &mut Contact, newest: u32, moved: f32) {
@@ -100,7 +117,8 @@ impl History {
     /// Starts `contact` with the impulses of the old one most like it. Up to `moved` pixels of new overlap are slack.
     pub fn warm(&mut self, contact: &mut Contact, moved: f32) {
         let (mut best, mut least, mut slack, mut touched) = (usize::MAX, f32::INFINITY, 0.0, false);
-        for (index, old) in self.of_pair(contact.a, contact.b) {
+        let run = self.run_of(contact.a, contact.b);
+        let mut weigh = |(index, old): (usize, &Contact)| {
             touched |= old.is_touching();
             slack = if old.slack > slack { old.slack } else { slack };
             // Two contacts in the bottom of a dent differ only in their normals.
@@ -108,6 +126,10 @@ impl History {
             let shift = old.arm.distance_squared(contact.arm) + 100.0 * (1.0 - turn);
             let is_better = (turn > 0.8) & (shift < least) & !old.marks.contains(Marks::INHERITED);
             (best, least) = std::hint::select_unpredictable(is_better, (index, shift), (best, least));
+        };
+        match run {
+            Some(run) => run.clone().zip(&self.contacts[run]).rev().for_each(&mut weigh),
+            None => self.of_pair(contact.a, contact.b).for_each(weigh),
         }
         contact.marks.set(Marks::TOUCHED, touched);
         let mut forced = 0.0;

@@ -11,8 +11,8 @@ const MOST_STRIPS: i64 = 255;
 /// Strips this many apart share a list, so the world needs no edge. It is over twice `MOST_STRIPS`.
 const LISTS: usize = 2048;
 /// The width of a cell for late boxes, in strip heights.
-const LATE_CELL: f32 = 4.0;
-const LATE_CHAINS: usize = 1 << 14;
+const LATE_CELL: f32 = 1.5;
+const LATE_CHAINS: usize = 1 << 16;
 /// A search finds its start to within this many entries, from an index that is small enough to stay in the cache.
 const STRIDE: usize = 8;
 /// Marks the entry of a box in its topmost strip.
@@ -181,8 +181,8 @@ impl Strips {
         let [left, right, top, bottom] =
             [entry.left, entry.right, entry.top, entry.bottom].map(|at| whole(at * self.per_pixel / LATE_CELL));
         let cells =
-            (top..bottom + 1).flat_map(move |y| (left..right + 1).map(move |x| (y * 139 + x) as usize % LATE_CHAINS));
-        ((right - left + 1).saturating_mul(bottom - top + 1) <= 64).then_some(cells)
+            (top..bottom + 1).flat_map(move |y| (left..right + 1).map(move |x| (y * 1021 + x) as usize % LATE_CHAINS));
+        ((right - left + 1).saturating_mul(bottom - top + 1) <= 256).then_some(cells)
     }
 
     /// Visits the id of each box that overlaps `area`. That of a late box may come more than once.
