@@ -103,7 +103,8 @@ function draw()
       gfx.circle(dot, 4, { color = "white", stroke = "#2b0f3d", alpha = 1 - t / 32 })
     end
   end
-  local news = loser and loser.name .. " is beaten! Press Enter" or world.find("shell") and "" or tank.name .. " to fire"
+  local news = world.find("shell") and "" or tank.name .. " to fire"
+  if loser then news = loser.name .. " is beaten! Press Enter" end
   gfx.text(news, 400, 70, { size = 24, align = "center", color = (loser or tank).data.color, screen = true })
   gfx.text("wind", 400, 14, { size = 14, align = "center", screen = true })
   gfx.arrow(400 - 2000 * state.wind, 42, 400 + 2000 * state.wind, 42, { stroke_width = 3, screen = true })

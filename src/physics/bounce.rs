@@ -111,7 +111,8 @@ pub(super) fn bounce(world: &mut World, touches: &[Touch], hit: &mut Hit, jolted
     let movers = [first, second];
     let mut paths = [0, 1].map(|side| {
         let (course, change) = (&movers[side].course, after[side].motion - before[side].motion);
-        let lightness = if is_backed[side] {
+        // Sliding alone can't clear a path that doesn't give way, short of a boundless speed.
+        let lightness = if is_backed[side] && gives[1 - side] {
             held[side].lightness
         } else if movers[side].is_free() {
             before[side].lightness

@@ -182,7 +182,7 @@ impl Strips {
             [entry.left, entry.right, entry.top, entry.bottom].map(|at| whole(at * self.per_pixel / LATE_CELL));
         let cells =
             (top..bottom + 1).flat_map(move |y| (left..right + 1).map(move |x| (y * 1021 + x) as usize % LATE_CHAINS));
-        ((right - left + 1).saturating_mul(bottom - top + 1) <= 256).then_some(cells)
+        ((right - left + 1).saturating_mul(bottom - top + 1) <= 512).then_some(cells)
     }
 
     /// Visits the id of each box that overlaps `area`. That of a late box may come more than once.
