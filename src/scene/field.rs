@@ -186,14 +186,13 @@ impl Kind {
             self.fields().filter(|def| what != "key" || def.access != Access::ReadOnly).map(|def| def.field.name());
         let other_way =
             OTHER_WAYS.iter().find(|(kinds, theirs, _)| self.is(*kinds) && theirs.contains(&plain.as_str()));
-        let other_way = other_way.map(|(.., advice)| format!("; {advice}"));
-        let advice = match known_as {
+        let advice = match (known_as, other_way) {
             _ if plain == "friction" && self.field(Field::Grip).is_some() => {
                 ": write air_friction for the share of speed kept each tick (0.999), or grip for friction between surfaces (0.5)".into()
             }
-            Some(ours) => format!("; did you mean '{ours}'?"),
-            None if other_way.is_some() => other_way.unwrap_or_default(),
-            None => suggestion(name, names.map(|name| name as &'a str).chain(others)),
+            (Some(ours), _) => format!("; did you mean '{ours}'?"),
+            (None, Some((.., advice))) => format!("; {advice}"),
+            (None, None) => suggestion(name, names.map(|name| name as &'a str).chain(others)),
         };
         format!("{} has no {what} '{}'{advice}", self.title(), crate::spelling::shortened(name, 40))
     }

@@ -31,6 +31,7 @@ fn index(kind: Kind) -> usize {
 impl Scene {
     #[inline]
     pub fn setting(&self, kind: Kind, field: Field) -> Value {
+        let unset = || kind.field(field).map_or(Value::Nil, |def| def.unset.value());
         match (kind, field) {
             (Kind::Walls, _) => self.side(field).map_or(Value::Nil, Value::Object),
             (_, Field::Tick) => Value::Int(self.tick as i64),
@@ -39,10 +40,8 @@ impl Scene {
                 Field::X | Field::Y => {
                     super::access::whole_if_possible(self.size()[usize::from(field == Field::Y)] / 2.0)
                 }
-                _ => (field == Field::Background)
-                    .then(|| self.paper())
-                    .flatten()
-                    .map_or_else(|| kind.field(field).map_or(Value::Nil, |def| def.unset.value()), Value::of_color),
+                Field::Background => self.paper().map_or_else(unset, Value::of_color),
+                _ => unset(),
             }),
         }
     }

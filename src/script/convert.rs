@@ -42,7 +42,7 @@ pub fn vector(value: &Lua) -> Option<DVec2> {
     }
 }
 
-fn is_in_reach(point: &DVec2) -> bool {
+pub fn is_in_reach(point: &DVec2) -> bool {
     point.abs().cmple(DVec2::splat(FURTHEST)).all()
 }
 

@@ -1,11 +1,12 @@
 //! Bare C functions for what scripts do most: a body's fields, and sums of vectors. mlua's wrapping would make each
-//! ten times as slow.
+//! several times as slow.
 //!
 //! A shortcut only ever does what the full binding would. All else, and every error, it hands on to that binding, which
 //! is its first upvalue. Lua's errors jump out of these functions, so no borrow may be held across a call into Lua.
 
-use crate::scene::field::{FURTHEST, Type};
+use crate::scene::field::Type;
 use crate::scene::{Field, Value};
+use crate::script::convert::is_in_reach;
 use crate::script::host::Host;
 use crate::script::{heap, vectors};
 use glam::DVec2;
@@ -135,7 +136,7 @@ pub(super) unsafe extern "C-unwind" fn write_motion(state: State) -> c_int {
         let (mut scene, value) = (stack.host().scene.try_borrow_mut().ok()?, stack.value(3));
         let fits = match scene.object(id)?.kind.field(field)?.ty {
             Type::Number(low, high) => (low..=high).contains(&value.number()?),
-            _ => value.vector()?.abs().cmple(DVec2::splat(FURTHEST)).all(),
+            _ => is_in_reach(&value.vector()?),
         };
         fits.then(|| scene.set(id, field, value).ok())?
     });
@@ -155,7 +156,7 @@ pub(super) unsafe extern "C-unwind" fn read_part(state: State) -> c_int {
 pub(super) unsafe extern "C-unwind" fn make_vector(state: State) -> c_int {
     let stack = Stack(state);
     let parts = stack.value(2).number().zip(stack.value(3).number());
-    stack.give(parts.map(DVec2::from).filter(|vector| vector.abs().cmple(DVec2::splat(FURTHEST)).all()).map(Value::Vec))
+    stack.give(parts.map(DVec2::from).filter(is_in_reach).map(Value::Vec))
 }
 
 /// The operation at that index of `vector::OPERATIONS`.
