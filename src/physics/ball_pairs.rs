@@ -1,8 +1,10 @@
 //! Pairs of balls, which are most of the pairs of a large scene.
 
 use super::contacts::{Contact, HAIR, Marks, Sorting, is_fast, parted_by, presses};
+use super::history::Past;
 use super::mover::{self, Flags, Mover};
-use super::{MARGIN, NONE, World};
+use super::solver::Solver;
+use super::{MARGIN, World};
 use glam::DVec2;
 
 /// How many pairs are sorted together.
@@ -101,7 +103,7 @@ impl World {
     /// Does to the first `HANDFUL` pairs what `sort_pair` would, but sooner for plain balls.
     ///
     /// Those in a pile go a stage at a time. Short loops let the processor work on several pairs at once.
-    pub(super) fn sort_handful(&mut self, pairs: &[(u32, u32)], sorting: &mut Sorting) {
+    pub(super) fn sort_handful(&mut self, pairs: &[(u32, u32)], sorting: &mut Sorting, solver: &mut Solver) {
         let (mut piled, mut count) = ([(0, 0); HANDFUL], 0);
         for (index, &(a, b)) in pairs.iter().enumerate().take(HANDFUL) {
             self.prefetch(pairs, index);
@@ -128,11 +130,11 @@ impl World {
             (piled[near], meetings[near]) = ((a, b), meeting);
             near += usize::from(meeting.may_close(first, second));
         }
-        let mut olds = [NONE; HANDFUL];
-        for (old, &(a, b)) in olds.iter_mut().zip(&piled[..near]) {
-            *old = sorting.history.newest(a, b);
+        let mut pasts = [Past::default(); HANDFUL];
+        for (past, &(a, b)) in pasts.iter_mut().zip(&piled[..near]) {
+            *past = sorting.history.past(a, b);
         }
-        for ((&(a, b), meeting), old) in piled[..near].iter().zip(&meetings).zip(olds) {
+        for ((&(a, b), meeting), &past) in piled[..near].iter().zip(&meetings).zip(&pasts) {
             if meeting.gap < -self.movers[a as usize].reach && self.is_clash_too_many(a, b) {
                 continue;
             }
@@ -141,9 +143,15 @@ impl World {
             let (normal, gap, approach) = (meeting.normal.as_vec2(), meeting.gap as f32, meeting.approach as f32);
             let (mut marks, arm) = (Marks::BOTH_FREE, normal * -first.reach as f32);
             marks.set(Marks::FAST, is_fast(first, second, approach));
-            let (index, moved) = (self.contacts.len(), parted_by(first, second, normal));
-            self.contacts.push(Contact { a, b, normal, arm, gap, approach, marks, ..Contact::default() });
-            sorting.history.warm_balls(&mut self.contacts[index], old, moved);
+            let moved = parted_by(first, second, normal);
+            let mut contact = Contact { a, b, normal, arm, gap, approach, marks, ..Contact::default() };
+            if sorting.history.warm_balls(&mut contact, past, moved) {
+                solver.admit_balls(self, &contact);
+            } else {
+                let mut slack = contact;
+                sorting.history.warm(&mut slack, past, moved);
+                self.contacts.push(slack);
+            }
         }
     }
 

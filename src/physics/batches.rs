@@ -15,6 +15,29 @@ const PILE_GRIP: f32 = 0.05;
 const STICTION: f32 = 0.01;
 const CREEP: f64 = 0.02;
 
+/// Where a contact is: `batch * LANES + lane`.
+#[derive(Clone, Copy)]
+pub(super) struct Place(u32);
+
+/// The place of a contact between two free balls, with the two marks that it can have.
+#[derive(Clone, Copy)]
+pub(super) struct MarkedPlace(u32);
+
+impl MarkedPlace {
+    const MARKS: Marks = Marks::TOUCHED.union(Marks::FAST);
+
+    #[inline]
+    pub fn new(place: Place, marks: Marks) -> Self {
+        const { assert!(Self::MARKS.bits() == 3) };
+        Self(place.0 << 2 | u32::from((marks & Self::MARKS).bits()))
+    }
+
+    #[inline]
+    pub fn unpack(self) -> (Place, Marks) {
+        (Place(self.0 >> 2), (Marks::from_bits_retain(self.0 as u16) & Self::MARKS) | Marks::BOTH_FREE)
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Batches {
     /// In the order in which they were begun, so that neighbours in space are solved one after the other.
@@ -22,8 +45,6 @@ pub(super) struct Batches {
     /// For each batch, its index in `levers`, if it has any.
     pub lever_places: Vec<u32>,
     pub levers: Vec<Levers>,
-    /// For each contact, `batch * LANES + lane`.
-    places: Vec<u32>,
     /// For each colour, its next place. At the start of a batch that means that it has none with room.
     cursors: Vec<u32>,
     /// For each state, the colours of its contacts.
@@ -35,7 +56,6 @@ impl Batches {
         self.all.clear();
         self.lever_places.clear();
         self.levers.clear();
-        self.places.clear();
         self.cursors.clear();
         self.cursors.resize(COLOURS + 1, 0);
         self.colours.clear();
@@ -50,19 +70,16 @@ impl Batches {
         self.colours.len()
     }
 
-    pub fn contact_count(&self) -> usize {
-        self.places.len()
-    }
-
     #[inline]
-    pub fn place_of(&self, contact: usize) -> (&Batch, usize) {
-        let place = self.places[contact] as usize;
+    pub fn at(&self, place: Place) -> (&Batch, usize) {
+        let place = place.0 as usize;
         (&self.all[place / LANES], place % LANES)
     }
 
     /// For each of the contact's bodies, the cross product of its arm with the normal.
-    pub fn levers_of(&self, contact: usize) -> [f32; 2] {
-        let place = self.places[contact] as usize;
+    #[inline]
+    pub fn levers_at(&self, place: Place) -> [f32; 2] {
+        let place = place.0 as usize;
         let levers = self.levers.get(self.lever_places[place / LANES] as usize);
         levers.map_or([0.0; 2], |levers| [levers[0][place % LANES], levers[1][place % LANES]])
     }
@@ -88,27 +105,18 @@ impl Batches {
             place = self.begin_batch();
         }
         self.cursors[colour as usize] = if colour as usize == COLOURS { 0 } else { place as u32 + 1 };
-        self.places.push(place as u32);
         (place / LANES, place % LANES)
     }
 
     /// Also takes from `unpushed` what the contact's old impulses do, as if a substep before this tick had given them.
     #[inline(always)]
-    pub fn add(&mut self, contact: &Contact, movers: [&Mover; 2], states: [u32; 2], unpushed: &mut [Vec4]) {
-        match (movers[0].flags & movers[1].flags).contains(Flags::CIRCLE) {
-            true => self.add_as::<true>(contact, movers, states, unpushed),
-            false => self.add_as::<false>(contact, movers, states, unpushed),
-        }
-    }
-
-    #[inline(always)]
-    fn add_as<const ARE_BALLS: bool>(
+    pub fn add<const ARE_BALLS: bool>(
         &mut self,
         contact: &Contact,
         [first, second]: [&Mover; 2],
         states: [u32; 2],
         unpushed: &mut [Vec4],
-    ) {
+    ) -> Place {
         let (normal, tangent, grip) = (contact.normal, contact.normal.perp(), mover::grip(first, second));
         // For the push and for the rub. A ball without grip, or an upright one, is never set spinning.
         let levers = |mover: &Mover, sign: f32| match () {
@@ -151,17 +159,20 @@ impl Batches {
         };
         unpushed[states[0] as usize] -= effect(first, a_push, a_rub);
         unpushed[states[1] as usize] += effect(second, b_push, b_rub);
+        Place((index * LANES + lane) as u32)
     }
 }
 
-#[inline]
+#[inline(always)]
 fn least_grip(contact: &Contact, first: &Mover, second: &Mover) -> f32 {
     let either = first.flags | second.flags;
     if either.contains(Flags::PILED) && contact.marks.contains(Marks::BOTH_FREE) {
         return PILE_GRIP;
     }
+    if either.contains(Flags::CIRCLE) {
+        return 0.0;
+    }
     let point = first.course.centre + contact.arm.as_dvec2();
     let velocity = |mover: &Mover| mover.course.velocity_at(point, 0.0) - mover.pull.as_dvec2();
-    let creeps = || contact.normal.as_dvec2().perp_dot(velocity(first) - velocity(second)).abs() < CREEP;
-    if !either.contains(Flags::CIRCLE) && creeps() { STICTION } else { 0.0 }
+    if contact.normal.as_dvec2().perp_dot(velocity(first) - velocity(second)).abs() < CREEP { STICTION } else { 0.0 }
 }

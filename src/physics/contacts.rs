@@ -1,10 +1,11 @@
 //! Sorts nearby pairs into contacts for the solver and pairs for the sweep.
 
 use super::ball_pairs::Meeting;
-use super::history::History;
+use super::history::{History, Past};
 use super::manifold::{thin_out, touches};
 use super::mover::{self, Flags, Mover};
 use super::overlap::{way_out, way_out_for_ball};
+use super::settling::LOOK_PERIOD;
 use super::shape::{Shape, Touch};
 use super::sweep::{Cast, Flight, PRECISION};
 use super::{MARGIN, NONE, World};
@@ -17,15 +18,15 @@ const MOST_CLASHES: u16 = 8;
 /// A corner that stands less than this out of a face, in pixels, is part of it.
 const FLUSH: f32 = 0.02;
 /// Polygons that touch, and have moved since, are checked this often, in ticks, for having been forced deep into each other.
-const DEEP_CHECK_PERIOD: u64 = 16;
+const DEEP_CHECK_PERIOD: u64 = 2 * LOOK_PERIOD;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default)]
     pub(super) struct Marks: u16 {
         /// The pair touched at the end of the tick before.
         const TOUCHED = 1;
-        /// It touches at the end of this tick.
-        const TOUCHING = 1 << 1;
+        /// If it pushes, it bounces.
+        const FAST = 1 << 1;
         /// It was buried on the tick before.
         const SURFACED = 1 << 2;
         const SENSED = 1 << 3;
@@ -33,11 +34,11 @@ bitflags::bitflags! {
         const DEEP = 1 << 4;
         /// It is with a side, against which the ball keeps its law unless something else pushes it.
         const LAWFUL = 1 << 5;
-        /// A newer contact has taken over its impulses.
-        const INHERITED = 1 << 6;
+        /// It has no impulses to hand on: an impact left it, or a newer contact has taken them.
+        const SPENT = 1 << 6;
         const BOTH_FREE = 1 << 7;
-        /// If it pushes, it bounces.
-        const FAST = 1 << 8;
+        /// It touches at the end of this tick.
+        const TOUCHING = 1 << 8;
     }
 }
 
@@ -47,12 +48,13 @@ pub(super) struct Contact {
     pub b: u32,
     /// Points toward `a`.
     pub normal: Vec2,
-    /// From the centre of `a` to the contact.
+    /// From the centre of `a` to the contact. Once solved, that of two balls may be left out.
     pub arm: Vec2,
     /// At the start of the tick, without the slack.
     pub gap: f32,
     /// Overlap that came from being placed. It pushes on nothing, and `parting` takes it away.
     pub slack: f32,
+    /// In pixels a tick: as foreseen until the solver has run, and then as it was.
     pub approach: f32,
     /// The impulses of one substep, along the normal and across it.
     pub push: f32,
@@ -130,7 +132,9 @@ impl World {
             sorting.swept.push((a, b));
         }
         let (first, second) = (&self.movers[a as usize], &self.movers[b as usize]);
-        if !are_balls {
+        if !are_balls && crowded && self.may_keep_contacts(a, b) {
+            self.keep_contacts(a, b, &mut sorting.history);
+        } else if !are_balls {
             let range = first.reach
                 + second.reach
                 + MARGIN
@@ -142,8 +146,8 @@ impl World {
         } else if let Some(Meeting { normal, gap, approach }) =
             if crowded { Meeting::in_crowd(first, second) } else { Meeting::alone(first, second) }
         {
-            let touch = Touch { point: first.course.centre, normal, gap };
-            self.add_contact(a, b, touch, approach, Marks::empty(), &mut sorting.history);
+            let (touch, past) = (Touch { point: first.course.centre, normal, gap }, sorting.history.past(a, b));
+            self.add_contact([a, b], touch, approach, Marks::empty(), past, &mut sorting.history);
         }
     }
 
@@ -174,6 +178,7 @@ impl World {
                 touches(flight.at(0.0), other.at(0.0), margin, drift, found);
             }
         }
+        let past = if found.is_empty() && !history.any_deep { Past::default() } else { history.past(a, b) };
         let mut marks = if is_lawful { Marks::LAWFUL } else { Marks::empty() };
         if let (Shape::Circle(radius), Shape::Land(_), [touch]) = (flight.shape, other.shape, &mut found[..])
             && touch.gap < -radius
@@ -183,7 +188,8 @@ impl World {
         }
         if let (Shape::Polygon(hull), Shape::Polygon(_) | Shape::Wall(_) | Shape::Land(_)) = (flight.shape, other.shape)
         {
-            let was_buried = history.any_deep && history.marks(a, b).contains(Marks::DEEP);
+            let was_buried =
+                history.any_deep && history.contacts(past).iter().any(|old| old.marks.contains(Marks::DEEP));
             marks.set(Marks::SURFACED, was_buried);
             let is_due = (first.flags | second.flags).intersects(Flags::PLACED | Flags::PAINTED)
                 || (!second.is(Flags::FIXED)
@@ -195,7 +201,8 @@ impl World {
             {
                 buried.push((a, b));
                 self.movers[a as usize].flags |= Flags::BURIED;
-                return self.add_contact(a, b, touch, 0.0, Marks::DEEP, history);
+                let past = history.past(a, b);
+                return self.add_contact([a, b], touch, 0.0, Marks::DEEP, past, history);
             }
         }
         let is_round = (first.flags | second.flags).contains(Flags::CIRCLE) && second.course.turn == 0.0;
@@ -215,7 +222,8 @@ impl World {
                 false => rolls_on || touch.gap < -hair || presses(first, second, touch.gap, approach, calm),
             };
             if is_pressed {
-                self.add_contact(a, b, *touch, if rolls_on { approach.min(calm) } else { approach }, marks, history);
+                let approach = if rolls_on { approach.min(calm) } else { approach };
+                self.add_contact([a, b], *touch, approach, marks, past, history);
             }
         }
         if is_ball_on_fixed && !found.is_empty() {
@@ -241,14 +249,25 @@ impl World {
     }
 
     #[inline]
-    fn add_contact(&mut self, a: u32, b: u32, touch: Touch, approach: f64, mut marks: Marks, history: &mut History) {
+    fn add_contact(
+        &mut self,
+        [a, b]: [u32; 2],
+        touch: Touch,
+        approach: f64,
+        mut marks: Marks,
+        past: Past,
+        history: &mut History,
+    ) {
         let (first, second) = (&self.movers[a as usize], &self.movers[b as usize]);
         let arm = if first.is(Flags::CIRCLE) { -touch.normal * first.reach } else { touch.point - first.course.centre };
         let (normal, gap, approach) = (touch.normal.as_vec2(), touch.gap as f32, approach as f32);
         marks.set(Marks::FAST, is_fast(first, second, approach));
         marks.set(Marks::BOTH_FREE, first.is_free() && second.is_free());
         // Outside a crowd nothing forces two things into each other unless they were pressing already.
-        let is_slip = !first.is_hemmed_in() && !second.is_hemmed_in() && gap < 0.0 && history.push(a, b) == 0.0;
+        let is_slip = !first.is_hemmed_in()
+            && !second.is_hemmed_in()
+            && gap < 0.0
+            && history.contacts(past).iter().all(|old| old.push == 0.0);
         let was_placed = is_slip
             || marks.intersects(Marks::DEEP | Marks::SURFACED)
             || (first.flags | second.flags).contains(Flags::PLACED)
@@ -256,7 +275,7 @@ impl World {
         let (index, moved) =
             (self.contacts.len(), if was_placed { f32::INFINITY } else { parted_by(first, second, normal) });
         self.contacts.push(Contact { a, b, normal, arm: arm.as_vec2(), gap, approach, marks, ..Contact::default() });
-        history.warm(&mut self.contacts[index], moved);
+        history.warm(&mut self.contacts[index], past, moved);
     }
 }
 

@@ -6,23 +6,28 @@ use std::ops::Range;
 
 /// Slack turns into force by this many pixels a tick, too slowly to see, so that what can't be parted gets to rest.
 const SLACK_LOSS: f32 = 0.003;
+/// Set in `Link::other` if the pair touched.
+const TOUCHED: u32 = 1 << 31;
 
-/// The contacts of the tick before, chained by their owners.
+/// Stands beside the first contact of a pair, in a chain of the pairs that have one owner.
+#[derive(Clone, Copy)]
+struct Link {
+    other: u32,
+    next: u32,
+}
+
+/// The contacts of the tick before. Those of one pair follow each other.
 #[derive(Default)]
 pub(super) struct History {
     contacts: Vec<Contact>,
     pub any_deep: bool,
     /// Whether any of the new contacts has slack.
     pub any_slack: bool,
-    /// No contact before this one was left by an impact.
-    first_impact: u32,
-    /// The one after the last that was looked up.
+    /// Where the pair after the last that was looked up starts.
     next: usize,
-    /// The pair that `run_of` last found, and its contacts.
-    run: ((u32, u32), Range<usize>),
+    /// For each body, the start of its chain.
     first: Vec<u32>,
-    /// For each contact, its second body and the next in its chain.
-    links: Vec<(u32, u32)>,
+    links: Vec<Link>,
 }
 
 impl History {
@@ -32,110 +37,93 @@ impl History {
         self.first.clear();
         self.first.resize(if self.contacts.is_empty() { 0 } else { world.bodies.len() }, NONE);
         self.links.clear();
-        let (first, mut marks, mut first_impact) = (&mut self.first[..], Marks::empty(), NONE);
-        self.links.extend(self.contacts.iter().enumerate().map(|(index, contact)| {
-            marks |= contact.marks;
-            if contact.marks.contains(Marks::INHERITED) {
-                first_impact = first_impact.min(index as u32);
-            }
-            (contact.b, std::mem::replace(&mut first[contact.a as usize], index as u32))
-        }));
-        (self.any_deep, self.any_slack, self.next) = (marks.contains(Marks::DEEP), false, 0);
-        (self.first_impact, self.run) = (first_impact, ((NONE, NONE), 0..0));
-    }
-
-    #[inline]
-    fn of_pair(&self, a: u32, b: u32) -> impl Iterator<Item = (usize, &Contact)> {
-        let mut link = self.first.get(a as usize).map_or(NONE, |first| *first) as usize;
-        std::iter::from_fn(move || {
-            loop {
-                let (index, (other, next)) = (link, *self.links.get(link)?);
-                link = next as usize;
-                if other == b {
-                    return Some((index, &self.contacts[index]));
+        let (mut all_marks, mut pair, mut start) = (Marks::empty(), (NONE, NONE), 0);
+        for index in 0..self.contacts.len() {
+            let Contact { a, b, marks, .. } = self.contacts[index];
+            let mut next = NONE;
+            if std::mem::replace(&mut pair, (a, b)) != (a, b) {
+                start = if marks.contains(Marks::SPENT) { self.look_up(a, b).unwrap_or(index) } else { index };
+                if start == index {
+                    next = std::mem::replace(&mut self.first[a as usize], index as u32);
                 }
             }
-        })
-    }
-
-    /// The marks that any contact of the pair had.
-    #[inline]
-    pub fn marks(&self, a: u32, b: u32) -> Marks {
-        self.of_pair(a, b).fold(Marks::empty(), |marks, (_, contact)| marks | contact.marks)
-    }
-
-    pub fn push(&self, a: u32, b: u32) -> f32 {
-        self.of_pair(a, b).map(|(_, contact)| contact.push).sum()
-    }
-
-    /// The index of the newest contact of two balls, or `NONE`.
-    #[inline(always)]
-    pub fn newest(&mut self, a: u32, b: u32) -> u32 {
-        // Pairs come in much the same order on each tick. Only an impact gives two balls a second contact.
-        let is_next = self.contacts.get(self.next).is_some_and(|old| (old.a == a) & (old.b == b))
-            && self.first[a as usize] < self.first_impact;
-        let Some(index) = is_next.then_some(self.next).or_else(|| Some(self.of_pair(a, b).next()?.0)) else {
-            return NONE;
-        };
-        self.next = index + 1;
-        index as u32
-    }
-
-    /// Where the pair's contacts are, if they follow each other, as those of the solver do.
-    #[inline(always)]
-    fn run_of(&mut self, a: u32, b: u32) -> Option<Range<usize>> {
-        if self.run.0 != (a, b) {
-            self.first.get(a as usize).filter(|first| **first < self.first_impact)?;
-            let is_own = |index: usize| self.contacts.get(index).is_some_and(|old| (old.a == a) & (old.b == b));
-            let one = if is_own(self.next) { self.next } else { self.of_pair(a, b).next()?.0 };
-            let start = (0..one).rev().take_while(|index| is_own(*index)).last().unwrap_or(one);
-            self.next = one + (one..).take_while(|index| is_own(*index)).count();
-            self.run = ((a, b), start..self.next);
-        }
-        Some(self.run.1.clone())
-    }
-
-    /// As `warm`, for two balls. Nearly always their `newest` contact is the one, and has no slack.
-    #[inline(always)]
-    pub fn warm_balls(&mut self, contact: &mut Contact, newest: u32, moved: f32) {
-        let is_plain = |old: &Contact| {
-            (moved == 0.0)
-                & (old.slack == 0.0)
-                & (old.normal.dot(contact.normal) > 0.8)
-                & !old.marks.contains(Marks::INHERITED)
-        };
-        match self.contacts.get(newest as usize) {
-            Some(old) if is_plain(old) => {
-                contact.marks.set(Marks::TOUCHED, old.is_touching());
-                (contact.push, contact.rub) = (old.push, old.rub);
+            self.links.push(Link { other: b, next });
+            self.links[start].other |= if marks.contains(Marks::TOUCHING) { TOUCHED } else { 0 };
+            // All that an impact has to tell is now in the link.
+            if marks.contains(Marks::SPENT) {
+                self.contacts[index].a = NONE;
             }
-            None if moved == 0.0 => {}
-            _ => self.warm(contact, moved),
+            all_marks |= marks;
         }
+        (self.any_deep, self.any_slack, self.next) = (all_marks.contains(Marks::DEEP), false, 0);
+    }
+
+    /// Moves the new contacts into the room of the old, so that a large pile needs only one large list.
+    /// After this only `touched` knows of the tick before.
+    pub fn give_room_to(&mut self, world: &mut World) {
+        self.contacts.clear();
+        self.contacts.append(&mut world.contacts);
+        std::mem::swap(&mut self.contacts, &mut world.contacts);
+    }
+
+    #[inline]
+    fn look_up(&self, a: u32, b: u32) -> Option<usize> {
+        let mut index = *self.first.get(a as usize)? as usize;
+        while self.links.get(index)?.other & !TOUCHED != b {
+            index = self.links[index].next as usize;
+        }
+        Some(index)
+    }
+
+    #[inline]
+    pub fn touched(&self, a: u32, b: u32) -> bool {
+        self.look_up(a, b).is_some_and(|start| self.links[start].other & TOUCHED != 0)
+    }
+
+    /// What is known of a pair. Pairs come in much the same order on each tick, so the one after the last is tried first.
+    #[inline(always)]
+    pub fn past(&mut self, a: u32, b: u32) -> Past {
+        let is_own = |index: usize| self.contacts.get(index).is_some_and(|old| (old.a == a) & (old.b == b));
+        let Some(start) = is_own(self.next).then_some(self.next).or_else(|| self.look_up(a, b)) else {
+            return Past::default();
+        };
+        self.next = start + (start..).take_while(|index| is_own(*index)).count();
+        Past { start: start as u32, end: self.next as u32, touched: self.links[start].other & TOUCHED != 0 }
+    }
+
+    #[inline]
+    pub fn contacts(&self, past: Past) -> &[Contact] {
+        &self.contacts[past.range()]
+    }
+
+    /// As `warm`, for two balls. Says whether it could, which it can unless there is slack to work out.
+    #[inline(always)]
+    pub fn warm_balls(&self, contact: &mut Contact, past: Past, moved: f32) -> bool {
+        contact.marks.set(Marks::TOUCHED, past.touched);
+        let Some(old) = self.contacts(past).first() else { return moved == 0.0 };
+        if old.normal.dot(contact.normal) > 0.8 {
+            (contact.push, contact.rub) = (old.push, old.rub);
+        }
+        (moved == 0.0) & (old.slack == 0.0)
     }
 
     /// Starts `contact` with the impulses of the old one most like it. Up to `moved` pixels of new overlap are slack.
-    pub fn warm(&mut self, contact: &mut Contact, moved: f32) {
-        let (mut best, mut least, mut slack, mut touched) = (usize::MAX, f32::INFINITY, 0.0, false);
-        let run = self.run_of(contact.a, contact.b);
-        let mut weigh = |(index, old): (usize, &Contact)| {
-            touched |= old.is_touching();
+    pub fn warm(&mut self, contact: &mut Contact, past: Past, moved: f32) {
+        let olds = &mut self.contacts[past.range()];
+        let (mut best, mut least, mut slack) = (usize::MAX, f32::INFINITY, 0.0);
+        for (index, old) in olds.iter().enumerate().rev() {
             slack = if old.slack > slack { old.slack } else { slack };
             // Two contacts in the bottom of a dent differ only in their normals.
             let turn = old.normal.dot(contact.normal);
             let shift = old.arm.distance_squared(contact.arm) + 100.0 * (1.0 - turn);
-            let is_better = (turn > 0.8) & (shift < least) & !old.marks.contains(Marks::INHERITED);
+            let is_better = (turn > 0.8) & (shift < least) & !old.marks.contains(Marks::SPENT);
             (best, least) = std::hint::select_unpredictable(is_better, (index, shift), (best, least));
-        };
-        match run {
-            Some(run) => run.clone().zip(&self.contacts[run]).rev().for_each(&mut weigh),
-            None => self.of_pair(contact.a, contact.b).for_each(weigh),
         }
-        contact.marks.set(Marks::TOUCHED, touched);
+        contact.marks.set(Marks::TOUCHED, past.touched);
         let mut forced = 0.0;
-        if let Some(old) = self.contacts.get_mut(best) {
+        if let Some(old) = olds.get_mut(best) {
             (contact.push, contact.rub, forced) = (old.push, old.rub, old.gap);
-            old.marks.insert(Marks::INHERITED);
+            old.marks.insert(Marks::SPENT);
         }
         if (moved != 0.0) | (slack > 0.0) {
             let moved = if moved != 0.0 && contact.push == 0.0 { f32::INFINITY } else { moved };
@@ -145,5 +133,20 @@ impl History {
                 (contact.slack, contact.gap, self.any_slack) = (slack, contact.gap + slack, true);
             }
         }
+    }
+}
+
+/// Where a pair's old contacts are, and whether it touched.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Past {
+    start: u32,
+    end: u32,
+    pub touched: bool,
+}
+
+impl Past {
+    #[inline]
+    fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
     }
 }

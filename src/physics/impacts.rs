@@ -228,8 +228,7 @@ fn record(world: &mut World, stage: &mut Stage, hit: Hit, marks: Marks) {
         if !marks.contains(Marks::SENSED) {
             mover.flags |= Flags::SUPPORTED;
         }
-        // It has no impulses to hand on.
-        let marks = marks | Marks::INHERITED;
+        let marks = marks | Marks::SPENT;
         world.contacts.push(Contact {
             a: hit.a,
             b: hit.b,
@@ -239,7 +238,7 @@ fn record(world: &mut World, stage: &mut Stage, hit: Hit, marks: Marks) {
             ..Contact::default()
         });
     }
-    if !world.is_mute && !stage.sorting.history.marks(hit.a, hit.b).contains(Marks::TOUCHING) {
+    if !world.is_mute && !stage.sorting.history.touched(hit.a, hit.b) {
         stage.hits.push(hit);
     }
 }

@@ -64,8 +64,8 @@ impl JointSolver {
             }
             let ends = [(Some(joint.a), joint.anchors[0]), (joint.b, joint.anchors[1])].map(|(member, anchor)| {
                 let Some(member) = member else { return End { centre: anchor, ..End::default() } };
+                let state = solver.enrol(world, member) as usize;
                 let mover = &mut world.movers[member as usize];
-                let state = solver.enrol(mover) as usize;
                 mover.flags |= Flags::DRIVEN | Flags::SUPPORTED;
                 let anchor = anchor - world.bodies[member as usize].shape.centre();
                 End { state, centre: mover.course.centre, angle: mover.course.angle, anchor }

@@ -30,45 +30,47 @@ bitflags::bitflags! {
         const PAINTED = 1 << 9;
         /// It flew freely through the last tick.
         const FLEW = 1 << 10;
+        /// Its contacts all but held it still in the last tick.
+        const SETTLED = 1 << 11;
 
         // The rest hold for one step, unless they are `MATERIAL`.
-        const FIXED = 1 << 11;
+        const FIXED = 1 << 12;
         /// A moving surface has it caught against something, and goes on through it.
-        const CRUSHED = 1 << 12;
+        const CRUSHED = 1 << 13;
         /// The pointer moves it, and nothing but a surface can stop it.
-        const HELD = 1 << 13;
-        const CIRCLE = 1 << 14;
-        const SENSOR = 1 << 15;
-        const IGNORES = 1 << 16;
+        const HELD = 1 << 14;
+        const CIRCLE = 1 << 15;
+        const SENSOR = 1 << 16;
+        const IGNORES = 1 << 17;
         /// Against the sides it follows step 6 of the ball's law.
-        const LAWFUL = 1 << 17;
-        const OWNS_BOUNCE = 1 << 18;
-        const OWNS_GRIP = 1 << 19;
+        const LAWFUL = 1 << 18;
+        const OWNS_BOUNCE = 1 << 19;
+        const OWNS_GRIP = 1 << 20;
         /// Its path comes from the solver.
-        const DRIVEN = 1 << 20;
+        const DRIVEN = 1 << 21;
         /// An impact has changed its path.
-        const DEFLECTED = 1 << 21;
+        const DEFLECTED = 1 << 22;
         /// It will count as piled on the next tick.
-        const LOADED = 1 << 22;
+        const LOADED = 1 << 23;
         /// It was moved out of an overlap.
-        const PARTED = 1 << 23;
+        const PARTED = 1 << 24;
         /// It lies deep in something that it is being lifted out of.
-        const BURIED = 1 << 24;
+        const BURIED = 1 << 25;
         /// It touches something or hangs from a joint.
-        const SUPPORTED = 1 << 25;
-        const SIDE = 1 << 26;
+        const SUPPORTED = 1 << 26;
+        const SIDE = 1 << 27;
         /// It has a `max_speed`.
-        const CAPPED = 1 << 27;
+        const CAPPED = 1 << 28;
         /// The pointer has overridden its weight.
-        const STEERED = 1 << 28;
+        const STEERED = 1 << 29;
         /// A contact did more than guide it along a still surface.
-        const ROUGHED = 1 << 29;
+        const ROUGHED = 1 << 30;
 
         const FROM_JOINTS = Self::JOINTED.bits() | Self::PINNED.bits() | Self::ANCHORED.bits();
         /// These follow from the body, and change only with it.
         const MATERIAL = Self::FIXED.bits() | Self::CIRCLE.bits() | Self::SIDE.bits() | Self::SENSOR.bits()
             | Self::IGNORES.bits() | Self::CAPPED.bits() | Self::OWNS_BOUNCE.bits() | Self::OWNS_GRIP.bits();
-        const LASTING = (1 << 11) - 1;
+        const LASTING = (1 << 12) - 1;
     }
 }
 
@@ -114,9 +116,6 @@ impl Course {
     /// Everything that the shape covers between two times.
     #[inline]
     pub fn bounds(&self, shape: &Shape, [time, end]: [f64; 2]) -> Bounds {
-        if let Shape::Circle(radius) = shape {
-            return Bounds::of_circle(self.centre_at(time), *radius).swept(self.path * (end - time));
-        }
         let (left, swing) = (end - time, self.swing(shape));
         let now = match swing * left > 0.4 * shape.reach() {
             true => Bounds::of_circle(self.centre_at(time), shape.reach()),
@@ -271,6 +270,7 @@ impl Mover {
     pub fn park(&mut self, body: &Body) {
         self.take_material(body);
         self.launch(body);
+        self.flags.remove(Flags::SETTLED);
         (self.vel, self.spin, self.course.path, self.course.turn) = (DVec2::ZERO, 0.0, DVec2::ZERO, 0.0);
     }
 }

@@ -1,6 +1,7 @@
 //! Bounces the contacts that came into the solver fast, once it has stopped them.
 
 use super::World;
+use super::contacts::Contact;
 use super::lanes::State;
 use super::linkage::Linkage;
 use glam::Vec4;
@@ -25,16 +26,15 @@ fn speed_of(rows: &[(usize, Vec4); 2], states: &[State]) -> f32 {
 }
 
 impl Rebound {
-    /// Of the contact at `index`, which the solver stopped with the impulse `total`.
+    /// Of a contact that the solver stopped with the impulse `total`.
     pub fn new(
         world: &World,
-        index: usize,
+        contact: &Contact,
         rows: [(usize, Vec4); 2],
         states: &[State],
         bounce: f32,
         total: f32,
     ) -> Self {
-        let contact = &world.contacts[index];
         let (mut effects, mut response, mut is_linked) = (SmallVec::new(), 0.0, false);
         for ((state, row), (slot, other)) in rows.into_iter().zip([(contact.a, contact.b), (contact.b, contact.a)]) {
             let (first, impulse) = (effects.len(), row.truncate().as_dvec3());

@@ -66,11 +66,12 @@ impl World {
             work.solver.admit(self);
             // Few at a time, so that the solver finds their bodies still in the cache.
             for start in (work.still_pairs..work.pairs.len()).step_by(HANDFUL) {
-                self.sort_handful(&work.pairs[start..], &mut work.sorting);
+                self.sort_handful(&work.pairs[start..], &mut work.sorting, &mut work.solver);
                 work.solver.admit(self);
             }
             work.side_pairs.iter().for_each(|&(a, b)| self.sort_pair(a, b, &mut work.sorting));
             work.solver.admit(self);
+            work.sorting.history.give_room_to(self);
             work.solver.run(self, level, &mut hits);
             if work.sorting.history.any_slack {
                 self.part_overlaps(&mut work.shifts);
@@ -220,6 +221,7 @@ impl World {
             mover.flags.set(Flags::PLACED, was_placed || mover.is(Flags::CRUSHED));
             mover.flags.set(Flags::FLEW, !mover.is(Flags::DRIVEN | Flags::SUPPORTED | Flags::HELD));
             mover.flags.set(Flags::PILED, mover.is(Flags::LOADED));
+            mover.flags.set(Flags::SETTLED, mover.has_settled());
         }
         for slot in std::mem::take(&mut self.sleepers.struck) {
             let mover = self.movers[slot as usize];

@@ -146,7 +146,11 @@ impl World {
     /// The point and normal of each contact that touches, for the debug view.
     pub fn contact_points(&self) -> impl Iterator<Item = (DVec2, DVec2)> {
         let touching = self.contacts.iter().chain(&self.sleepers.contacts).filter(|contact| contact.is_touching());
-        touching.map(|contact| (self.body(contact.a).pose().pos + contact.arm.as_dvec2(), contact.normal.as_dvec2()))
+        touching.map(|contact| {
+            let (owner, normal) = (self.body(contact.a), contact.normal.as_dvec2());
+            let arm = if let Shape::Circle(radius) = owner.shape { normal * -radius } else { contact.arm.as_dvec2() };
+            (owner.pose().pos + arm, normal)
+        })
     }
 
     pub fn bytes(&self) -> usize {
