@@ -2,7 +2,8 @@ use super::shape::{Placed, Shape};
 use super::{TOP_SPEED, TOP_SPIN};
 use crate::geometry::Pose;
 use glam::DVec2;
-use std::sync::Arc;
+use std::ops::Deref;
+use std::sync::{Arc, LazyLock};
 
 /// Anything with a shape, with every inherited value already filled in.
 #[derive(Clone, Debug)]
@@ -15,6 +16,15 @@ pub struct Body {
     pub spin: f64,
     pub shape: Shape,
     pub mass: f64,
+    /// Its number in order of creation.
+    pub serial: u64,
+    /// Its fields read as the body's own.
+    pub material: Arc<Material>,
+}
+
+/// How a body behaves, which thousands often have in common.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Material {
     pub gravity: DVec2,
     pub air_friction: f64,
     pub max_speed: f64,
@@ -31,10 +41,8 @@ pub struct Body {
     pub active: bool,
     /// Whether a ball was given a spin, and so doesn't merely look as if it rolls.
     pub has_spin: bool,
-    /// Its number in order of creation.
-    pub serial: u64,
     pub tag: Option<Arc<[u8]>>,
-    pub ignore: Option<Arc<Ignore>>,
+    pub ignore: Option<Box<Ignore>>,
 }
 
 /// What a body passes through.
@@ -53,6 +61,17 @@ impl Default for Body {
             spin: 0.0,
             shape: Shape::Circle(1.0),
             mass: 1.0,
+            serial: 0,
+            material: VACANT.clone(),
+        }
+    }
+}
+
+static VACANT: LazyLock<Arc<Material>> = LazyLock::new(Arc::default);
+
+impl Default for Material {
+    fn default() -> Self {
+        Self {
             gravity: DVec2::ZERO,
             air_friction: 1.0,
             max_speed: TOP_SPEED,
@@ -65,10 +84,25 @@ impl Default for Body {
             upright: false,
             active: false,
             has_spin: false,
-            serial: 0,
             tag: None,
             ignore: None,
         }
+    }
+}
+
+impl Deref for Body {
+    type Target = Material;
+
+    #[inline]
+    fn deref(&self) -> &Material {
+        &self.material
+    }
+}
+
+#[cfg(test)]
+impl std::ops::DerefMut for Body {
+    fn deref_mut(&mut self) -> &mut Material {
+        Arc::make_mut(&mut self.material)
     }
 }
 
@@ -126,19 +160,6 @@ impl Body {
         self.ignore.as_ref().is_some_and(|ignore| {
             ignore.serials.contains(&other.serial) || other.tag.as_ref().is_some_and(|tag| ignore.tags.contains(tag))
         })
-    }
-
-    /// Whether the two would step alike, apart from their motion and shape.
-    pub fn has_material_of(&self, other: &Body) -> bool {
-        let numbers =
-            |body: &Body| (body.mass, body.gravity, body.air_friction, body.max_speed, body.bounce, body.grip);
-        let flags = |body: &Body| {
-            [body.owns_bounce, body.owns_grip, body.fixed, body.sensor, body.upright, body.active, body.has_spin]
-        };
-        numbers(self) == numbers(other)
-            && flags(self) == flags(other)
-            && self.tag == other.tag
-            && self.ignore == other.ignore
     }
 }
 

@@ -45,7 +45,7 @@ mod sweep;
 mod tests;
 mod world;
 
-pub use body::{Body, Ignore};
+pub use body::{Body, Ignore, Material};
 pub use drag::Hold;
 pub use joint::{Joint, Link};
 pub use shape::{Hull, Shape, Side};

@@ -1,7 +1,7 @@
 //! Solves the contacts that press, and the joints, in substeps.
 
 use super::batches::{Batches, MarkedPlace, Place};
-use super::contacts::Contact;
+use super::contacts::{Contact, Marks};
 use super::joint_solver::JointSolver;
 use super::lanes::{self, OVERSHOOT, SUBSTEP, SUBSTEPS, State};
 use super::mover::{Flags, Mover};
@@ -35,7 +35,7 @@ pub(super) struct Solver {
     pub batches: Batches,
     /// Where each of `World::contacts` is in the batches.
     pub places: Vec<Place>,
-    /// The contacts of plain balls in a pile, which until they are solved are kept nowhere but in the batches.
+    /// The contacts of two free balls with no slack, which until they are solved are kept nowhere but in the batches.
     pub ball_places: Vec<MarkedPlace>,
     pub joints: JointSolver,
 }
@@ -88,18 +88,27 @@ impl Solver {
         mover.state
     }
 
-    /// Takes in the contacts that were made since the last call.
+    /// Takes in the contacts that were made since the last call. Those of plain balls leave `World::contacts`.
     pub fn admit(&mut self, world: &mut World) {
         for index in self.places.len()..world.contacts.len() {
-            let slots = [world.contacts[index].a, world.contacts[index].b];
-            let states = slots.map(|slot| self.enrol(world, slot));
-            let movers = slots.map(|slot| &world.movers[slot as usize]);
-            let (contact, unpushed) = (&world.contacts[index], &mut self.unpushed);
-            self.places.push(match (movers[0].flags & movers[1].flags).contains(Flags::CIRCLE) {
-                true => self.batches.add::<true>(contact, movers, states, unpushed),
-                false => self.batches.add::<false>(contact, movers, states, unpushed),
+            let contact = world.contacts[index];
+            let (a, b) = (contact.a as usize, contact.b as usize);
+            let are_balls = (world.movers[a].flags & world.movers[b].flags).contains(Flags::CIRCLE);
+            if are_balls && contact.marks.contains(Marks::BOTH_FREE) && contact.slack == 0.0 {
+                self.admit_balls(world, &contact);
+                continue;
+            }
+            let states = [self.enrol(world, contact.a), self.enrol(world, contact.b)];
+            if index > self.places.len() {
+                world.contacts[self.places.len()] = contact;
+            }
+            let movers = [&world.movers[a], &world.movers[b]];
+            self.places.push(match are_balls {
+                true => self.batches.add::<true>(&contact, movers, states, &mut self.unpushed),
+                false => self.batches.add::<false>(&contact, movers, states, &mut self.unpushed),
             });
         }
+        world.contacts.truncate(self.places.len());
     }
 
     /// Takes in the contact of two free balls, which has no slack.

@@ -111,7 +111,7 @@ impl Scene {
             _ if given.is_some() => given.cloned().unwrap_or_default(),
             (Field::Width | Field::Height, Shape::Circle(radius)) => whole_if_possible(2.0 * radius),
             (Field::Mass, shape) => Value::Num(shape.area()),
-            (Field::Seed, _) => Value::Int(object.default_seed),
+            (Field::Seed, _) => Value::Int(object.default_seed.into()),
             (Field::Color, _) if object.look.fill.is_visible() => Value::of_color(object.look.fill),
             (Field::Stroke, _) if object.look.stroke.is_visible() => Value::of_color(object.look.stroke),
             _ => self.resolve(object, field),

@@ -8,12 +8,12 @@ use glam::DVec2;
 
 impl Scene {
     /// Small enough to read, and to type back in.
-    pub(super) fn draw_seed(&mut self) -> i64 {
-        self.luck.shapes.up_to(999_999_999) as i64
+    pub(super) fn draw_seed(&mut self) -> u32 {
+        self.luck.shapes.up_to(999_999_999) as u32
     }
 
     pub(super) fn asteroid_seed(&self, asteroid: &Object) -> i64 {
-        if let Some(Value::Int(seed)) = asteroid.props.get(Field::Seed) { *seed } else { asteroid.default_seed }
+        if let Some(Value::Int(seed)) = asteroid.props.get(Field::Seed) { *seed } else { asteroid.default_seed.into() }
     }
 
     /// Gives an asteroid a new outline. One with a seed of its own takes the next that follows from it.

@@ -1,6 +1,7 @@
 //! What a script declared, and which of its objects are those of the script before.
 
 use super::access::{as_written, read_motion};
+use super::object::Ground;
 use super::plain::Plain;
 use super::settings::SETTINGS;
 use super::{Field, Id, Kind, Props, Scene, Text, Value, kinds};
@@ -20,12 +21,14 @@ pub(super) struct Declaration {
     motion: [f64; 6],
     /// As in `Object`.
     whole: u8,
-    pub strokes: Box<[Stroke]>,
-    /// Of its `data`.
-    fingerprint: u64,
+    ground: Option<Box<Ground>>,
 }
 
 impl Declaration {
+    pub fn strokes(&self) -> &[Stroke] {
+        self.ground.as_ref().map_or(&[], |ground| &ground.strokes)
+    }
+
     /// The field at that index of `MOTION`, as it was written.
     pub fn motion(&self, index: usize) -> Value {
         as_written(self.motion[index], self.whole, MOTION[index])
@@ -49,8 +52,7 @@ impl Declared {
             props: object.props.clone(),
             whole: object.whole,
             motion: MOTION.map(|field| read_motion(scene.body(object), 0, field).number().unwrap_or_default()),
-            strokes: object.ground.iter().flat_map(|ground| ground.strokes.iter().cloned()).collect(),
-            fingerprint: plain.fingerprint(object.id),
+            ground: object.ground.as_ref().map(|ground| Box::new(Ground { base: None, ..(**ground).clone() })),
         });
         let mut objects: Vec<_> = objects.collect();
         objects.shrink_to_fit();
@@ -108,8 +110,8 @@ impl Declared {
             matcher.pair(|object, is_new| {
                 let mut hasher = DefaultHasher::new();
                 let props = Some(object).filter(due).filter(is_unnamed)?.props.with_ids(&|id| in_old_terms(id, is_new));
-                (object.kind, props, object.motion.map(Value::Num), object.strokes.len(), object.fingerprint)
-                    .hash(&mut hasher);
+                let data = if is_new { newer } else { self }.plain.fingerprint(object.id);
+                (object.kind, props, object.motion.map(Value::Num), object.strokes().len(), data).hash(&mut hasher);
                 Some(hasher.finish())
             });
             matcher.pair(|object, _| Some(object).filter(due).filter(is_unnamed).map(family));

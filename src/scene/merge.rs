@@ -186,9 +186,9 @@ impl Scene {
             self.remove(after.id);
             return Ok(());
         }
-        let repainted = before.filter(|before| before.strokes != after.strokes);
+        let repainted = before.filter(|before| before.strokes() != after.strokes());
         if let (Some(before), Some(ground)) = (repainted, &mut self.in_slot_mut(slot).ground) {
-            ground.strokes.splice(..before.strokes.len().min(ground.strokes.len()), after.strokes.iter().cloned());
+            ground.strokes.splice(..before.strokes().len().min(ground.strokes.len()), after.strokes().iter().cloned());
             said.push(format!("{} repainted", label()));
         }
         if !changes.is_empty() {

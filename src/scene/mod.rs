@@ -33,7 +33,7 @@ pub use tick::Hit;
 pub use value::{Id, Text, Value};
 
 use crate::geometry::Generator;
-use crate::physics::{Body, World};
+use crate::physics::{Body, Material, World};
 use glam::DVec2;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
@@ -85,6 +85,8 @@ pub struct Scene {
     /// For each slot with a trail, its path, newest last.
     pub trails: BTreeMap<u32, VecDeque<DVec2>>,
     grab: Option<hand::Grab>,
+    /// The materials that were made last, for other bodies to share.
+    materials: VecDeque<Arc<Material>>,
     bytes: usize,
     /// What was removed since the script last took this.
     pub removed: Vec<Arc<Remains>>,
@@ -113,6 +115,7 @@ impl Scene {
             land_slots: BTreeSet::new(),
             trails: BTreeMap::new(),
             grab: None,
+            materials: VecDeque::new(),
             bytes: 0,
             removed: Vec::new(),
             warnings: Vec::new(),
@@ -290,7 +293,7 @@ impl Scene {
             slots.remove(&slot);
         }
         self.trails.remove(&slot);
-        self.bytes -= object.bytes;
+        self.bytes -= object.bytes as usize;
         object
     }
 }

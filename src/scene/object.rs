@@ -17,9 +17,9 @@ pub struct Object {
     /// The scene's `age` when its lifetime began.
     pub(super) born: u64,
     /// An asteroid's seed if it was given none.
-    pub(super) default_seed: i64,
+    pub(super) default_seed: u32,
     /// Its share of `Scene::bytes`.
-    pub(super) bytes: usize,
+    pub(super) bytes: u32,
     pub(super) ground: Option<Box<Ground>>,
 }
 

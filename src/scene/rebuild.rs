@@ -3,7 +3,7 @@
 use super::access::downward;
 use super::{Field, Kind, Look, MAX_BYTES, Object, Props, Scene, Value, kinds};
 use crate::geometry::{Bounds, asteroid, polygon};
-use crate::physics::{Body, Hull, Ignore, Shape, TOP_SPEED};
+use crate::physics::{Body, Hull, Ignore, Material, Shape, TOP_SPEED};
 use crate::picture::Color;
 use glam::DVec2;
 use std::sync::Arc;
@@ -13,6 +13,8 @@ const ROCKS: [u32; 4] = [0x6b7280, 0x78716c, 0x64748b, 0x73707e];
 const ROCK_EDGE: Color = Color(0x90ff_ffff);
 /// What one corner takes, as a point, an edge and its share of the index.
 const BYTES_A_CORNER: usize = 160;
+/// How many materials a new body looks through for its own.
+const RECENT_MATERIALS: usize = 16;
 
 /// Checks a new polygon's corners. With no position given they are scene coordinates, and the body goes to their centre.
 pub(super) fn centre_polygon(props: &mut Props, body: &mut Body, has_position: bool) -> Result<(), String> {
@@ -69,7 +71,7 @@ impl Scene {
         };
         let bytes = shape_bytes + self.in_slot(slot).props.iter().map(|(_, value)| value.bytes()).sum::<usize>();
         self.check_room(slot, bytes)?;
-        self.bytes = self.bytes + bytes - std::mem::replace(&mut self.in_slot_mut(slot).bytes, bytes);
+        self.bytes = self.bytes + bytes - std::mem::replace(&mut self.in_slot_mut(slot).bytes, bytes as u32) as usize;
         if let Some(shape) = shape.filter(|shape| !is_same(shape, &self.physics.body(slot).shape)) {
             self.physics.place(slot).shape = shape;
         }
@@ -80,7 +82,7 @@ impl Scene {
 
     /// Whether the object in `slot` may take `bytes` in place of what it takes now.
     pub(super) fn check_room(&self, slot: u32, bytes: usize) -> Result<(), String> {
-        match self.bytes - self.in_slot(slot).bytes + bytes {
+        match self.bytes - self.in_slot(slot).bytes as usize + bytes {
             ..=MAX_BYTES => Ok(()),
             _ => Err("that would take the scene past the engine's memory limit of 2 GiB".into()),
         }
@@ -92,12 +94,14 @@ impl Scene {
             return self.refresh_joint(slot);
         }
         let (old, value) = (self.body(object), |field| self.resolve(object, field));
-        let ignore = self.given(object, Field::Ignore).map(|list| Ignore {
-            tags: list.items().iter().filter_map(Value::as_text).cloned().collect(),
-            serials: list.items().iter().filter_map(|item| Some(item.object()?.serial)).collect(),
+        let ignore = self.given(object, Field::Ignore).map(|list| {
+            Box::new(Ignore {
+                tags: list.items().iter().filter_map(Value::as_text).cloned().collect(),
+                serials: list.items().iter().filter_map(|item| Some(item.object()?.serial)).collect(),
+            })
         });
-        let new = Body {
-            mass: self.given(object, Field::Mass).and_then(Value::number).unwrap_or(old.shape.area().max(1e-6)),
+        let mass = self.given(object, Field::Mass).and_then(Value::number).unwrap_or(old.shape.area().max(1e-6));
+        let new = Material {
             gravity: downward(&value(Field::Gravity)).clamp_length_max(TOP_SPEED),
             air_friction: value(Field::AirFriction).number().unwrap_or(1.0),
             max_speed: value(Field::MaxSpeed).number().unwrap_or(TOP_SPEED),
@@ -111,19 +115,28 @@ impl Scene {
             active: object.kind != Kind::Probe && value(Field::Active).is_true(),
             has_spin: object.props.get(Field::SpinGiven).is_some(),
             tag: object.props.get(Field::Tag).and_then(Value::as_text).cloned(),
-            ignore: ignore.map(Arc::new),
-            shape: old.shape.clone(),
-            ..*old
+            ignore,
         };
-        if new.has_material_of(old) {
+        if mass == old.mass && new == *old.material {
             return;
         }
         // What starts to collide with its surroundings may already overlap them.
         let is_placed = (new.active, new.sensor, new.fixed, &new.tag, &new.ignore)
             != (old.active, old.sensor, old.fixed, &old.tag, &old.ignore);
-        let joints = if object.jointed && new.mass != old.mass { self.joints_of(object.id) } else { Vec::new() };
-        *if is_placed { self.physics.place(slot) } else { self.physics.edit(slot) } = new;
+        let joints = if object.jointed && mass != old.mass { self.joints_of(object.id) } else { Vec::new() };
+        let material = self.share(new);
+        let body = if is_placed { self.physics.place(slot) } else { self.physics.edit(slot) };
+        (body.mass, body.material) = (mass, material);
         joints.into_iter().for_each(|joint| self.refresh_joint(joint.slot));
+    }
+
+    fn share(&mut self, material: Material) -> Arc<Material> {
+        if let Some(known) = self.materials.iter().find(|known| ***known == material) {
+            return known.clone();
+        }
+        self.materials.truncate(RECENT_MATERIALS - 1);
+        self.materials.push_front(Arc::new(material));
+        self.materials[0].clone()
     }
 
     pub(super) fn refresh_look(&mut self, slot: u32) {

@@ -10,6 +10,8 @@ use std::sync::Arc;
 
 /// Names one object for good: a slot is used again, a serial number never.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+// There are several for each object, and padding would be a quarter of them.
+#[repr(C, packed(4))]
 pub struct Id {
     pub serial: u64,
     pub slot: u32,

@@ -97,9 +97,9 @@ pub fn describe(value: &Lua) -> String {
             let shallow = |item: Lua| if item.is_table() { "{…}".into() } else { describe(&item) };
             format!("{{{}}}", table.sequence_values().take(4).flatten().map(shallow).collect::<Vec<_>>().join(", "))
         }
-        Lua::UserData(data) => match (data.borrow::<Handle>(), vector(value)) {
-            (Ok(handle), _) => {
-                format!("the {}{}", if handle.gone.is_some() { "removed " } else { "" }, handle.kind.name())
+        Lua::UserData(data) => match (Handle::of(value), vector(value)) {
+            (Some(handle), _) => {
+                format!("the {}{}", if handle.is_gone() { "removed " } else { "" }, handle.kind().name())
             }
             (_, Some(vector)) => format!("the vector {}", Value::Vec(vector)),
             _ => if data.is::<HitRecord>() { "a hit" } else { "a userdata" }.into(),
@@ -185,10 +185,10 @@ impl Call<'_> {
                 let picture = self.host.files.picture(&readable(&path.as_bytes()))?;
                 Some(Value::Picture(Arc::new(((*path.as_bytes()).into(), picture))))
             }
-            (Type::Body | Type::BodyOrPoint | Type::Ignore, Lua::UserData(data)) => match data.borrow::<Handle>() {
-                Ok(handle) if ty == Type::Ignore && handle.gone.is_some() => Some(Value::List([].into())),
-                Ok(handle) if ty == Type::Ignore || (handle.kind.is(kinds::BODIES) && handle.gone.is_none()) => {
-                    Some(Value::Object(handle.id))
+            (Type::Body | Type::BodyOrPoint | Type::Ignore, Lua::UserData(_)) => match Handle::of(value) {
+                Some(handle) if ty == Type::Ignore && handle.is_gone() => Some(Value::List([].into())),
+                Some(handle) if ty == Type::Ignore || (handle.kind().is(kinds::BODIES) && !handle.is_gone()) => {
+                    Some(Value::Object(handle.id()))
                 }
                 _ => None,
             },

@@ -5,11 +5,12 @@ use super::host::{Answer, Call};
 use super::{convert, heap, order, sandbox};
 use crate::scene::Value;
 use crate::scene::plain::{Item, NIL, Plain, PlainTable};
-use mlua::{AnyUserData, RegistryKey, Table, Value as Lua};
+use mlua::{RegistryKey, Table, Value as Lua};
 use std::collections::HashMap;
 use std::ffi::c_void;
 
-struct Exporter {
+struct Exporter<'a> {
+    lua: &'a mlua::Lua,
     plain: Plain,
     /// Each table met so far, at its index in the graph + 1.
     tables: Table,
@@ -21,13 +22,18 @@ struct Exporter {
 /// Also gives the list of Lua's own tables, in the graph's order.
 pub fn export(call: Call) -> Answer<(Plain, RegistryKey)> {
     let plain = Plain { tables: Vec::new(), state: NIL, data: Default::default(), gone: Default::default() };
-    let mut exporter =
-        Exporter { plain, tables: call.lua.create_table()?, indices: HashMap::new(), texts: HashMap::new() };
+    let mut exporter = Exporter {
+        lua: call.lua,
+        plain,
+        tables: call.lua.create_table()?,
+        indices: HashMap::new(),
+        texts: HashMap::new(),
+    };
     exporter.plain.state = exporter.item(call.lua.globals().raw_get("state")?)?;
     let living = call.living()?;
     let slots: Vec<_> = call.scene().objects().map(|object| object.id.slot).collect();
     for slot in slots {
-        if let Some(handle) = living.raw_get::<Option<AnyUserData>>(slot + 1)? {
+        if let Some(handle) = living.raw_get::<Option<Handle>>(slot + 1)? {
             exporter.note_data(&handle)?;
         }
     }
@@ -47,7 +53,7 @@ pub fn export(call: Call) -> Answer<(Plain, RegistryKey)> {
     Ok((exporter.plain, call.lua.create_registry_value(exporter.tables)?))
 }
 
-impl Exporter {
+impl Exporter<'_> {
     fn index(&mut self, table: Table) -> Answer<usize> {
         let next = self.indices.len();
         let index = *self.indices.entry(table.to_pointer()).or_insert(next);
@@ -57,10 +63,10 @@ impl Exporter {
         Ok(index)
     }
 
-    fn note_data(&mut self, handle: &AnyUserData) -> Answer<()> {
-        if let Some(data) = handle.user_value()? {
+    fn note_data(&mut self, handle: &Handle) -> Answer<()> {
+        if let Some(data) = handle.data(self.lua)? {
             let index = self.index(data)?;
-            self.plain.data.insert(handle.borrow::<Handle>()?.id, index);
+            self.plain.data.insert(handle.id(), index);
         }
         Ok(())
     }
@@ -75,13 +81,13 @@ impl Exporter {
                 self.texts.entry(text.to_pointer()).or_insert_with(|| Value::Text((*text.as_bytes()).into())).clone()
             }
             Lua::Table(table) => return Ok(Item::Table(self.index(table)?)),
-            Lua::UserData(ref data) => match (data.borrow::<Handle>(), convert::vector(&value)) {
-                (Ok(handle), _) => {
-                    if let Some(gone) = &handle.gone {
-                        self.plain.gone.insert(handle.id, gone.remains.clone());
-                        self.note_data(data)?;
+            Lua::UserData(_) => match (Handle::of(&value), convert::vector(&value)) {
+                (Some(handle), _) => {
+                    if let Some(remains) = handle.remains(self.lua)? {
+                        self.plain.gone.insert(handle.id(), remains);
+                        self.note_data(&handle)?;
                     }
-                    Value::Object(handle.id)
+                    Value::Object(handle.id())
                 }
                 (_, Some(vector)) => Value::Vec(vector),
                 _ => return Ok(Item::Code("hit")),

@@ -1,24 +1,28 @@
-//! Engine objects as Lua values. One object is always the same userdata, whose user value is its `data`.
+//! How an engine object lies in Lua's heap: a userdata that names it, with no finalizer and nothing kept by Rust.
+//!
+//! Its user value is the object's `data`. Once the object is removed it is a [`Grave`] instead, which holds `data` in turn.
 
-use super::heap;
-use super::host::{Answer, Call};
-use crate::scene::{Field, Id, Kind, Remains, Value, kinds};
-use mlua::{AnyUserData, Lua, RegistryKey, Table};
+use super::heap::{self, Stamp};
+use crate::scene::{Field, Id, Kind, Remains, Value};
+use mlua::{AnyUserData, FromLua, IntoLua, Lua, Table, ffi};
 use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-/// The most that the last values of removed objects may take while a script still holds them.
-const MOST_REMAINS: usize = 512 << 20;
-
-pub struct Handle {
-    pub id: Id,
-    pub kind: Kind,
-    pub gone: Option<Box<Gone>>,
+/// The serial number is in the stamp.
+#[derive(Clone, Copy)]
+struct Content {
+    slot: u32,
+    kind: Kind,
+    is_gone: bool,
 }
 
-pub struct Gone {
-    pub remains: Arc<Remains>,
+#[derive(Clone)]
+pub struct Handle(AnyUserData);
+
+/// The last values of a removed object.
+struct Grave {
+    remains: Arc<Remains>,
     /// Lua's collector doesn't see this memory, so it is counted here.
     tally: Rc<Cell<usize>>,
 }
@@ -27,115 +31,145 @@ fn weight(remains: &Remains) -> usize {
     remains.values.iter().map(|(_, value)| size_of::<(Field, Value)>() + value.bytes()).sum()
 }
 
-impl Drop for Gone {
+impl Drop for Grave {
     fn drop(&mut self) {
         self.tally.set(self.tally.get() - weight(&self.remains));
     }
 }
 
-pub struct Handles {
-    /// Those of living objects, by slot + 1. A table, because references held from Rust share a small stack.
-    living: RegistryKey,
-    /// Those of the objects that the top level removed, which a merge must renumber too.
-    early_dead: RegistryKey,
-    tally: Rc<Cell<usize>>,
-    /// The tally at which the collector is next run.
-    next_collection: Cell<usize>,
-}
-
-impl Handles {
-    pub fn new(lua: &Lua) -> mlua::Result<Self> {
-        let table = || lua.create_registry_value(lua.create_table()?);
-        Ok(Self { living: table()?, early_dead: table()?, tally: Rc::default(), next_collection: Cell::new(16 << 20) })
-    }
-}
-
-/// The user value in which a removed joint keeps one of its bodies.
-pub fn keepsake(field: Field) -> usize {
+/// The user value in which a joint's grave keeps one of its bodies.
+fn keepsake(field: Field) -> usize {
     if field == Field::A { 2 } else { 3 }
 }
 
-impl Call<'_> {
-    pub(super) fn living(&self) -> mlua::Result<Table> {
-        self.lua.registry_value(&self.host.handles.living)
-    }
-
-    pub(super) fn early_dead(&self) -> mlua::Result<Table> {
-        self.lua.registry_value(&self.host.handles.early_dead)
-    }
-
-    /// The handle of a living object, or nil.
-    pub fn handle(&self, id: Id) -> Answer<mlua::Value> {
-        self.handle_in(&self.living()?, id)
-    }
-
-    fn handle_in(&self, living: &Table, id: Id) -> Answer<mlua::Value> {
-        let Some(kind) = self.scene().object(id).map(|object| object.kind) else { return Ok(mlua::Nil) };
-        let mut handle: mlua::Value = living.raw_get(id.slot + 1)?;
-        if handle.is_nil() {
-            handle = mlua::Value::UserData(self.new_handle(id, kind)?);
-            living.raw_set(id.slot + 1, &handle)?;
+impl Handle {
+    pub(super) fn new(lua: &Lua, metatable: Table, id: Id, kind: Kind) -> mlua::Result<Self> {
+        // SAFETY: this runs as a protected call, with the metatable on the stack. The new block has the usual layout.
+        unsafe {
+            lua.exec_raw(metatable, |state| {
+                let content = ffi::lua_newuserdatauv(state, size_of::<Content>(), 1);
+                content.cast::<Content>().write(Content { slot: id.slot, kind, is_gone: false });
+                heap::mark_as_object(content, id);
+                ffi::lua_insert(state, -2);
+                ffi::lua_setmetatable(state, -2);
+            })
         }
-        Ok(handle)
     }
 
-    pub fn handle_list(&self, ids: &[Id]) -> Answer<mlua::Value> {
-        let (living, list) = (self.living()?, self.lua.create_table_with_capacity(ids.len(), 0)?);
-        for (id, index) in ids.iter().zip(1..) {
-            list.raw_seti(index, self.handle_in(&living, *id)?)?;
+    pub fn of(value: &mlua::Value) -> Option<Self> {
+        value.as_userdata().filter(|data| named_by(data).is_some()).cloned().map(Self)
+    }
+
+    fn content(&self) -> Content {
+        // SAFETY: only `new` marks a block as an object, and the reference keeps it alive.
+        unsafe { self.0.to_pointer().cast::<Content>().read() }
+    }
+
+    fn set_content(&self, content: Content) {
+        // SAFETY: as above, and no reference to the content is ever made.
+        unsafe { self.0.to_pointer().cast_mut().cast::<Content>().write(content) }
+    }
+
+    pub fn id(&self) -> Id {
+        Id { slot: self.content().slot, ..named_by(&self.0).unwrap_or(Id::NOBODY) }
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.content().kind
+    }
+
+    pub fn is_gone(&self) -> bool {
+        self.content().is_gone
+    }
+
+    /// Makes it stand for another object.
+    pub(super) fn point_at(&self, id: Id, kind: Kind) {
+        self.set_content(Content { slot: id.slot, kind, ..self.content() });
+        // SAFETY: see `content`.
+        unsafe { heap::mark_as_object(self.0.to_pointer().cast_mut(), id) }
+    }
+
+    fn user_value<T: FromLua>(&self, lua: &Lua) -> mlua::Result<T> {
+        // SAFETY: the userdata is on the stack.
+        unsafe {
+            lua.exec_raw(&self.0, |state| {
+                ffi::lua_getiuservalue(state, -1, 1);
+                ffi::lua_replace(state, -2);
+            })
         }
-        Ok(mlua::Value::Table(list))
     }
 
-    pub(super) fn new_handle(&self, id: Id, kind: Kind) -> mlua::Result<AnyUserData> {
-        let handle = self.lua.create_any_userdata(Handle { id, kind, gone: None })?;
-        heap::stamp(&handle, id);
-        Ok(handle)
+    fn set_user_value(&self, lua: &Lua, value: impl IntoLua) -> mlua::Result<()> {
+        // SAFETY: the userdata and the value are on the stack.
+        unsafe { lua.exec_raw((&self.0, value), |state| _ = ffi::lua_setiuservalue(state, -2, 1)) }
     }
 
-    /// The object's `data`, which is made when it is first asked for.
-    pub fn data(&self, handle: &AnyUserData) -> mlua::Result<Table> {
-        if let Some(data) = handle.user_value()? {
-            return Ok(data);
+    fn grave(&self, lua: &Lua) -> mlua::Result<Option<AnyUserData>> {
+        self.is_gone().then(|| self.user_value(lua)).transpose()
+    }
+
+    /// Its `data`, if that has been made.
+    pub fn data(&self, lua: &Lua) -> mlua::Result<Option<Table>> {
+        self.grave(lua)?.map_or_else(|| self.user_value(lua), |grave| grave.user_value())
+    }
+
+    /// Takes a table, or nil.
+    pub fn set_data(&self, lua: &Lua, data: impl IntoLua) -> mlua::Result<()> {
+        match self.grave(lua)? {
+            Some(grave) => grave.set_user_value(data),
+            None => self.set_user_value(lua, data),
         }
-        let data = self.lua.create_table()?;
-        handle.set_user_value(&data)?;
-        Ok(data)
     }
 
-    pub(super) fn lay_to_rest(&self, handle: &AnyUserData, remains: Arc<Remains>) -> mlua::Result<()> {
-        let tally = self.host.handles.tally.clone();
+    /// The last values, if the object has been removed.
+    pub fn remains(&self, lua: &Lua) -> mlua::Result<Option<Arc<Remains>>> {
+        self.grave(lua)?.map(|grave| grave.borrow_scoped(|grave: &Grave| grave.remains.clone())).transpose()
+    }
+
+    /// Marks the object as removed. `tally` counts the bytes of `remains` for as long as the handle lives.
+    pub(super) fn lay_to_rest(&self, lua: &Lua, remains: Arc<Remains>, tally: &Rc<Cell<usize>>) -> mlua::Result<()> {
         tally.set(tally.get() + weight(&remains));
-        handle.borrow_mut::<Handle>()?.gone = Some(Box::new(Gone { remains, tally }));
+        let grave = lua.create_any_userdata(Grave { remains, tally: tally.clone() })?;
+        if let Some(data) = self.data(lua)? {
+            grave.set_user_value(data)?;
+        }
+        self.set_user_value(lua, grave)?;
+        self.set_content(Content { is_gone: true, ..self.content() });
         Ok(())
     }
 
-    /// Gives the handles of removed objects their last values.
-    pub(super) fn bury(&self, removed: Vec<Arc<Remains>>) -> Answer<()> {
-        let (living, handles) = (self.living()?, &self.host.handles);
-        for remains in removed {
-            let Some(handle) = living.raw_get::<Option<AnyUserData>>(remains.id.slot + 1)? else { continue };
-            living.raw_set(remains.id.slot + 1, mlua::Nil)?;
-            // A joint comes before the body that took it along, whose handle is therefore still listed.
-            for field in [Field::A, Field::B].into_iter().filter(|_| remains.kind.is(kinds::JOINTS)) {
-                if let Some(id) = remains.get(field).object() {
-                    let listed: mlua::Value = living.raw_get(id.slot.saturating_add(1))?;
-                    handle
-                        .set_nth_user_value(keepsake(field), if listed.is_nil() { self.handle(id)? } else { listed })?;
-                }
-            }
-            self.lay_to_rest(&handle, remains)?;
-            if self.host.is_loading.get() {
-                self.early_dead()?.raw_push(handle)?;
-            }
+    /// The body that a removed joint had as `a` or `b`.
+    pub fn kept_body(&self, lua: &Lua, field: Field) -> mlua::Result<mlua::Value> {
+        self.grave(lua)?.map_or(Ok(mlua::Nil), |grave| grave.nth_user_value(keepsake(field)))
+    }
+
+    pub(super) fn keep_body(&self, lua: &Lua, field: Field, body: mlua::Value) -> mlua::Result<()> {
+        self.grave(lua)?.map_or(Ok(()), |grave| grave.set_nth_user_value(keepsake(field), body))
+    }
+}
+
+fn named_by(data: &AnyUserData) -> Option<Id> {
+    // SAFETY: the reference keeps it alive.
+    unsafe { Stamp::of(data.to_pointer()) }.object()
+}
+
+impl FromLua for Handle {
+    fn from_lua(value: mlua::Value, _: &Lua) -> mlua::Result<Self> {
+        match value {
+            mlua::Value::UserData(data) if named_by(&data).is_some() => Ok(Self(data)),
+            other => Err(mlua::Error::runtime(format!("a {} is no engine object", other.type_name()))),
         }
-        if handles.tally.get() > handles.next_collection.get() {
-            self.lua.gc_collect()?;
-            handles.next_collection.set(2 * handles.tally.get() + (16 << 20));
-            if handles.tally.get() > MOST_REMAINS {
-                return Err("the script holds so many removed objects that it is past the engine's memory limit".into());
-            }
-        }
-        Ok(())
+    }
+}
+
+impl From<Handle> for mlua::Value {
+    fn from(handle: Handle) -> Self {
+        Self::UserData(handle.0)
+    }
+}
+
+impl IntoLua for Handle {
+    fn into_lua(self, _: &Lua) -> mlua::Result<mlua::Value> {
+        Ok(self.into())
     }
 }

@@ -6,7 +6,7 @@
 use super::blocks::Blocks;
 use super::leash;
 use crate::scene::Id;
-use mlua::{AnyUserData, Lua, StdLib, ffi};
+use mlua::{Lua, StdLib, ffi};
 use std::cell::Cell;
 use std::ffi::{c_int, c_void};
 use std::ptr::null_mut;
@@ -211,24 +211,28 @@ pub unsafe fn mark_as_vector(content: *mut c_void) {
 }
 
 /// Names a handle's object, and so orders it by that object's serial number, which a reload keeps.
-pub fn stamp(handle: &AnyUserData, id: Id) {
+/// `content` must be that of a handle.
+pub unsafe fn mark_as_object(content: *mut c_void, id: Id) {
     let stamp = OBJECT | id.serial << SLOT_BITS | u64::from(id.slot % (1 << SLOT_BITS));
-    // SAFETY: mlua gives its userdata one user value, as a test checks.
-    unsafe { userdata_header(handle.to_pointer()).write(stamp) }
+    // SAFETY: a handle has one user value.
+    unsafe { userdata_header(content).write(stamp) }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::scene::Kind;
+    use crate::script::handle::Handle;
 
     #[test]
-    fn mluas_userdata_have_the_layout_that_stamps_count_on() {
+    fn mluas_userdata_and_handles_have_the_layout_that_stamps_count_on() {
         let heap = Heap::new().unwrap();
         let data = heap.lua().create_any_userdata([0u8; 40]).unwrap();
         assert_eq!(data.to_pointer().addr() - heap.ledger.last_userdata.get(), USERDATA_OFFSET.load(Relaxed));
-        let id = Id { serial: 1 << 40, slot: 499_999 };
-        stamp(&data, id);
-        // SAFETY: its layout was just checked.
-        assert_eq!(unsafe { Stamp::of(data.to_pointer()) }.object(), Some(id));
+        assert!(Handle::of(&mlua::Value::UserData(data)).is_none());
+        for id in [Id { serial: 1 << 40, slot: 499_999 }, Id { serial: 7, slot: u32::MAX }] {
+            let handle = Handle::new(heap.lua(), heap.lua().create_table().unwrap(), id, Kind::Rope).unwrap();
+            assert_eq!((handle.id(), handle.kind(), handle.is_gone()), (id, Kind::Rope, false));
+        }
     }
 }

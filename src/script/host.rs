@@ -1,7 +1,7 @@
 //! What the bindings of one Lua state share.
 
 use super::fault::{self, Sources};
-use super::handle::Handles;
+use super::handles::Handles;
 use super::leash;
 use crate::files::Files;
 use crate::input::Input;

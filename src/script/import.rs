@@ -3,13 +3,12 @@
 //! Those are patched in place, so a local that names one of them sees the live values too.
 
 use super::handle::Handle;
-use super::heap;
 use super::host::{Answer, Call};
 use crate::files::text::readable;
 use crate::scene::plain::{Item, NIL, Plain};
 use crate::scene::{Id, Merged, Remains, Value};
 use crate::spelling::shortened;
-use mlua::{AnyUserData, Table, Value as Lua};
+use mlua::{Table, Value as Lua};
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
@@ -83,16 +82,17 @@ pub fn import(
     )?;
     call.lua.globals().raw_set("state", state)?;
     for (&id, &index) in &live.data {
-        let Lua::UserData(handle) = importer.handle(id)? else { continue };
+        let Some(handle) = Handle::of(&importer.handle(id)?) else { continue };
         let [old, new] = [&old, new].map(|plain| plain.data.get(&id).map_or(NIL, |index| Item::Table(*index)));
         // A declaration with no `data` has an empty one, so taking it away keeps what was added in play.
         let data = match new {
             Item::Table(_) => {
-                importer.resolve([&old, &new, &Item::Table(index)], handle.user_value()?, false, &|| "data".into())?
+                let own = handle.data(call.lua)?.map_or(Lua::Nil, Lua::Table);
+                importer.resolve([&old, &new, &Item::Table(index)], own, false, &|| "data".into())?
             }
             _ => importer.place(index, old.table(), None, false, &|| "data".into())?,
         };
-        handle.set_user_value(data)?;
+        handle.set_data(call.lua, data)?;
     }
     while let Some(job) = importer.jobs.pop_front() {
         importer.fill(&job)?;
@@ -119,23 +119,18 @@ impl Importer<'_> {
     /// Points the new script's handles at the live objects.
     fn renumber_handles(&mut self, merged: &Merged) -> Answer<()> {
         let (call, living, all) = (self.call, self.call.living()?, self.call.early_dead()?);
-        living.for_each(|_: Lua, handle: AnyUserData| all.raw_push(handle))?;
+        living.for_each(|_: Lua, handle: Handle| all.raw_push(handle))?;
         living.clear()?;
-        for handle in all.sequence_values::<AnyUserData>() {
+        for handle in all.sequence_values::<Handle>() {
             let handle = handle?;
-            let (id, was_gone) = {
-                let mut own = handle.borrow_mut::<Handle>()?;
-                own.id = merged.ids.get(&own.id).copied().unwrap_or(Id { slot: u32::MAX - 1, ..own.id });
-                own.kind = call.scene().object(own.id).map_or(own.kind, |object| object.kind);
-                (own.id, own.gone.is_some())
-            };
-            heap::stamp(&handle, id);
+            let id = merged.ids.get(&handle.id()).copied().unwrap_or(Id { slot: u32::MAX - 1, ..handle.id() });
+            handle.point_at(id, call.scene().object(id).map_or(handle.kind(), |object| object.kind));
             if call.scene().object(id).is_some() {
                 living.raw_set(id.slot + 1, handle)?;
                 continue;
             }
             let remains = self.dropped.get(&id).or(self.live.gone.get(&id)).or(merged.gone.get(&id));
-            if let Some(remains) = remains.filter(|_| !was_gone) {
+            if let Some(remains) = remains.filter(|_| !handle.is_gone()) {
                 call.lay_to_rest(&handle, remains.clone())?;
             }
             if id.slot != u32::MAX - 1 {
@@ -154,8 +149,8 @@ impl Importer<'_> {
         let Some(remains) = remains.filter(|_| known.is_nil()) else { return Ok(known) };
         let handle = self.call.new_handle(id, remains.kind)?;
         self.call.lay_to_rest(&handle, remains.clone())?;
-        self.departed.raw_set(id.serial, &handle)?;
-        Ok(Lua::UserData(handle))
+        self.departed.raw_set(id.serial, handle.clone())?;
+        Ok(handle.into())
     }
 
     /// Pairs the two scripts' tables by place, so that one which has moved in play is still recognised.

@@ -6,6 +6,7 @@ mod convert;
 mod export;
 mod fault;
 mod handle;
+mod handles;
 mod heap;
 mod hints;
 mod host;
@@ -89,7 +90,7 @@ impl Script {
             is_loading: Cell::new(true),
             has_bad_override: Cell::new(false),
             sources: RefCell::default(),
-            handles: handle::Handles::new(lua)?,
+            handles: handles::Handles::new(lua)?,
             pictures: RefCell::default(),
             clips: RefCell::default(),
             plot_names: RefCell::default(),

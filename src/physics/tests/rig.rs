@@ -2,7 +2,7 @@
 
 use crate::geometry::{Bounds, asteroid};
 use crate::land::{Brush, Land, Recipe, Stroke};
-use crate::physics::{Body, Hit, Hold, Hull, Joint, Link, Shape, Side, World};
+use crate::physics::{Body, Hit, Hold, Hull, Joint, Link, Material, Shape, Side, World};
 use crate::picture::{Color, Picture};
 use glam::DVec2;
 use std::ops::{Index, IndexMut};
@@ -24,7 +24,8 @@ pub struct Rig {
 impl Rig {
     /// With no air friction, and with sleep.
     pub fn new(gravity: f64, bounce: f64, grip: f64) -> Self {
-        let like = Body { gravity: v(0, gravity), bounce, grip, active: true, ..Body::default() };
+        let material = Arc::new(Material { gravity: v(0, gravity), bounce, grip, active: true, ..Material::default() });
+        let like = Body { material, ..Body::default() };
         let mut world = World::default();
         world.allow_sleep(true);
         Self { world, like, hits: Vec::new(), slots: 0 }
@@ -41,8 +42,9 @@ impl Rig {
     pub fn add(&mut self, pos: DVec2, shape: Shape) -> u32 {
         let (slot, mass) = (self.slots, shape.area());
         self.slots += 1;
-        self.world
-            .insert(slot, Body { pos, shape, mass, fixed: mass == 0.0, serial: slot.into(), ..self.like.clone() });
+        let mut body = Body { pos, shape, mass, serial: slot.into(), ..self.like.clone() };
+        body.fixed = mass == 0.0;
+        self.world.insert(slot, body);
         slot
     }
 

@@ -7,7 +7,7 @@ use crate::script::convert::{self, Keys, describe, refusal};
 use crate::script::handle::Handle;
 use crate::script::host::{Answer, Call, Complaint};
 use glam::DVec2;
-use mlua::{AnyUserData, MultiValue, Value};
+use mlua::{MultiValue, Value};
 
 pub struct Args<'a> {
     pub call: Call<'a>,
@@ -17,7 +17,7 @@ pub struct Args<'a> {
 
 /// An engine object that was given as an argument.
 pub struct Given {
-    pub handle: AnyUserData,
+    pub handle: Handle,
     /// `None` once it is removed.
     pub id: Option<Id>,
 }
@@ -128,7 +128,6 @@ pub fn within_reach(point: DVec2) -> DVec2 {
 }
 
 fn as_object(value: &Value, of: Kinds) -> Option<Given> {
-    let handle = value.as_userdata()?;
-    let own = handle.borrow::<Handle>().ok().filter(|own| own.kind.is(of))?;
-    Some(Given { handle: handle.clone(), id: own.gone.is_none().then_some(own.id) })
+    let handle = Handle::of(value).filter(|handle| handle.kind().is(of))?;
+    Some(Given { id: (!handle.is_gone()).then(|| handle.id()), handle })
 }

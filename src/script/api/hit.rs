@@ -29,11 +29,12 @@ pub fn hit_arguments(call: Call, hit: &Hit) -> Answer<Option<(Value, Value, AnyU
     Ok(Some((a, b, record)))
 }
 
-fn is_called(call: Call, handle: &AnyUserData, word: &[u8]) -> Answer<bool> {
-    let handle = handle.borrow::<Handle>()?;
-    Ok(match &handle.gone {
-        Some(gone) => Scene::is_called(handle.kind, &gone.remains.values, word),
-        None => call.scene().object(handle.id).is_some_and(|object| Scene::is_called(object.kind, &object.props, word)),
+fn is_called(call: Call, handle: &Handle, word: &[u8]) -> Answer<bool> {
+    Ok(match handle.remains(call.lua)? {
+        Some(remains) => Scene::is_called(handle.kind(), &remains.values, word),
+        None => {
+            call.scene().object(handle.id()).is_some_and(|object| Scene::is_called(object.kind, &object.props, word))
+        }
     })
 }
 
@@ -45,7 +46,7 @@ fn match_pair(args: &mut Args) -> Answer<MultiValue> {
     for (one, other, normal) in [(1, 2, normal), (2, 1, -normal)] {
         let (one, other) = (parties.raw_get(one)?, parties.raw_get(other)?);
         if is_called(call, &one, &first)? && second.as_ref().map_or(Ok(true), |word| is_called(call, &other, word))? {
-            return Ok([Value::UserData(one), Value::UserData(other), call.vec(normal)?].into_iter().collect());
+            return Ok([one.into(), other.into(), call.vec(normal)?].into_iter().collect());
         }
     }
     Ok([Value::Nil].into_iter().collect())

@@ -77,9 +77,9 @@ fn push(args: &mut Args) -> Answer<()> {
 
 fn heading(args: &mut Args) -> Answer<Value> {
     let this = args.this()?;
-    let angle = match (this.id, &this.handle.borrow::<Handle>()?.gone) {
+    let angle = match (this.id, this.handle.remains(args.call.lua)?) {
         (Some(id), _) => args.call.scene().physics.body(id.slot).angle,
-        (None, gone) => gone.as_ref().and_then(|gone| gone.remains.get(Field::Angle).number()).unwrap_or_default(),
+        (None, remains) => remains.and_then(|remains| remains.get(Field::Angle).number()).unwrap_or_default(),
     };
     args.call.vec(unit(angle))
 }
@@ -111,10 +111,10 @@ fn shatter(args: &mut Args) -> Answer<Value> {
     let (call, this, count) = (args.call, args.this()?, args.whole("pieces", 1, 10_000)?);
     let pieces =
         this.id.map(|id| call.change(|scene| scene.shatter(id, count as usize))).transpose()?.unwrap_or_default();
-    if let Some(data) = this.handle.user_value::<Option<Table>>()? {
+    if let Some(data) = this.handle.data(call.lua)? {
         for piece in &pieces {
-            let Value::UserData(handle) = call.handle(*piece)? else { continue };
-            handle.set_user_value(deep_copy(call, &data)?)?;
+            let Some(handle) = Handle::of(&call.handle(*piece)?) else { continue };
+            handle.set_data(call.lua, deep_copy(call, &data)?)?;
         }
     }
     call.handle_list(&pieces)

@@ -5,9 +5,9 @@ use super::{Args, Methods, api, key_text, shortcuts, with_name};
 use crate::scene::field::{Access, Type};
 use crate::scene::{Field, Kind};
 use crate::script::convert::refusal;
-use crate::script::handle::{Handle, keepsake};
-use crate::script::host::{Answer, Call, Complaint, Host, bind, hosted};
-use mlua::{AnyUserData, Lua, MetaMethod, UserDataFields, UserDataMethods, Value};
+use crate::script::handle::Handle;
+use crate::script::host::{Answer, Call, Complaint, Host, bind};
+use mlua::{Lua, Value};
 use std::rc::Rc;
 
 api! {
@@ -32,8 +32,8 @@ api! {
 fn construct(args: &mut Args, kind: Kind) -> Answer<Value> {
     let (call, keys) = (args.call, args.keys(kind)?);
     let handle = call.handle(call.change(|scene| scene.create(kind, keys.props))?)?;
-    if let (Some(handle), Some(data)) = (handle.as_userdata(), keys.data) {
-        handle.set_user_value(data)?;
+    if let (Some(handle), Some(data)) = (Handle::of(&handle), keys.data) {
+        handle.set_data(call.lua, data)?;
     }
     Ok(handle)
 }
@@ -52,30 +52,29 @@ fn unknown(kind: Kind, key: &Value, is_write: bool) -> Complaint {
 }
 
 #[inline]
-fn read(call: Call, methods: &Methods, this: &AnyUserData, key: &Value) -> Answer<Value> {
-    let handle = this.borrow::<Handle>()?;
-    let kind = handle.kind;
+fn read(call: Call, methods: &Methods, this: &Handle, key: &Value) -> Answer<Value> {
+    let kind = this.kind();
     let Some(def) = with_name(key, |name| kind.field_named(name)) else {
         let method = with_name(key, |name| methods.get(call.lua, name, |owner| has_method(kind, owner)));
         return method.ok_or_else(|| unknown(kind, key, false));
     };
-    let value = match (&handle.gone, def.field) {
+    let value = match (this.remains(call.lua)?, def.field) {
         (_, Field::Data) => return Ok(Value::Table(call.data(this)?)),
-        (Some(gone), field @ (Field::A | Field::B)) if gone.remains.get(field).object().is_some() => {
-            return Ok(this.nth_user_value(keepsake(field))?);
+        (Some(remains), field @ (Field::A | Field::B)) if remains.get(field).object().is_some() => {
+            return Ok(this.kept_body(call.lua, field)?);
         }
-        (Some(gone), field) => gone.remains.get(field),
+        (Some(remains), field) => remains.get(field),
         (None, field) => {
             let scene = call.scene();
-            scene.object(handle.id).map(|object| scene.get(object, field)).unwrap_or_default()
+            scene.object(this.id()).map(|object| scene.get(object, field)).unwrap_or_default()
         }
     };
     call.lua_value(&value)
 }
 
 #[inline]
-fn write(call: Call, this: &AnyUserData, key: &Value, value: &Value) -> Answer<()> {
-    let (id, kind, is_gone) = this.borrow_scoped(|handle: &Handle| (handle.id, handle.kind, handle.gone.is_some()))?;
+fn write(call: Call, this: &Handle, key: &Value, value: &Value) -> Answer<()> {
+    let (id, kind, is_gone) = (this.id(), this.kind(), this.is_gone());
     let def = with_name(key, |name| kind.field_named(name)).ok_or_else(|| unknown(kind, key, true))?;
     let name = def.field.name();
     match (def.access, def.field) {
@@ -86,7 +85,7 @@ fn write(call: Call, this: &AnyUserData, key: &Value, value: &Value) -> Answer<(
         (Access::ReadOnly, Field::Alive) => Err(format!("alive is read only; call {}:remove()", kind.name()).into()),
         (Access::ReadOnly, _) => Err(format!("{}'s {name} is read only", kind.title()).into()),
         (Access::Once, _) => Err(format!("{name} is given when the object is made, and can't be changed").into()),
-        (_, Field::Data) if value.is_table() || value.is_nil() => Ok(this.set_user_value(value)?),
+        (_, Field::Data) if value.is_table() || value.is_nil() => Ok(this.set_data(call.lua, value)?),
         (_, Field::Data) => Err(refusal(name, Type::Table, value)),
         (_, field) => {
             let value = call.for_field(def, value)?;
@@ -96,28 +95,27 @@ fn write(call: Call, this: &AnyUserData, key: &Value, value: &Value) -> Answer<(
 }
 
 /// Such as `Ball 'player'` or `Ball 12`, the same in every run.
-fn describe(call: Call, handle: &Handle) -> String {
-    let name = match &handle.gone {
-        Some(gone) => Some(gone.remains.get(Field::Name)),
-        None => call.scene().object(handle.id).and_then(|object| object.props.get(Field::Name).cloned()),
+fn describe(call: Call, handle: Handle) -> Answer<String> {
+    let name = match handle.remains(call.lua)? {
+        Some(remains) => Some(remains.get(Field::Name)),
+        None => call.scene().object(handle.id()).and_then(|object| object.props.get(Field::Name).cloned()),
     };
-    let name =
-        name.filter(|name| name.as_text().is_some()).map_or(handle.id.serial.to_string(), |name| name.to_string());
-    format!("{} {name}{}", handle.kind.title(), if handle.gone.is_some() { " (removed)" } else { "" })
+    let name = name
+        .filter(|name| name.as_text().is_some())
+        .map_or({ handle.id().serial }.to_string(), |name| name.to_string());
+    Ok(format!("{} {name}{}", handle.kind().title(), if handle.is_gone() { " (removed)" } else { "" }))
 }
 
 pub(super) fn register(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     let methods = Methods::new(lua, host, |owner| matches!(owner, Owner::Objects(_)))?;
-    let index = bind(lua, host, move |call, (this, key): (AnyUserData, Value)| read(call, &methods, &this, &key))?;
+    let index = bind(lua, host, move |call, (this, key): (Handle, Value)| read(call, &methods, &this, &key))?;
     let index = shortcuts::before(lua, host, shortcuts::read_field, index)?;
-    let assign =
-        bind(lua, host, |call, (this, key, value): (AnyUserData, Value, Value)| write(call, &this, &key, &value))?;
+    let assign = bind(lua, host, |call, (this, key, value): (Handle, Value, Value)| write(call, &this, &key, &value))?;
     let assign = shortcuts::before(lua, host, shortcuts::write_motion, assign)?;
-    lua.register_userdata_type::<Handle>(|class| {
-        class.add_meta_field("__name", "Carom object");
-        class.add_meta_field(MetaMethod::Index, index);
-        class.add_meta_field(MetaMethod::NewIndex, assign);
-        let text = |call: Call, this: AnyUserData| Ok(describe(call, &*this.borrow::<Handle>()?));
-        class.add_meta_function(MetaMethod::ToString, hosted(host, text));
-    })
+    let metatable = host.handles.metatable(lua)?;
+    metatable.raw_set("__name", "Carom object")?;
+    metatable.raw_set("__metatable", false)?;
+    metatable.raw_set("__index", index)?;
+    metatable.raw_set("__newindex", assign)?;
+    metatable.raw_set("__tostring", bind(lua, host, describe)?)
 }

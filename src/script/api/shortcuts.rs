@@ -75,15 +75,13 @@ impl Stack {
         Some((id, Field::named(self.name(2))?))
     }
 
-    /// Pushes the `data` of the first argument, if it has been made. mlua keeps user values in a list.
+    /// Pushes the `data` of the first argument, if it has been made.
     fn push_data(self) -> bool {
-        // SAFETY: the first argument is a userdata, and there is room for two more values.
+        // SAFETY: the first argument is a userdata, and there is room for one more value.
         unsafe {
-            let count = ffi::lua_gettop(self.0);
-            let is_made = ffi::lua_getiuservalue(self.0, 1, 1) == ffi::LUA_TTABLE
-                && ffi::lua_rawgeti(self.0, -1, 1) == ffi::LUA_TTABLE;
+            let is_made = ffi::lua_getiuservalue(self.0, 1, 1) == ffi::LUA_TTABLE;
             if !is_made {
-                ffi::lua_settop(self.0, count);
+                ffi::lua_pop(self.0, 1);
             }
             is_made
         }
