@@ -130,7 +130,7 @@ impl World {
             (piled[near], meetings[near]) = ((a, b), meeting);
             near += usize::from(meeting.may_close(first, second));
         }
-        let mut pasts = [Past::default(); HANDFUL];
+        let mut pasts = [Past::NOTHING; HANDFUL];
         for (past, &(a, b)) in pasts.iter_mut().zip(&piled[..near]) {
             *past = sorting.history.past(a, b);
         }
@@ -145,7 +145,12 @@ impl World {
             marks.set(Marks::FAST, is_fast(first, second, approach));
             let moved = parted_by(first, second, normal);
             let mut contact = Contact { a, b, normal, arm, gap, approach, marks, ..Contact::default() };
-            if sorting.history.warm_balls(&mut contact, past, moved) {
+            if moved == 0.0 && sorting.history.warm_from_bond(&mut contact, past) {
+                // The old impulses are no use if one has gone far round the other.
+                let slip = meeting.normal.perp_dot(first.course.path - second.course.path);
+                if slip.abs() > 0.6 * (first.reach + second.reach) {
+                    (contact.push, contact.rub) = (0.0, 0.0);
+                }
                 solver.admit_balls(self, &contact);
             } else {
                 let mut slack = contact;

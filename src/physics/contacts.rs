@@ -5,10 +5,9 @@ use super::history::{History, Past};
 use super::manifold::{thin_out, touches};
 use super::mover::{self, Flags, Mover};
 use super::overlap::{way_out, way_out_for_ball};
-use super::settling::LOOK_PERIOD;
-use super::shape::{Shape, Touch};
+use super::shape::{Placed, Shape, Touch};
 use super::sweep::{Cast, Flight, PRECISION};
-use super::{MARGIN, NONE, World};
+use super::{Body, MARGIN, NONE, World};
 use crate::geometry::Bounds;
 use glam::{DVec2, Vec2};
 
@@ -18,7 +17,7 @@ const MOST_CLASHES: u16 = 8;
 /// A corner that stands less than this out of a face, in pixels, is part of it.
 const FLUSH: f32 = 0.02;
 /// Polygons that touch, and have moved since, are checked this often, in ticks, for having been forced deep into each other.
-const DEEP_CHECK_PERIOD: u64 = 2 * LOOK_PERIOD;
+const DEEP_CHECK_PERIOD: u64 = 16;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default)]
@@ -48,7 +47,7 @@ pub(super) struct Contact {
     pub b: u32,
     /// Points toward `a`.
     pub normal: Vec2,
-    /// From the centre of `a` to the contact. Once solved, that of two balls may be left out.
+    /// From the centre of `a` to the contact. That of a bond is left out.
     pub arm: Vec2,
     /// At the start of the tick, without the slack.
     pub gap: f32,
@@ -65,6 +64,29 @@ pub(super) struct Contact {
 impl Contact {
     pub fn is_touching(&self) -> bool {
         self.marks.contains(Marks::TOUCHING)
+    }
+}
+
+/// All that need be kept of two free balls that touch and have no slack. A pile has thousands.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Bond {
+    pub a: u32,
+    pub b: u32,
+    pub gap: f32,
+    pub push: f32,
+    pub rub: f32,
+}
+
+impl Bond {
+    pub fn to_contact(self, normal: Vec2) -> Contact {
+        let Self { a, b, gap, push, rub } = self;
+        Contact { a, b, normal, gap, push, rub, marks: Marks::BOTH_FREE | Marks::TOUCHING, ..Contact::default() }
+    }
+
+    /// With the normal that the balls now have.
+    pub fn among(self, bodies: &[Body]) -> Contact {
+        let offset = bodies[self.a as usize].pos - bodies[self.b as usize].pos;
+        self.to_contact(offset.as_vec2().normalize_or(Vec2::NEG_Y))
     }
 }
 
@@ -151,6 +173,21 @@ impl World {
         }
     }
 
+    #[inline]
+    pub(super) fn is_deep_check_due(&self, a: u32, b: u32) -> bool {
+        let (first, second) = (&self.movers[a as usize], &self.movers[b as usize]);
+        (self.steps + u64::from(a)).is_multiple_of(DEEP_CHECK_PERIOD)
+            && !(first.flags | second.flags).intersects(Flags::FIXED | Flags::CIRCLE)
+            && u64::from(first.idle.min(second.idle)) <= DEEP_CHECK_PERIOD
+    }
+
+    /// For a polygon that is buried in `b`.
+    #[inline(never)]
+    pub(super) fn way_out_of(&self, a: u32, b: u32) -> Option<Touch> {
+        let Placed { shape: Shape::Polygon(hull), pose } = self.flight(a).at(0.0) else { return None };
+        way_out(hull, &pose, self.flight(b).at(0.0), &self.room())
+    }
+
     fn add_shape_contacts(&mut self, a: u32, b: u32, crowded: bool, sorting: &mut Sorting) {
         let (first, second) = (&self.movers[a as usize], &self.movers[b as usize]);
         let (flight, other) = (self.flight(a), self.flight(b));
@@ -178,7 +215,7 @@ impl World {
                 touches(flight.at(0.0), other.at(0.0), margin, drift, found);
             }
         }
-        let past = if found.is_empty() && !history.any_deep { Past::default() } else { history.past(a, b) };
+        let past = if found.is_empty() && !history.any_deep { Past::NOTHING } else { history.past(a, b) };
         let mut marks = if is_lawful { Marks::LAWFUL } else { Marks::empty() };
         if let (Shape::Circle(radius), Shape::Land(_), [touch]) = (flight.shape, other.shape, &mut found[..])
             && touch.gap < -radius
@@ -186,19 +223,14 @@ impl World {
         {
             (*touch, marks) = (way, Marks::DEEP);
         }
-        if let (Shape::Polygon(hull), Shape::Polygon(_) | Shape::Wall(_) | Shape::Land(_)) = (flight.shape, other.shape)
-        {
+        if let (Shape::Polygon(_), Shape::Polygon(_) | Shape::Wall(_) | Shape::Land(_)) = (flight.shape, other.shape) {
             let was_buried =
                 history.any_deep && history.contacts(past).iter().any(|old| old.marks.contains(Marks::DEEP));
             marks.set(Marks::SURFACED, was_buried);
             let is_due = (first.flags | second.flags).intersects(Flags::PLACED | Flags::PAINTED)
-                || (!second.is(Flags::FIXED)
-                    && (self.steps + u64::from(a)).is_multiple_of(DEEP_CHECK_PERIOD)
-                    && u64::from(first.idle.min(second.idle)) <= DEEP_CHECK_PERIOD)
+                || self.is_deep_check_due(a, b)
                 || was_buried;
-            if let Some(touch) =
-                is_due.then(|| way_out(hull, &flight.at(0.0).pose, other.at(0.0), &self.room())).flatten()
-            {
+            if let Some(touch) = is_due.then(|| self.way_out_of(a, b)).flatten() {
                 buried.push((a, b));
                 self.movers[a as usize].flags |= Flags::BURIED;
                 let past = history.past(a, b);
@@ -264,10 +296,7 @@ impl World {
         marks.set(Marks::FAST, is_fast(first, second, approach));
         marks.set(Marks::BOTH_FREE, first.is_free() && second.is_free());
         // Outside a crowd nothing forces two things into each other unless they were pressing already.
-        let is_slip = !first.is_hemmed_in()
-            && !second.is_hemmed_in()
-            && gap < 0.0
-            && history.contacts(past).iter().all(|old| old.push == 0.0);
+        let is_slip = !first.is_hemmed_in() && !second.is_hemmed_in() && gap < 0.0 && !history.pushed(past);
         let was_placed = is_slip
             || marks.intersects(Marks::DEEP | Marks::SURFACED)
             || (first.flags | second.flags).contains(Flags::PLACED)

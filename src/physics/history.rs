@@ -1,6 +1,6 @@
 //! Carries impulses, touches and slack from one tick's contacts to the next's.
 
-use super::contacts::{Contact, HAIR, Marks};
+use super::contacts::{Bond, Contact, HAIR, Marks};
 use super::{NONE, World};
 use std::ops::Range;
 
@@ -9,22 +9,24 @@ const SLACK_LOSS: f32 = 0.003;
 /// Set in `Link::other` if the pair touched.
 const TOUCHED: u32 = 1 << 31;
 
-/// Stands beside the first contact of a pair, in a chain of the pairs that have one owner.
+/// Stands beside the bond or first contact of a pair, in a chain of the pairs that have one owner.
 #[derive(Clone, Copy)]
 struct Link {
     other: u32,
     next: u32,
 }
 
-/// The contacts of the tick before. Those of one pair follow each other.
+/// The bonds and then the contacts of the tick before, numbered as one list. The contacts of one pair follow each other.
 #[derive(Default)]
 pub(super) struct History {
+    bonds: Vec<Bond>,
     contacts: Vec<Contact>,
     pub any_deep: bool,
     /// Whether any of the new contacts has slack.
     pub any_slack: bool,
-    /// Where the pair after the last that was looked up starts.
-    next: usize,
+    /// The bond and the contact after the last that were looked up.
+    next_bond: usize,
+    next_contact: usize,
     /// For each body, the start of its chain.
     first: Vec<u32>,
     links: Vec<Link>,
@@ -34,17 +36,22 @@ impl History {
     pub fn take_from(&mut self, world: &mut World) {
         std::mem::swap(&mut self.contacts, &mut world.contacts);
         world.contacts.clear();
+        self.bonds = std::mem::take(&mut world.bonds);
         self.first.clear();
-        self.first.resize(if self.contacts.is_empty() { 0 } else { world.bodies.len() }, NONE);
+        self.first.resize(if self.contacts.is_empty() && self.bonds.is_empty() { 0 } else { world.bodies.len() }, NONE);
         self.links.clear();
+        let first = &mut self.first[..];
+        self.links.extend(self.bonds.iter().enumerate().map(|(index, bond)| Link {
+            other: bond.b | TOUCHED,
+            next: std::mem::replace(&mut first[bond.a as usize], index as u32),
+        }));
         let (mut all_marks, mut pair, mut start) = (Marks::empty(), (NONE, NONE), 0);
         for index in 0..self.contacts.len() {
-            let Contact { a, b, marks, .. } = self.contacts[index];
-            let mut next = NONE;
+            let (Contact { a, b, marks, .. }, own, mut next) = (self.contacts[index], self.links.len(), NONE);
             if std::mem::replace(&mut pair, (a, b)) != (a, b) {
-                start = if marks.contains(Marks::SPENT) { self.look_up(a, b).unwrap_or(index) } else { index };
-                if start == index {
-                    next = std::mem::replace(&mut self.first[a as usize], index as u32);
+                start = if marks.contains(Marks::SPENT) { self.look_up(a, b).unwrap_or(own) } else { own };
+                if start == own {
+                    next = std::mem::replace(&mut self.first[a as usize], own as u32);
                 }
             }
             self.links.push(Link { other: b, next });
@@ -55,15 +62,14 @@ impl History {
             }
             all_marks |= marks;
         }
-        (self.any_deep, self.any_slack, self.next) = (all_marks.contains(Marks::DEEP), false, 0);
+        (self.any_deep, self.any_slack) = (all_marks.contains(Marks::DEEP), false);
+        (self.next_bond, self.next_contact) = (0, 0);
     }
 
-    /// Moves the new contacts into the room of the old, so that a large pile needs only one large list.
-    /// After this only `touched` knows of the tick before.
+    /// Leaves the room of the old bonds to the new. After this only `touched` may be asked.
     pub fn give_room_to(&mut self, world: &mut World) {
-        self.contacts.clear();
-        self.contacts.append(&mut world.contacts);
-        std::mem::swap(&mut self.contacts, &mut world.contacts);
+        world.bonds = std::mem::take(&mut self.bonds);
+        world.bonds.clear();
     }
 
     #[inline]
@@ -80,15 +86,24 @@ impl History {
         self.look_up(a, b).is_some_and(|start| self.links[start].other & TOUCHED != 0)
     }
 
-    /// What is known of a pair. Pairs come in much the same order on each tick, so the one after the last is tried first.
+    /// Pairs come in much the same order on each tick, so those after the last are tried first.
     #[inline(always)]
     pub fn past(&mut self, a: u32, b: u32) -> Past {
+        let is_bond = self.bonds.get(self.next_bond).is_some_and(|old| (old.a == a) & (old.b == b));
         let is_own = |index: usize| self.contacts.get(index).is_some_and(|old| (old.a == a) & (old.b == b));
-        let Some(start) = is_own(self.next).then_some(self.next).or_else(|| self.look_up(a, b)) else {
-            return Past::default();
+        let link = match () {
+            _ if is_bond => Some(self.next_bond),
+            _ if is_own(self.next_contact) => Some(self.bonds.len() + self.next_contact),
+            _ => self.look_up(a, b),
         };
-        self.next = start + (start..).take_while(|index| is_own(*index)).count();
-        Past { start: start as u32, end: self.next as u32, touched: self.links[start].other & TOUCHED != 0 }
+        let Some(link) = link else { return Past::NOTHING };
+        let Some(start) = link.checked_sub(self.bonds.len()) else {
+            self.next_bond = link + 1;
+            return Past { bond: link as u32, touched: true, ..Past::NOTHING };
+        };
+        self.next_contact = start + (start..).take_while(|index| is_own(*index)).count();
+        let touched = self.links[link].other & TOUCHED != 0;
+        Past { bond: NONE, start: start as u32, end: self.next_contact as u32, touched }
     }
 
     #[inline]
@@ -96,20 +111,25 @@ impl History {
         &self.contacts[past.range()]
     }
 
-    /// As `warm`, for two balls. Says whether it could, which it can unless there is slack to work out.
+    pub fn pushed(&self, past: Past) -> bool {
+        self.bonds.get(past.bond as usize).is_some_and(|old| old.push > 0.0)
+            || self.contacts(past).iter().any(|old| old.push > 0.0)
+    }
+
+    /// As `warm`, for two balls that were not moved. Says whether it could, which it can if they had a bond or nothing.
     #[inline(always)]
-    pub fn warm_balls(&self, contact: &mut Contact, past: Past, moved: f32) -> bool {
+    pub fn warm_from_bond(&self, contact: &mut Contact, past: Past) -> bool {
         contact.marks.set(Marks::TOUCHED, past.touched);
-        let Some(old) = self.contacts(past).first() else { return moved == 0.0 };
-        if old.normal.dot(contact.normal) > 0.8 {
+        if let Some(old) = self.bonds.get(past.bond as usize) {
             (contact.push, contact.rub) = (old.push, old.rub);
         }
-        (moved == 0.0) & (old.slack == 0.0)
+        past.start == past.end
     }
 
     /// Starts `contact` with the impulses of the old one most like it. Up to `moved` pixels of new overlap are slack.
     pub fn warm(&mut self, contact: &mut Contact, past: Past, moved: f32) {
-        let olds = &mut self.contacts[past.range()];
+        let mut bond = self.bonds.get(past.bond as usize).map(|old| old.to_contact(contact.normal));
+        let olds = if bond.is_some() { bond.as_mut_slice() } else { &mut self.contacts[past.range()] };
         let (mut best, mut least, mut slack) = (usize::MAX, f32::INFINITY, 0.0);
         for (index, old) in olds.iter().enumerate().rev() {
             slack = if old.slack > slack { old.slack } else { slack };
@@ -136,15 +156,18 @@ impl History {
     }
 }
 
-/// Where a pair's old contacts are, and whether it touched.
-#[derive(Clone, Copy, Default)]
+/// Where a pair's old bond or contacts are, and whether it touched.
+#[derive(Clone, Copy)]
 pub(super) struct Past {
+    bond: u32,
     start: u32,
     end: u32,
     pub touched: bool,
 }
 
 impl Past {
+    pub const NOTHING: Self = Self { bond: NONE, start: 0, end: 0, touched: false };
+
     #[inline]
     fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize

@@ -41,6 +41,8 @@ pub(super) struct Stage<'a> {
     pub sorting: &'a Sorting,
     /// What is inside this touches no side.
     pub room: Bounds,
+    /// Whether the solver had anything to do.
+    pub is_solved: bool,
     pub hits: &'a mut Vec<Hit>,
 }
 
@@ -54,8 +56,7 @@ impl Impacts {
             }
         }
         // With no contacts and no joints, every path is still the one that its box was made for.
-        let is_solved = !(world.contacts.is_empty() && world.joints.is_empty());
-        for (index, listed) in if is_solved { stage.boxes } else { &[] }.iter().enumerate() {
+        for (index, listed) in if stage.is_solved { stage.boxes } else { &[] }.iter().enumerate() {
             let slot = world.awake[index];
             let mover = &world.movers[slot as usize];
             let turning = if mover.is(Flags::CIRCLE) { 0.0 } else { mover.course.turn.abs() * mover.reach };

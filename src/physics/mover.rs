@@ -30,7 +30,7 @@ bitflags::bitflags! {
         const PAINTED = 1 << 9;
         /// It flew freely through the last tick.
         const FLEW = 1 << 10;
-        /// Its contacts all but held it still in the last tick.
+        /// It has hardly moved since its contacts were worked out.
         const SETTLED = 1 << 11;
 
         // The rest hold for one step, unless they are `MATERIAL`.
@@ -159,6 +159,8 @@ pub(super) struct Mover {
     pub island: u32,
     /// How many balls it was found deep in.
     pub clashes: u16,
+    /// How far it has moved since its contacts were last worked out afresh; see `settling`.
+    pub crept: u16,
 }
 
 impl Mover {

@@ -2,7 +2,7 @@
 
 use super::batches::Place;
 use super::body::limited;
-use super::contacts::{Contact, Marks};
+use super::contacts::{Bond, Contact, Marks};
 use super::lanes::SUBSTEP;
 use super::mover::{self, Flags, Mover};
 use super::rebounds::Rebound;
@@ -25,7 +25,6 @@ struct Findings<'a> {
 
 impl Solver {
     /// Takes the impulses back, notes who was pushed and what touches, and bounces what came in fast.
-    /// Pairs of plain balls join `World::contacts` here, if they touch.
     pub(super) fn read_contacts(&mut self, world: &mut World, hits: &mut Vec<Hit>) {
         let (mut findings, mut contacts) =
             (Findings { hits, bouncing: Vec::new() }, std::mem::take(&mut world.contacts));
@@ -34,6 +33,7 @@ impl Solver {
             self.read_contact(world, contact, place, &mut findings);
             contact.approach = self.closed_by(contact, place);
         }
+        let mut bonds = std::mem::take(&mut world.bonds);
         for index in 0..self.ball_places.len() {
             let (place, marks) = self.ball_places[index].unpack();
             let (batch, lane) = self.batches.at(place);
@@ -46,17 +46,17 @@ impl Solver {
                 contact.approach = (second.course.path - first.course.path).dot(normal.as_dvec2()) as f32;
                 contact.arm = normal * -first.reach as f32;
             }
-            if self.read_contact(world, &mut contact, place, &mut findings) {
-                contacts.push(contact);
+            self.read_contact(world, &mut contact, place, &mut findings);
+            if contact.is_touching() {
+                bonds.push(Bond { a, b, gap, push: contact.push, rub: contact.rub });
             }
         }
-        world.contacts = contacts;
+        (world.contacts, world.bonds) = (contacts, bonds);
         self.rebound(world, &findings.bouncing);
     }
 
-    /// Says whether the two touched in this tick.
     #[inline(always)]
-    fn read_contact(&mut self, world: &World, contact: &mut Contact, place: Place, findings: &mut Findings) -> bool {
+    fn read_contact(&mut self, world: &World, contact: &mut Contact, place: Place, findings: &mut Findings) {
         let (batch, lane) = self.batches.at(place);
         (contact.push, contact.rub) = (batch.push[lane], batch.rub[lane]);
         let (total, marks) = (batch.total[lane], contact.marks);
@@ -87,7 +87,6 @@ impl Solver {
                 contact.marks.remove(Marks::TOUCHING);
             }
         }
-        touches
     }
 
     /// By how much the substeps narrowed a contact's gap.

@@ -50,7 +50,8 @@ impl World {
             found.extend(0..bodies.len() as u32);
         } else {
             if !finder.is_built {
-                finder.strips.build(&(0..bodies.len() as u32).filter(is_indexed).map(entry).collect::<Vec<_>>());
+                let boxes: Vec<_> = (0..bodies.len() as u32).filter(is_indexed).map(entry).collect();
+                finder.strips.build(&boxes, [&mut Vec::new(), &mut Vec::new()]);
                 (finder.is_built, finder.moves) = (true, 0);
                 finder.moved.clear();
             }

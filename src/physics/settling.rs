@@ -1,31 +1,32 @@
-//! Pairs that have all but stopped keep their contacts for a few ticks, since finding where outlines touch is the
-//! dearest part of a heap of polygons.
+//! A pair keeps its contacts while its bodies have hardly moved, since finding where outlines touch is the dearest part
+//! of a heap of polygons. Each body adds up its movement, and once that is too much all its pairs get a fresh look.
 
 use super::contacts::{Contact, Marks};
 use super::history::History;
 use super::mover::{Flags, Mover};
 use super::{MARGIN, World};
 
-/// A settled pair is looked at afresh this often, in ticks.
-pub(super) const LOOK_PERIOD: u64 = 8;
-/// No point of a settled body moves further in a tick, in pixels.
-const CREEP: f64 = 0.02;
+/// No point of a body moves further between two looks, in pixels. So what was too far off for a contact can't touch.
+const LEEWAY: f64 = 0.4 * MARGIN;
 /// Nor further than this share of its reach, which keeps an old normal within a degree of the true one.
-const TURN: f64 = 0.002;
-// What was too far off for a contact at the last look can't touch before the next.
-const _: () = assert!(2.0 * CREEP * (LOOK_PERIOD as f64) < MARGIN);
+const TURN: f64 = 0.015;
+/// `Mover::crept` counts in these parts of the leeway.
+const PARTS: f64 = 60_000.0;
 
 impl Mover {
-    /// Whether its contacts alone moved it in this tick, and hardly at all, and it leaves the tick as slowly.
+    /// Ends a tick by working out whether its contacts will do for the next.
     #[inline]
-    pub(super) fn has_settled(&self) -> bool {
+    pub(super) fn settle(&mut self) {
         let moved = self.course.path.abs().element_sum() + self.course.turn.abs() * self.reach;
         let speed = self.vel.abs().element_sum() + self.spin.abs() * self.reach;
-        let most = if TURN * self.reach < CREEP { TURN * self.reach } else { CREEP };
-        self.is(Flags::DRIVEN)
-            & !self.is(Flags::DEFLECTED | Flags::PARTED | Flags::BURIED)
-            & (moved < most)
-            & (speed < most)
+        let part = LEEWAY.min(TURN * self.reach) / PARTS;
+        // One more, because the fraction is lost.
+        let crept = f64::from(self.crept + 1) + moved / part;
+        // The solver knows how the gaps changed only if it alone moved the body.
+        let is_solved = self.is(Flags::DRIVEN) & !self.is(Flags::DEFLECTED | Flags::PARTED | Flags::BURIED);
+        let is_settled = is_solved & (crept + speed / part < PARTS);
+        self.crept = if is_settled { crept as u16 } else { 0 };
+        self.flags.set(Flags::SETTLED, is_settled);
     }
 
     /// Whether it is where its contacts of the last tick left it.
@@ -37,15 +38,14 @@ impl Mover {
 }
 
 impl World {
-    /// Whether an ordered pair is settled, and no look at it is due.
+    /// A heap at rest is left alone for as long as may be: a fresh look can differ by a hair, and make it twitch.
     #[inline]
     pub(super) fn may_keep_contacts(&self, a: u32, b: u32) -> bool {
         let (first, second) = (&self.movers[a as usize], &self.movers[b as usize]);
-        // All the pairs of one owner are due together, because a ball's contacts are weighed against each other.
-        let is_due = (self.steps + u64::from(a)).is_multiple_of(LOOK_PERIOD);
         // Whether a ball gets a contact with a side depends on what else it touches.
         let is_ball_by_side = first.is(Flags::CIRCLE) & second.is(Flags::SIDE);
-        first.is_undisturbed() & second.is_undisturbed() & !is_due & !is_ball_by_side
+        first.is_undisturbed() & second.is_undisturbed() & !is_ball_by_side
+            && !(self.is_deep_check_due(a, b) && self.way_out_of(a, b).is_some())
     }
 
     #[inline]

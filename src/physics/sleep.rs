@@ -184,6 +184,9 @@ impl World {
                 [contact.a, contact.b].iter().all(|slot| self.movers[*slot as usize].is(Flags::ASLEEP))
             };
             self.sleepers.contacts.extend(self.contacts.extract_if(.., is_dormant).filter(Contact::is_touching));
+            // Balls that touch fall asleep together.
+            let dormant = self.bonds.extract_if(.., |bond| self.movers[bond.a as usize].is(Flags::ASLEEP));
+            self.sleepers.contacts.extend(dormant.map(|bond| bond.among(&self.bodies)));
         }
     }
 
@@ -192,7 +195,8 @@ impl World {
             Islands { parents: (0..self.bodies.len() as u32).collect(), restless: vec![false; self.bodies.len()] };
         let touching =
             self.contacts.iter().filter(|contact| contact.is_touching() && !contact.marks.contains(Marks::SENSED));
-        let links = touching.map(|contact| (contact.a, contact.b)).chain(self.linked.iter().copied());
+        let bonded = self.bonds.iter().map(|bond| (bond.a, bond.b));
+        let links = touching.map(|contact| (contact.a, contact.b)).chain(bonded).chain(self.linked.iter().copied());
         let mut restless: Vec<_> =
             self.awake.iter().copied().filter(|slot| self.movers[*slot as usize].idle < SLEEP_TICKS).collect();
         for (a, b) in links {

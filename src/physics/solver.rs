@@ -125,8 +125,12 @@ impl Solver {
         (0..2).map(|side| weights[side].dot(self.pulls[states[side]].as_dvec2().extend(0.0))).sum()
     }
 
+    pub fn has_work(&self) -> bool {
+        self.states.len() > 1
+    }
+
     pub fn run(&mut self, world: &mut World, level: Level, hits: &mut Vec<Hit>) {
-        if self.states.len() == 1 {
+        if !self.has_work() {
             return;
         }
         let mut joints = std::mem::take(&mut self.joints);

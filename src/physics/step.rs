@@ -34,13 +34,12 @@ pub(super) struct Workspace {
     boxes: Vec<Entry>,
     strips: Strips,
     pairs: Vec<(u32, u32)>,
-    /// How many of the pairs, from the first, are with something that sleeps.
-    still_pairs: usize,
+    /// Those with something that sleeps.
+    still_pairs: Vec<(u32, u32)>,
     /// These are sorted last, when it is known which balls touch nothing else.
     side_pairs: Vec<(u32, u32)>,
     sorting: Sorting,
     solver: Solver,
-    shifts: Vec<DVec2>,
     impacts: Impacts,
 }
 
@@ -58,14 +57,13 @@ impl World {
         if self.awake.iter().any(|slot| !self.body(*slot).fixed) || !self.sleepers.free.is_empty() {
             self.find_pairs(&mut work)?;
             work.sorting.history.take_from(self);
-            work.sorting.swept.clear();
             work.sorting.buried.clear();
             work.solver.begin(self);
             // These go all at once, because one ball's contacts with several still things are weighed against each other.
-            work.pairs[..work.still_pairs].iter().for_each(|&(a, b)| self.sort_pair(a, b, &mut work.sorting));
+            work.still_pairs.iter().for_each(|&(a, b)| self.sort_pair(a, b, &mut work.sorting));
             work.solver.admit(self);
             // Few at a time, so that the solver finds their bodies still in the cache.
-            for start in (work.still_pairs..work.pairs.len()).step_by(HANDFUL) {
+            for start in (0..work.pairs.len()).step_by(HANDFUL) {
                 self.sort_handful(&work.pairs[start..], &mut work.sorting, &mut work.solver);
                 work.solver.admit(self);
             }
@@ -74,18 +72,20 @@ impl World {
             work.sorting.history.give_room_to(self);
             work.solver.run(self, level, &mut hits);
             if work.sorting.history.any_slack {
-                self.part_overlaps(&mut work.shifts);
+                self.part_overlaps();
             }
             let mut stage = Stage {
                 strips: &mut work.strips,
                 boxes: &work.boxes,
                 sorting: &work.sorting,
                 room: self.room().grown(-MARGIN),
+                is_solved: work.solver.has_work(),
                 hits: &mut hits,
             };
             work.impacts.run(self, &mut stage);
         } else {
             self.contacts.clear();
+            self.bonds.clear();
         }
         self.land();
         self.workspace.0 = Some(work);
@@ -114,9 +114,9 @@ impl World {
             body.active
         });
         if is_any_fresh {
-            self.contacts.retain(|contact| {
-                ![contact.a, contact.b].iter().any(|slot| self.movers[*slot as usize].is(Flags::FRESH))
-            });
+            let is_fresh = |slot: u32| self.movers[slot as usize].is(Flags::FRESH);
+            self.contacts.retain(|contact| !is_fresh(contact.a) && !is_fresh(contact.b));
+            self.bonds.retain(|bond| !is_fresh(bond.a) && !is_fresh(bond.b));
         }
         self.index_sleepers();
         self.drag();
@@ -124,7 +124,7 @@ impl World {
 
     fn find_pairs(&mut self, work: &mut Workspace) -> Result<(), TooManyPairs> {
         work.boxes.clear();
-        work.pairs.clear();
+        work.still_pairs.clear();
         work.side_pairs.clear();
         let room = self.room().grown(-MARGIN);
         let mut has_sleepers = !self.sleepers.free.is_empty();
@@ -141,15 +141,15 @@ impl World {
                 let bounds = self.swept_bounds(slot, [0.0, 1.0]).grown(MARGIN / 2.0);
                 work.boxes.push(Entry::new(&bounds, slot));
                 if !mover.is(Flags::FIXED) {
-                    self.visit_fixed(&bounds, |other| work.pairs.push((slot, other)));
+                    self.visit_fixed(&bounds, |other| work.still_pairs.push((slot, other)));
                     if !room.encloses(&bounds) {
                         self.visit_sides(&bounds.grown(MARGIN / 2.0), |side| work.side_pairs.push((slot, side)));
                     }
                 }
                 if has_sleepers {
-                    self.wake_ahead_of(slot, &bounds, &mut work.pairs);
+                    self.wake_ahead_of(slot, &bounds, &mut work.still_pairs);
                 }
-                if work.pairs.len() > MAX_PAIRS {
+                if work.still_pairs.len() > MAX_PAIRS {
                     return Err(TooManyPairs);
                 }
             }
@@ -162,9 +162,9 @@ impl World {
                 }
             }
         }
-        work.still_pairs = work.pairs.len();
-        work.strips.build(&work.boxes);
-        work.strips.pairs(&mut work.pairs)
+        work.strips.build(&work.boxes, [&mut work.pairs, &mut work.sorting.swept]);
+        work.strips.pairs(&mut work.pairs)?;
+        if work.pairs.len() + work.still_pairs.len() > MAX_PAIRS { Err(TooManyPairs) } else { Ok(()) }
     }
 
     /// Moves each body to the end of its path.
@@ -221,7 +221,7 @@ impl World {
             mover.flags.set(Flags::PLACED, was_placed || mover.is(Flags::CRUSHED));
             mover.flags.set(Flags::FLEW, !mover.is(Flags::DRIVEN | Flags::SUPPORTED | Flags::HELD));
             mover.flags.set(Flags::PILED, mover.is(Flags::LOADED));
-            mover.flags.set(Flags::SETTLED, mover.has_settled());
+            mover.settle();
         }
         for slot in std::mem::take(&mut self.sleepers.struck) {
             let mover = self.movers[slot as usize];

@@ -65,7 +65,6 @@ pub(super) struct Strips {
     late: Vec<(Entry, u32)>,
     late_chains: Vec<u32>,
     late_large: Vec<Entry>,
-    order: [Vec<(u32, u32)>; 2],
 }
 
 /// A whole number that grows in step with `value`, up to four million either way. Adding 1.5 × 2²³ leaves no bits for
@@ -76,7 +75,8 @@ fn whole(value: f32) -> i64 {
 }
 
 impl Strips {
-    pub fn build(&mut self, boxes: &[Entry]) {
+    /// It sorts in the two lists, and leaves them empty.
+    pub fn build(&mut self, boxes: &[Entry], [sorted, order]: [&mut Vec<(u32, u32)>; 2]) {
         self.per_pixel = 1.0 / strip_height(boxes);
         self.tall.clear();
         self.late_large.clear();
@@ -86,7 +86,7 @@ impl Strips {
         }
         self.starts.clear();
         self.starts.resize(LISTS + 2, 0);
-        self.order[0].clear();
+        order.clear();
         for (entry, index) in boxes.iter().zip(0..) {
             let (first, last) = self.span(entry);
             if last - first > MOST_STRIPS {
@@ -98,15 +98,15 @@ impl Strips {
             self.starts[(first + 1) as usize % LISTS + 2] += u32::from(last > first);
             (first + 2..last + 1).for_each(|strip| self.starts[strip as usize % LISTS + 2] += 1);
             let bits = entry.left.to_bits();
-            self.order[0].push((if bits >> 31 == 0 { bits | 1 << 31 } else { !bits }, index));
+            order.push((if bits >> 31 == 0 { bits | 1 << 31 } else { !bits }, index));
         }
-        radix_sort(&mut self.order);
+        radix_sort(order, sorted);
         for list in 2..LISTS + 2 {
             self.starts[list] += self.starts[list - 1];
         }
         let spare = self.starts[LISTS + 1];
         self.entries.resize(spare as usize + 1, Entry::default());
-        for &(_, index) in &self.order[0] {
+        for (_, index) in sorted.drain(..) {
             let entry = boxes[index as usize];
             let (first, last) = self.span(&entry);
             let mut list = |strip: i64, entry: Entry| {
@@ -237,23 +237,26 @@ fn strip_height(boxes: &[Entry]) -> f32 {
     (2.0 * median).max(mean / 2.0)
 }
 
-/// Sorts the first list by key, stably, with the second as room.
-fn radix_sort([items, spare]: &mut [Vec<(u32, u32)>; 2]) {
+/// Moves `items` into `sorted`, in order of key and otherwise as they were.
+fn radix_sort(items: &mut Vec<(u32, u32)>, sorted: &mut Vec<(u32, u32)>) {
+    sorted.clone_from(items);
     if items.len() < 400 {
-        return items.sort_unstable();
-    }
-    spare.resize(items.len(), (0, 0));
-    for shift in [0, 11, 22] {
-        let digit = |key: u32| (key >> shift) as usize % 2048;
-        let mut starts = [0u32; 2048];
-        items.iter().for_each(|item| starts[digit(item.0)] += 1);
-        starts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-        for item in items.iter() {
-            spare[starts[digit(item.0)] as usize] = *item;
-            starts[digit(item.0)] += 1;
+        sorted.sort_unstable();
+    } else {
+        let (mut from, mut to) = (&mut items[..], &mut sorted[..]);
+        for shift in [0, 11, 22] {
+            let digit = |key: u32| (key >> shift) as usize % 2048;
+            let mut starts = [0u32; 2048];
+            from.iter().for_each(|item| starts[digit(item.0)] += 1);
+            starts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+            for item in from.iter() {
+                to[starts[digit(item.0)] as usize] = *item;
+                starts[digit(item.0)] += 1;
+            }
+            (from, to) = (to, from);
         }
-        std::mem::swap(items, spare);
     }
+    items.clear();
 }
 
 #[cfg(test)]
@@ -274,7 +277,7 @@ mod tests {
         };
         let mut boxes: Vec<_> = (0..1500).map(&mut random_box).collect();
         let (mut strips, mut found) = (Strips::default(), Vec::new());
-        strips.build(&boxes);
+        strips.build(&boxes, [&mut found, &mut Vec::new()]);
         strips.pairs(&mut found).unwrap();
         let mut found: Vec<_> = found.into_iter().map(|(a, b)| (a.min(b), a.max(b))).collect();
         found.sort_unstable();

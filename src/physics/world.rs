@@ -1,6 +1,6 @@
 //! The bodies and joints, and the ways in which they are changed between steps.
 
-use super::contacts::Contact;
+use super::contacts::{Bond, Contact};
 use super::mover::{Flags, Mover};
 use super::query::Finder;
 use super::shape::{Shape, Side};
@@ -29,6 +29,8 @@ pub struct World {
     pub(super) ties: Vec<(u32, u32)>,
     /// Those of the last step, apart from the sleepers'.
     pub(super) contacts: Vec<Contact>,
+    /// Most of those between balls are here instead.
+    pub(super) bonds: Vec<Bond>,
     pub(super) sleepers: Sleepers,
     pub(super) steps: u64,
     pub(super) may_sleep: bool,
@@ -145,8 +147,8 @@ impl World {
 
     /// The point and normal of each contact that touches, for the debug view.
     pub fn contact_points(&self) -> impl Iterator<Item = (DVec2, DVec2)> {
-        let touching = self.contacts.iter().chain(&self.sleepers.contacts).filter(|contact| contact.is_touching());
-        touching.map(|contact| {
+        let touching = self.contacts.iter().chain(&self.sleepers.contacts).copied().filter(Contact::is_touching);
+        touching.chain(self.bonds.iter().map(|bond| bond.among(&self.bodies))).map(|contact| {
             let (owner, normal) = (self.body(contact.a), contact.normal.as_dvec2());
             let arm = if let Shape::Circle(radius) = owner.shape { normal * -radius } else { contact.arm.as_dvec2() };
             (owner.pose().pos + arm, normal)
@@ -156,6 +158,7 @@ impl World {
     pub fn bytes(&self) -> usize {
         self.bodies.len() * (size_of::<Body>() + size_of::<Mover>())
             + (self.contacts.len() + self.sleepers.contacts.len()) * size_of::<Contact>()
+            + size_of_val(&self.bonds[..])
     }
 
     /// The pair with the body that owns its contacts first: the free one, or else the smaller.
