@@ -145,7 +145,7 @@ impl World {
             marks.set(Marks::FAST, is_fast(first, second, approach));
             let moved = parted_by(first, second, normal);
             let mut contact = Contact { a, b, normal, arm, gap, approach, marks, ..Contact::default() };
-            if moved == 0.0 && sorting.history.warm_from_bond(&mut contact, past) {
+            if moved <= 0.0 && sorting.history.warm_from_bond(&mut contact, past) {
                 // The old impulses are no use if one has gone far round the other.
                 let slip = meeting.normal.perp_dot(first.course.path - second.course.path);
                 if slip.abs() > 0.6 * (first.reach + second.reach) {

@@ -16,6 +16,9 @@ pub(super) const HAIR: f64 = 0.002;
 const MOST_CLASHES: u16 = 8;
 /// A corner that stands less than this out of a face, in pixels, is part of it.
 const FLUSH: f32 = 0.02;
+/// A body that is moved into a neighbour by less than this, in pixels, simply presses on it. Slack that was handed on
+/// without end would keep lifting parts of a heap, and the heap would simmer.
+const NUDGE: f32 = 0.1;
 /// Polygons that touch, and have moved since, are checked this often, in ticks, for having been forced deep into each other.
 const DEEP_CHECK_PERIOD: u64 = 16;
 
@@ -320,7 +323,7 @@ pub(super) fn presses(a: &Mover, b: &Mover, gap: f64, approach: f64, calm: f64) 
 pub(super) fn parted_by(a: &Mover, b: &Mover, normal: Vec2) -> f32 {
     match a.calm + b.calm == 0.0 && (a.parted != Vec2::ZERO || b.parted != Vec2::ZERO) {
         true => f32::INFINITY,
-        false => (b.parted - a.parted).dot(normal),
+        false => Some((b.parted - a.parted).dot(normal)).filter(|moved| !(0.0..NUDGE).contains(moved)).unwrap_or(0.0),
     }
 }
 

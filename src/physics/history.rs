@@ -116,7 +116,7 @@ impl History {
             || self.contacts(past).iter().any(|old| old.push > 0.0)
     }
 
-    /// As `warm`, for two balls that were not moved. Says whether it could, which it can if they had a bond or nothing.
+    /// As `warm`, for two balls that were not moved together. Says whether it could, which it can if they had a bond or nothing.
     #[inline(always)]
     pub fn warm_from_bond(&self, contact: &mut Contact, past: Past) -> bool {
         contact.marks.set(Marks::TOUCHED, past.touched);
@@ -145,8 +145,8 @@ impl History {
             (contact.push, contact.rub, forced) = (old.push, old.rub, old.gap);
             old.marks.insert(Marks::SPENT);
         }
-        if (moved != 0.0) | (slack > 0.0) {
-            let moved = if moved != 0.0 && contact.push == 0.0 { f32::INFINITY } else { moved };
+        if (moved > 0.0) | (slack > 0.0) {
+            let moved = if moved > 0.0 && contact.push == 0.0 { f32::INFINITY } else { moved };
             // Overlap that force had made before still counts as force.
             let slack = (slack + moved - SLACK_LOSS).min(forced.min(0.0) - contact.gap);
             if slack > HAIR as f32 {
