@@ -13,7 +13,7 @@ use glam::{DVec2, Vec2};
 
 /// An overlap of less than this, in pixels, is rounding.
 pub(super) const HAIR: f64 = 0.002;
-const MOST_CLASHES: u16 = 8;
+const MOST_CLASHES: u8 = 8;
 /// A corner that stands less than this out of a face, in pixels, is part of it.
 const FLUSH: f32 = 0.02;
 /// A body that is moved into a neighbour by less than this, in pixels, simply presses on it. Slack that was handed on

@@ -37,6 +37,7 @@ mod sieve;
 mod skyline;
 mod sleep;
 mod solver;
+mod steadying;
 mod step;
 mod strike;
 mod strips;

@@ -158,7 +158,9 @@ pub(super) struct Mover {
     /// Sleepers wake together with all that have the same number.
     pub island: u32,
     /// How many balls it was found deep in.
-    pub clashes: u16,
+    pub clashes: u8,
+    /// Inertia that it has on loan while it is pinched; see `steadying`.
+    pub ballast: u8,
     /// How far it has moved since its contacts were last worked out afresh; see `settling`.
     pub crept: u16,
 }

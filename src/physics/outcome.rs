@@ -74,7 +74,7 @@ impl Solver {
         let load = if marks.contains(Marks::BOTH_FREE) { contact.push } else { 0.0 };
         for state in batch.states(lane) {
             let tally = &mut self.tallies[state];
-            (tally.load, tally.flags) = (tally.load + load, tally.flags | flags);
+            (tally.load, tally.borne, tally.flags) = (tally.load + load, tally.borne + total, tally.flags | flags);
         }
         let (rebounds, begins) = (pushed & marks.contains(Marks::FAST), touches & !touched & !world.is_mute);
         if rebounds | begins {
@@ -119,7 +119,7 @@ impl Solver {
     }
 
     /// Gives each body that was pushed its new path.
-    pub(super) fn drive(&self, world: &mut World) {
+    pub(super) fn drive(&self, world: &mut World, is_large: bool) {
         for &slot in &world.awake {
             let mover = &mut world.movers[slot as usize];
             let Some(state) = self.states.get(mover.state as usize).filter(|_| mover.is_free()) else { continue };
@@ -136,17 +136,14 @@ impl Solver {
             if mover.is(Flags::CIRCLE) && !mover.is(Flags::ROUGHED | Flags::JOINTED | Flags::FLEW) {
                 motion *= mending(mover, motion.truncate(), DVec2::new(shift.x, shift.y));
             }
+            let change = mover.vel.as_vec2().distance(state.motion.truncate().truncate());
+            mover.take_ballast(tally.borne * mover.inv_mass - change);
             (mover.vel, mover.spin) = (DVec2::new(motion.x, motion.y), motion.z);
             (mover.course.path, mover.course.turn) = (DVec2::new(shift.x, shift.y), shift.z);
             if mover.is(Flags::CAPPED) {
                 mover.vel = limited(mover.vel, world.bodies[slot as usize].max_speed);
             }
-            // Levers lag by half a tick, since they are fixed for it. That would feed the rocking of a body that is
-            // pinched deep in a pile, at this rate, so as much drag is put on it.
-            if !mover.is(Flags::JOINTED) && (mover.spin * mover.reach).abs() < 0.5 {
-                let pinch = (load - 3.0 * weight).max(0.0) / mover.inv_mass;
-                mover.spin /= 1.0 + 0.5 * f64::from(pinch * mover.inv_inertia) * mover.reach;
-            }
+            mover.damp_rocking(load, is_large);
         }
     }
 }

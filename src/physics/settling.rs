@@ -1,15 +1,16 @@
 //! A pair keeps its contacts while its bodies have hardly moved, since finding where outlines touch is the dearest part
 //! of a heap of polygons. Each body adds up its movement, and once that is too much all its pairs get a fresh look.
 
+use super::World;
 use super::contacts::{Contact, Marks};
 use super::history::History;
 use super::mover::{Flags, Mover};
-use super::{MARGIN, World};
 
-/// No point of a body moves further between two looks, in pixels. So what was too far off for a contact can't touch.
-const LEEWAY: f64 = 0.4 * MARGIN;
-/// Nor further than this share of its reach, which keeps an old normal within a degree of the true one.
-const TURN: f64 = 0.015;
+/// No point of a body moves further between two looks, in pixels. A body that hangs from a corner swings to and fro by
+/// this much on its old levers, which must be too slow to keep it awake.
+const LEEWAY: f64 = 0.02;
+/// Nor further than this share of its reach.
+const TURN: f64 = 0.0015;
 /// `Mover::crept` counts in these parts of the leeway.
 const PARTS: f64 = 60_000.0;
 

@@ -14,12 +14,23 @@ use glam::{DVec2, DVec3, Vec2, Vec4};
 const PASS_BUDGET: usize = 320;
 const MOST_PASSES: usize = 8;
 
+/// How hard the solver works on a tick.
+struct Effort {
+    /// In each substep.
+    passes: usize,
+    /// After this many substeps a pass takes back the speed that overlaps gave, and overdoes it by this factor.
+    relax_period: usize,
+    relax_overshoot: f32,
+}
+
 /// What the contacts did to one body.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Tally {
     pub slot: u32,
     /// The sum of the impulses with which free bodies pressed on it in the last substep.
     pub load: f32,
+    /// The sum of all the impulses along its normals, over the whole tick.
+    pub borne: f32,
     pub flags: Flags,
 }
 
@@ -78,8 +89,9 @@ impl Solver {
         if mover.is(Flags::FLEW) && !mover.is(Flags::EDITED) && (velocity + mover.pull / 2.0).dot(mover.pull) < 0.0 {
             velocity += mover.pull / 2.0;
         }
-        let motion = Vec4::new(velocity.x, velocity.y, course.turn as f32, mover.inv_mass);
-        self.states.push(State { motion, shift: Vec4::new(0.0, 0.0, 0.0, mover.inv_inertia) });
+        let Vec2 { x: spin, y: inv_inertia } = Vec2::new(course.turn as f32, mover.inv_inertia) / mover.stiffening();
+        let motion = Vec4::new(velocity.x, velocity.y, spin, mover.inv_mass);
+        self.states.push(State { motion, shift: Vec4::new(0.0, 0.0, 0.0, inv_inertia) });
         self.pulls.push(mover.pull * SUBSTEP);
         self.tallies.push(Tally { slot, ..Tally::default() });
         self.unpushed.push(motion);
@@ -129,12 +141,26 @@ impl Solver {
         self.states.len() > 1
     }
 
+    fn effort(&self) -> Effort {
+        let passes = (PASS_BUDGET / self.batches.all.len().max(1)).clamp(1, MOST_PASSES);
+        // Flat faces pass a shiver on where balls would roll it away, and a pyramid of boxes would never be still.
+        let is_angular = 2 * self.places.len() > self.ball_places.len();
+        // In a small scene, overdoing it would show as a bounce.
+        let (relax_period, relax_overshoot) = match passes {
+            1 if is_angular => (1, 1.2),
+            1 => (4, OVERSHOOT),
+            2 | 3 if is_angular => (1, 1.0),
+            _ => (2, 1.0),
+        };
+        Effort { passes, relax_period, relax_overshoot }
+    }
+
     pub fn run(&mut self, world: &mut World, level: Level, hits: &mut Vec<Hit>) {
         if !self.has_work() {
             return;
         }
         let mut joints = std::mem::take(&mut self.joints);
-        let passes = (PASS_BUDGET / self.batches.all.len().max(1)).clamp(1, MOST_PASSES);
+        let Effort { passes, relax_period, relax_overshoot } = self.effort();
         self.advance::<false, true>();
         for substep in 1..=SUBSTEPS {
             joints.begin_substep(self);
@@ -145,14 +171,12 @@ impl Solver {
                     joints.correct(self);
                 }
             }
-            if !substep.is_multiple_of(if passes > 1 { 2 } else { 4 }) {
+            if !substep.is_multiple_of(relax_period) {
                 self.advance::<true, true>();
                 continue;
             }
             self.advance::<true, false>();
-            // Takes back the speed that overlaps gave. In a small scene, overdoing that would show as a bounce.
-            let overshoot = if passes > 1 { 1.0 } else { OVERSHOOT };
-            dispatch!(level, simd => lanes::solve::<_, false>(simd, &mut self.batches, &mut self.states, false, overshoot));
+            dispatch!(level, simd => lanes::solve::<_, false>(simd, &mut self.batches, &mut self.states, false, relax_overshoot));
             if substep < SUBSTEPS {
                 self.advance::<false, true>();
             }
@@ -160,7 +184,7 @@ impl Solver {
         joints.store(world);
         self.joints = joints;
         self.read_contacts(world, hits);
-        self.drive(world);
+        self.drive(world, passes == 1);
     }
 
     /// Ends a substep by moving the bodies, starts the next, or does both in one pass.

@@ -222,6 +222,9 @@ impl World {
             mover.flags.set(Flags::FLEW, !mover.is(Flags::DRIVEN | Flags::SUPPORTED | Flags::HELD));
             mover.flags.set(Flags::PILED, mover.is(Flags::LOADED));
             mover.settle();
+            if !mover.is(Flags::PILED) {
+                mover.shed_ballast();
+            }
         }
         for slot in std::mem::take(&mut self.sleepers.struck) {
             let mover = self.movers[slot as usize];

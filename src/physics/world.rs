@@ -64,7 +64,8 @@ impl World {
             self.movers.resize_with(slot as usize + 1, Mover::default);
         }
         *self.place(slot) = body;
-        self.movers[slot as usize].flags = Flags::AWAKE | Flags::FRESH | Flags::EDITED | Flags::PLACED;
+        let mover = &mut self.movers[slot as usize];
+        (mover.flags, mover.ballast) = (Flags::AWAKE | Flags::FRESH | Flags::EDITED | Flags::PLACED, 0);
     }
 
     pub fn side(&self, side: Side) -> Option<u32> {
