@@ -1,9 +1,9 @@
 //! Lays contacts out in the lanes of batches, so that no two in a batch share a free body.
 
-use super::NONE;
 use super::contacts::{Contact, Marks};
 use super::lanes::{Batch, LANES, Levers};
 use super::mover::{self, Flags, Mover};
+use super::{NONE, make_room};
 use glam::{Vec2, Vec4};
 
 /// Contacts of one colour share no free body. A body with more contacts than this gets a batch for each of the rest.
@@ -52,6 +52,11 @@ pub(super) struct Batches {
 }
 
 impl Batches {
+    pub fn make_room(&mut self, states: usize, contacts: usize) {
+        make_room(&mut self.all, contacts / LANES);
+        make_room(&mut self.colours, states);
+    }
+
     pub fn clear(&mut self) {
         self.all.clear();
         self.lever_places.clear();

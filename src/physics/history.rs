@@ -1,7 +1,7 @@
 //! Carries impulses, touches and slack from one tick's contacts to the next's.
 
 use super::contacts::{Bond, Contact, HAIR, Marks};
-use super::{NONE, World};
+use super::{NONE, World, make_room};
 use std::ops::Range;
 
 /// Slack turns into force by this many pixels a tick, too slowly to see, so that what can't be parted gets to rest.
@@ -33,6 +33,10 @@ pub(super) struct History {
 }
 
 impl History {
+    pub fn make_room(&mut self, contacts: usize) {
+        make_room(&mut self.links, contacts);
+    }
+
     pub fn take_from(&mut self, world: &mut World) {
         std::mem::swap(&mut self.contacts, &mut world.contacts);
         world.contacts.clear();

@@ -67,3 +67,7 @@ const NONE: u32 = u32::MAX;
 /// A step found more than [`MAX_PAIRS`] pairs, and moved nothing.
 #[derive(Debug)]
 pub struct TooManyPairs;
+
+fn make_room<T>(list: &mut Vec<T>, count: usize) {
+    list.reserve(count.saturating_sub(list.len()));
+}

@@ -5,7 +5,7 @@ use super::contacts::{Contact, Marks};
 use super::joint_solver::JointSolver;
 use super::lanes::{self, OVERSHOOT, SUBSTEP, SUBSTEPS, State};
 use super::mover::{Flags, Mover};
-use super::{Hit, NONE, World};
+use super::{Hit, NONE, World, make_room};
 use fearless_simd::{Level, dispatch};
 use glam::{DVec2, DVec3, Vec2, Vec4};
 
@@ -52,6 +52,16 @@ pub(super) struct Solver {
 }
 
 impl Solver {
+    pub fn make_room(&mut self, bodies: usize, contacts: usize) {
+        let states = bodies + 1;
+        make_room(&mut self.states, states);
+        make_room(&mut self.pulls, states);
+        make_room(&mut self.unpushed, states);
+        make_room(&mut self.tallies, states);
+        make_room(&mut self.ball_places, contacts);
+        self.batches.make_room(states, contacts);
+    }
+
     /// Starts a step, with the joints and no contacts.
     pub fn begin(&mut self, world: &mut World) {
         fn restart<T: Default>(list: &mut Vec<T>) {

@@ -9,10 +9,13 @@ use super::mover::Flags;
 use super::sleep::SLEEP_SPEED;
 use super::solver::Solver;
 use super::strips::{Entry, Strips};
-use super::{MARGIN, MAX_PAIRS, TOP_SPEED, TOP_SPIN, TooManyPairs, World};
+use super::{MARGIN, MAX_PAIRS, TOP_SPEED, TOP_SPIN, TooManyPairs, World, make_room};
 use crate::geometry::Bounds;
 use fearless_simd::Level;
 use glam::{DVec2, Vec2};
+
+/// A little more than a pile of balls has.
+const CONTACTS_A_BODY: usize = 4;
 
 /// Two things that began to touch.
 #[derive(Clone, Copy, Debug)]
@@ -43,6 +46,20 @@ pub(super) struct Workspace {
     impacts: Impacts,
 }
 
+impl Workspace {
+    /// Asks at once for what a pile of that many bodies needs. Room costs nothing until it is written to, but a list
+    /// that grows bit by bit leaves its old places behind.
+    fn make_room(&mut self, bodies: usize) {
+        let contacts = CONTACTS_A_BODY * bodies;
+        make_room(&mut self.boxes, bodies);
+        make_room(&mut self.pairs, contacts);
+        make_room(&mut self.sorting.swept, contacts);
+        self.strips.make_room(bodies);
+        self.solver.make_room(bodies, contacts);
+        self.sorting.history.make_room(contacts);
+    }
+}
+
 impl World {
     /// Moves everything by one tick. The hits come in no order, and a pair may have several.
     pub fn step(&mut self) -> Result<Vec<Hit>, TooManyPairs> {
@@ -55,6 +72,8 @@ impl World {
         let mut hits = Vec::new();
         self.launch();
         if self.awake.iter().any(|slot| !self.body(*slot).fixed) || !self.sleepers.free.is_empty() {
+            work.make_room(self.awake.len());
+            make_room(&mut self.bonds, CONTACTS_A_BODY * self.awake.len());
             self.find_pairs(&mut work)?;
             work.sorting.history.take_from(self);
             work.sorting.buried.clear();

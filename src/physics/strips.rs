@@ -3,7 +3,7 @@
 //! The plane is cut into level strips about two boxes high. A box is listed in each strip that it crosses, and each
 //! strip is sorted along x, so a box is compared only with those beside it. A boulder among sand just takes more strips.
 
-use super::{MAX_PAIRS, NONE, TooManyPairs};
+use super::{MAX_PAIRS, NONE, TooManyPairs, make_room};
 use crate::geometry::Bounds;
 
 /// A box that crosses more strips than this is kept apart, and compared with everything near it.
@@ -61,8 +61,10 @@ pub(super) struct Strips {
     /// For every `STRIDE`th entry, the furthest right that it or any before it in its list reaches.
     furthest: Vec<f32>,
     tall: Vec<Entry>,
-    /// Boxes added after the build, chained by cell.
-    late: Vec<(Entry, u32)>,
+    /// Boxes added after the build.
+    late: Vec<Entry>,
+    /// For each cell that one of those is in, its index and the next link of that cell's chain.
+    late_links: Vec<(u32, u32)>,
     late_chains: Vec<u32>,
     late_large: Vec<Entry>,
 }
@@ -75,6 +77,12 @@ fn whole(value: f32) -> i64 {
 }
 
 impl Strips {
+    pub fn make_room(&mut self, boxes: usize) {
+        make_room(&mut self.entries, 2 * boxes);
+        make_room(&mut self.late, boxes);
+        make_room(&mut self.late_links, 2 * boxes);
+    }
+
     /// It sorts in the two lists, and leaves them empty.
     pub fn build(&mut self, boxes: &[Entry], [sorted, order]: [&mut Vec<(u32, u32)>; 2]) {
         self.per_pixel = 1.0 / strip_height(boxes);
@@ -82,6 +90,7 @@ impl Strips {
         self.late_large.clear();
         if !self.late.is_empty() {
             self.late.clear();
+            self.late_links.clear();
             self.late_chains.fill(NONE);
         }
         self.starts.clear();
@@ -171,9 +180,10 @@ impl Strips {
         let Some(cells) = self.late_cells(&entry) else { return self.late_large.push(entry) };
         self.late_chains.resize(LATE_CHAINS, NONE);
         for cell in cells {
-            self.late.push((entry, self.late_chains[cell]));
-            self.late_chains[cell] = self.late.len() as u32 - 1;
+            self.late_links.push((self.late.len() as u32, self.late_chains[cell]));
+            self.late_chains[cell] = self.late_links.len() as u32 - 1;
         }
+        self.late.push(entry);
     }
 
     #[inline]
@@ -196,12 +206,12 @@ impl Strips {
         };
         self.tall.iter().chain(&self.late_large).for_each(&mut offer);
         match self.late_cells(area).filter(|_| !self.late.is_empty()) {
-            None => self.late.iter().for_each(|(entry, _)| offer(entry)),
+            None => self.late.iter().for_each(offer),
             Some(cells) => cells.for_each(|cell| {
                 let mut link = self.late_chains[cell];
-                while let Some((entry, next)) = self.late.get(link as usize) {
-                    offer(entry);
-                    link = *next;
+                while let Some(&(index, next)) = self.late_links.get(link as usize) {
+                    offer(&self.late[index as usize]);
+                    link = next;
                 }
             }),
         }

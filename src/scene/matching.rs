@@ -1,44 +1,16 @@
 //! What a script declared, and which of its objects are those of the script before.
 
-use super::access::{as_written, read_motion};
-use super::object::Ground;
+use super::declaration::{Declaration, Declarations};
 use super::plain::Plain;
 use super::settings::SETTINGS;
-use super::{Field, Id, Kind, Props, Scene, Text, Value, kinds};
-use crate::land::Stroke;
+use super::{Field, Id, Props, Scene, Text, kinds};
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::hash::{DefaultHasher, Hash, Hasher};
-
-pub(super) const MOTION: [Field; 6] = [Field::X, Field::Y, Field::Vx, Field::Vy, Field::Angle, Field::Spin];
-
-/// One object as it stood when the top level ended.
-#[derive(Clone, Debug)]
-pub(super) struct Declaration {
-    pub id: Id,
-    pub kind: Kind,
-    pub props: Props,
-    /// In the order of `MOTION`.
-    motion: [f64; 6],
-    /// As in `Object`.
-    whole: u8,
-    ground: Option<Box<Ground>>,
-}
-
-impl Declaration {
-    pub fn strokes(&self) -> &[Stroke] {
-        self.ground.as_ref().map_or(&[], |ground| &ground.strokes)
-    }
-
-    /// The field at that index of `MOTION`, as it was written.
-    pub fn motion(&self, index: usize) -> Value {
-        as_written(self.motion[index], self.whole, MOTION[index])
-    }
-}
 
 /// Everything as it stood when the top level ended.
 #[derive(Clone, Debug)]
 pub struct Declared {
-    pub(super) objects: Vec<Declaration>,
+    pub(super) objects: Declarations,
     pub(super) settings: [Props; 3],
     pub(super) defaults: BTreeMap<Text, Props>,
     pub plain: Plain,
@@ -46,18 +18,8 @@ pub struct Declared {
 
 impl Declared {
     pub fn of(scene: &Scene, plain: Plain) -> Self {
-        let objects = scene.objects().map(|object| Declaration {
-            id: object.id,
-            kind: object.kind,
-            props: object.props.clone(),
-            whole: object.whole,
-            motion: MOTION.map(|field| read_motion(scene.body(object), 0, field).number().unwrap_or_default()),
-            ground: object.ground.as_ref().map(|ground| Box::new(Ground { base: None, ..(**ground).clone() })),
-        });
-        let mut objects: Vec<_> = objects.collect();
-        objects.shrink_to_fit();
         Self {
-            objects,
+            objects: scene.objects().map(|object| Declaration::of(scene, object)).collect(),
             settings: SETTINGS.map(|kind| scene.setting_props(kind).clone()),
             defaults: scene.defaults.clone(),
             plain,
@@ -65,25 +27,22 @@ impl Declared {
     }
 
     pub fn bytes(&self) -> usize {
-        self.objects.len() * (size_of::<Declaration>() + 128) + self.plain.bytes()
+        self.objects.bytes() + self.plain.bytes()
     }
 
-    pub(super) fn replace_ids(&mut self, replace: &impl Fn(Id) -> Id) {
-        for object in &mut self.objects {
+    /// `objects` are its own, and are changed too.
+    pub(super) fn replace_ids(&mut self, objects: &mut [Declaration], replace: &impl Fn(Id) -> Id) {
+        for object in objects.iter_mut() {
             (object.id, object.props) = (replace(object.id), object.props.with_ids(replace));
         }
+        self.objects = objects.iter().cloned().collect();
         self.defaults.values_mut().for_each(|props| *props = props.with_ids(replace));
         self.plain.replace_ids(replace);
     }
 
-    /// For each of `newer`'s objects, the index of the one of these that it is.
-    pub(super) fn match_with(&self, newer: &Declared) -> Vec<Option<usize>> {
-        let mut matcher = Matcher {
-            old: &self.objects,
-            new: &newer.objects,
-            matches: vec![None; newer.objects.len()],
-            taken: vec![false; self.objects.len()],
-        };
+    /// For each of `newer`'s objects, which are `new`, the index of the one of its own, `old`, that it is.
+    pub(super) fn match_with(&self, newer: &Declared, [old, new]: [&[Declaration]; 2]) -> Vec<Option<usize>> {
+        let mut matcher = Matcher { old, new, matches: vec![None; new.len()], taken: vec![false; old.len()] };
         let name = |object: &Declaration| object.props.get(Field::Name).cloned();
         let is_unnamed = |object: &&Declaration| name(object).is_none();
         let family = |object: &Declaration| (object.kind, object.props.get(Field::Tag).cloned());
@@ -95,7 +54,7 @@ impl Declared {
                 .new
                 .iter()
                 .zip(&matcher.matches)
-                .filter_map(|(new, old)| Some((new.id, self.objects[(*old)?].id)))
+                .filter_map(|(new, index)| Some((new.id, old[(*index)?].id)))
                 .collect();
             let due = |object: &&Declaration| object.kind.is(kinds::JOINTS) == are_joints;
             let in_old_terms = |id: Id, is_new: bool| {
@@ -111,7 +70,7 @@ impl Declared {
                 let mut hasher = DefaultHasher::new();
                 let props = Some(object).filter(due).filter(is_unnamed)?.props.with_ids(&|id| in_old_terms(id, is_new));
                 let data = if is_new { newer } else { self }.plain.fingerprint(object.id);
-                (object.kind, props, object.motion.map(Value::Num), object.strokes().len(), data).hash(&mut hasher);
+                (object.kind, props, object.motion(), object.strokes().len(), data).hash(&mut hasher);
                 Some(hasher.finish())
             });
             matcher.pair(|object, _| Some(object).filter(due).filter(is_unnamed).map(family));

@@ -1,6 +1,6 @@
 //! The reload rule: what the script changed takes effect, and what it didn't keeps its live value.
 
-use super::matching::{Declaration, MOTION};
+use super::declaration::{Declaration, MOTION};
 use super::settings::SETTINGS;
 use super::{Declared, Field, Id, Kind, Props, Remains, Scene, Value, kinds};
 use crate::files::text::readable;
@@ -37,9 +37,10 @@ impl Scene {
     /// Afterward `new` is in terms of live ids. After an error this scene is half merged, and must be dropped.
     pub fn merge(&mut self, old: &Declared, new: &mut Declared, fresh: &Scene) -> Result<Merged, String> {
         let mut merged = Merged::default();
-        let matches = old.match_with(new);
+        let (old_objects, mut new_objects) = (old.objects.to_vec(), new.objects.to_vec());
+        let matches = old.match_with(new, [&old_objects, &new_objects]);
         let kept: HashSet<_> = matches.iter().flatten().collect();
-        let dropped = old.objects.iter().enumerate().filter(|(index, _)| !kept.contains(index));
+        let dropped = old_objects.iter().enumerate().filter(|(index, _)| !kept.contains(index));
         let dropped: Vec<_> = dropped.filter_map(|(_, object)| self.standing_for(object)).collect();
         merged.changes.extend((!dropped.is_empty()).then(|| format!("{} removed", dropped.len())));
         dropped.into_iter().for_each(|id| self.remove(id));
@@ -53,8 +54,8 @@ impl Scene {
         // Every object gets its live id first, since the values of one may name another.
         let mut added = 0;
         let mut bases = Vec::new();
-        for (object, matched) in new.objects.iter().zip(&matches) {
-            let before = matched.map(|index| &old.objects[index]);
+        for (object, matched) in new_objects.iter().zip(&matches) {
+            let before = matched.map(|index| &old_objects[index]);
             let live = match before {
                 Some(before) => self.standing_for(before).unwrap_or(before.id),
                 None => match self.namesake(object) {
@@ -79,7 +80,7 @@ impl Scene {
         for id in new.plain.gone.keys() {
             merged.ids.insert(*id, departed.next().unwrap_or_else(|| self.dead_id()));
         }
-        new.replace_ids(&|id| merged.ids.get(&id).copied().unwrap_or(Id::NOBODY));
+        new.replace_ids(&mut new_objects, &|id| merged.ids.get(&id).copied().unwrap_or(Id::NOBODY));
 
         for tag in old.defaults.keys().chain(new.defaults.keys()).collect::<BTreeSet<_>>() {
             let none = Props::default();
@@ -91,10 +92,10 @@ impl Scene {
         }
         let stand_ins: HashMap<_, _> = bases
             .iter()
-            .zip(&new.objects)
+            .zip(&new_objects)
             .filter_map(|(before, after)| Some((before.as_ref()?.id, after.id)))
             .collect();
-        for (before, after) in bases.into_iter().zip(&new.objects) {
+        for (before, after) in bases.into_iter().zip(&new_objects) {
             if self.object(after.id).is_some_and(|live| live.kind == after.kind) {
                 self.merge_object(before, after, &|id| stand_ins.get(&id).copied().unwrap_or(id), &mut merged.changes)?;
             }
@@ -197,11 +198,12 @@ impl Scene {
         if repainted.is_some() {
             self.rebuild(slot)?;
         }
+        let (old_motion, new_motion) = (before.map(Declaration::motion), after.motion());
         for (index, field) in MOTION.into_iter().enumerate().filter(|(_, field)| after.kind.field(*field).is_some()) {
-            let (was, value) = (before.map(|before| before.motion(index)), after.motion(index));
-            if was.as_ref() != Some(&value) {
-                said.extend(was.map(|was| describe(&label(), field, &was, &value)));
-                self.set_motion(slot, field, &value)?;
+            let (was, value) = (old_motion.as_ref().map(|motion| &motion[index]), &new_motion[index]);
+            if was != Some(value) {
+                said.extend(was.map(|was| describe(&label(), field, was, value)));
+                self.set_motion(slot, field, value)?;
             }
         }
         Ok(())

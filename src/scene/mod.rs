@@ -2,6 +2,7 @@
 
 mod access;
 mod actions;
+mod declaration;
 mod dump;
 pub mod field;
 mod field_table;

@@ -54,6 +54,10 @@ impl Props {
         }
     }
 
+    pub fn is_shared_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &(Field, Value)> {
         self.0.iter()
     }

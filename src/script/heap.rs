@@ -6,6 +6,7 @@
 use super::blocks::Blocks;
 use super::leash;
 use crate::scene::Id;
+use mlua::state::{GcIncParams, GcMode};
 use mlua::{Lua, StdLib, ffi};
 use std::cell::Cell;
 use std::ffi::{c_int, c_void};
@@ -70,6 +71,13 @@ impl Heap {
 
     pub fn state(&self) -> *mut ffi::lua_State {
         self.state
+    }
+
+    /// A top level drops a table of keys for each object that it makes. Left to Lua's usual pace, those would take as
+    /// much room as the objects' handles, which the process would never give back.
+    pub fn collect_eagerly(&self, is_eager: bool) {
+        let percent_of_live = if is_eager { 140 } else { 200 };
+        self.lua().gc_set_mode(GcMode::Incremental(GcIncParams::default().pause(percent_of_live)));
     }
 
     pub fn used(&self) -> usize {
