@@ -105,22 +105,14 @@ pub(super) fn bounce(world: &mut World, touches: &[Touch], hit: &mut Hit, jolted
         }
     }
 
-    // The paths take the same change, and whatever more it needs for them to stop closing.
     let gives = [gives_way(first, second), gives_way(second, first)];
     let is_jostle = first.is_free() && second.is_free() && bounciness < 1.0;
     let movers = [first, second];
+    // The paths take the same change, and whatever more it needs for them to stop closing.
     let mut paths = [0, 1].map(|side| {
-        let (course, change) = (&movers[side].course, after[side].motion - before[side].motion);
         // Sliding alone can't clear a path that doesn't give way, short of a boundless speed.
-        let lightness = if is_backed[side] && gives[1 - side] {
-            held[side].lightness
-        } else if movers[side].is_free() {
-            before[side].lightness
-        } else {
-            DMat3::from_diagonal(DVec3::new(1.0, 1.0, 0.0))
-        };
-        let (change, lightness) = if gives[side] { (change, lightness) } else { (DVec3::ZERO, DMat3::ZERO) };
-        Party { motion: course.path.extend(course.turn) + change, lightness, ..before[side] }
+        let party = if is_backed[side] && gives[1 - side] { held[side] } else { before[side] };
+        path_of(movers[side], party, gives[side].then(|| after[side].motion - before[side].motion))
     });
     let lift = lift(movers[0], movers[1], touches, time);
     if strike.approach(&paths) > -lift {
@@ -141,33 +133,55 @@ pub(super) fn bounce(world: &mut World, touches: &[Touch], hit: &mut Hit, jolted
             let motion =
                 if is_carried { paths[1 - side].carrying(paths[side].centre, 1.0 - time) } else { paths[side].motion };
             mover.bend(time, motion.truncate(), motion.z);
-            mover.flags |= Flags::DEFLECTED;
-            mover.impacts += 1;
-            mover.jostles = mover.jostles.saturating_add(is_jostle.into());
-            let is_spent = mover.impacts > if bounciness == 1.0 { 2 * MOST_BOUNCES } else { MOST_BOUNCES };
-            mover.flags.set(Flags::CRUSHED, mover.impacts >= 2 * MOST_BOUNCES + 16);
-            if mover.jostles >= MOST_JOSTLES || (is_jostle && !gives[1 - side]) || is_spent {
-                mover.flags |= Flags::LOADED;
-            }
+            count_impact(mover, is_jostle, gives[1 - side], bounciness);
         } else if mover.is(Flags::ASLEEP) && mover.is_free() {
             world.sleepers.struck.push(slots[side] as u32);
         }
     }
-    for (side, Linkage(members)) in
-        linkages.iter().enumerate().filter_map(|(side, linkage)| Some((side, linkage.as_ref()?)))
-    {
-        for (slot, effect) in &members[1..] {
-            let (mover, change) = (&mut world.movers[*slot as usize], effect * after[side].taken);
-            (mover.vel, mover.spin) = (mover.vel + change.truncate(), mover.spin + change.z);
-            if gives[side] && mover.impacts < MOST_BOUNCES {
-                mover.bend(time, mover.course.path + change.truncate(), mover.course.turn + change.z);
-                mover.flags |= Flags::DEFLECTED;
-                mover.impacts += 1;
-                jolted.push(*slot);
-            }
+    for side in 0..2 {
+        if let Some(linkage) = &linkages[side] {
+            jolt(world, linkage, after[side].taken, gives[side].then_some(time), jolted);
         }
     }
     rebounds
+}
+
+/// A body's path as a party to a strike, after `change`. With none it doesn't give way.
+#[inline(always)]
+fn path_of(mover: &Mover, party: Party, change: Option<DVec3>) -> Party {
+    let lightness = match change {
+        None => DMat3::ZERO,
+        Some(_) if mover.is_free() => party.lightness,
+        Some(_) => DMat3::from_diagonal(DVec3::new(1.0, 1.0, 0.0)),
+    };
+    Party { motion: mover.course.path.extend(mover.course.turn) + change.unwrap_or_default(), lightness, ..party }
+}
+
+/// Counts a strike that has bent a body's path. Too many show that it is in a crowd, or crushed.
+#[inline(always)]
+fn count_impact(mover: &mut Mover, is_jostle: bool, other_gives: bool, bounciness: f64) {
+    mover.flags |= Flags::DEFLECTED;
+    mover.impacts += 1;
+    mover.jostles = mover.jostles.saturating_add(is_jostle.into());
+    let is_spent = mover.impacts > if bounciness == 1.0 { 2 * MOST_BOUNCES } else { MOST_BOUNCES };
+    mover.flags.set(Flags::CRUSHED, mover.impacts >= 2 * MOST_BOUNCES + 16);
+    if mover.jostles >= MOST_JOSTLES || (is_jostle && !other_gives) || is_spent {
+        mover.flags |= Flags::LOADED;
+    }
+}
+
+/// Hands the impulse that a linkage's first member has `taken` on to the others, and bends their paths at `time`.
+fn jolt(world: &mut World, Linkage(members): &Linkage, taken: DVec3, time: Option<f64>, jolted: &mut Vec<u32>) {
+    for (slot, effect) in &members[1..] {
+        let (mover, change) = (&mut world.movers[*slot as usize], effect * taken);
+        (mover.vel, mover.spin) = (mover.vel + change.truncate(), mover.spin + change.z);
+        if let Some(time) = time.filter(|_| mover.impacts < MOST_BOUNCES) {
+            mover.bend(time, mover.course.path + change.truncate(), mover.course.turn + change.z);
+            mover.flags |= Flags::DEFLECTED;
+            mover.impacts += 1;
+            jolted.push(*slot);
+        }
+    }
 }
 
 /// A light body that is driven against what stands behind it would rattle there for more strikes than a tick has, and

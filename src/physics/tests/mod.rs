@@ -1,6 +1,7 @@
 //! Whole worlds, stepped and judged by what a user would see.
 
 mod bouncing;
+mod heaps;
 mod hits;
 mod holding;
 mod joints;

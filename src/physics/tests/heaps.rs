@@ -1,0 +1,98 @@
+//! Hundreds of bodies come to rest together, and the short cuts that make that quick don't show.
+
+use super::rig::{Rig, v};
+use crate::geometry::{Generator, unit};
+use crate::physics::mover::Flags;
+use std::f64::consts::PI;
+
+fn stars(seed: u64) -> Rig {
+    let (mut rig, mut generator) = (Rig::new(0.4, 0.2, 0.3), Generator::new(seed));
+    rig.sides(1000.0, 720.0);
+    for i in 0..400 {
+        let corner =
+            |k: i32| unit(f64::from(k) * PI / 6.0) * [13.0, 8.0][k as usize % 2] * generator.between(0.85, 1.15);
+        let corners: Vec<_> = (0..12).map(corner).collect();
+        let star = rig.polygon(v(25 + i % 20 * 50, 40 + i / 20 * 32), &corners);
+        rig[star].vel.x = generator.between(-1.0, 1.0);
+    }
+    rig
+}
+
+/// Runs until all sleep, or for `most` ticks.
+fn ticks_to_sleep(rig: &mut Rig, most: usize) -> usize {
+    let mut ticks = 0;
+    while ticks < most && !rig.all_sleep() {
+        rig.run(8);
+        ticks += 8;
+    }
+    ticks
+}
+
+#[test]
+fn a_heap_of_stars_does_not_simmer() {
+    let mut times = [1, 2, 3, 4, 5].map(|seed| ticks_to_sleep(&mut stars(seed), 400));
+    times.sort_unstable();
+    assert!(times[3] <= 216, "{times:?}");
+}
+
+#[test]
+fn a_pyramid_of_thirty_rows_stands_and_sleeps() {
+    let mut rig = Rig::new(0.4, 0.9, 0.5);
+    rig.sides(1000.0, 1000.0);
+    let places = (0..30).flat_map(|row| (0..30 - row).map(move |at| v(65 + 30 * at + 15 * row, 985 - 30 * row)));
+    let boxes: Vec<_> = places.map(|place| (rig.block(place, v(30, 30)), place)).collect();
+    assert!(ticks_to_sleep(&mut rig, 300) < 300, "speed {}", rig.top_speed());
+    assert!(boxes.iter().all(|(slot, place)| rig[*slot].pos.distance(*place) < 1.0));
+}
+
+#[test]
+fn a_pinched_box_does_not_rattle_its_way_out() {
+    for tilt in [0.05, 0.2] {
+        // A heavy wedge slides down a shaft, and its point pinches a small box against the point of a fixed one.
+        let mut rig = Rig::new(0.4, 0.0, 0.1);
+        rig.sides(200.0, 1000.0);
+        let small = rig.block(v(102, 500), v(14, 8));
+        (rig[small].angle, rig[small].spin) = (tilt, 0.4);
+        let [lower, upper] = [1.0, -1.0].map(|down| {
+            let corners =
+                [v(0, 0), v(100, 100.0 * down), v(100, 300.0 * down), v(-100, 300.0 * down), v(-100, 100.0 * down)];
+            rig.polygon(v(100, 500.0 + 4.1 * down), &corners)
+        });
+        (rig[lower].fixed, rig[upper].upright) = (true, true);
+        rig.run(300);
+        let spins = (0..20).map(|_| {
+            rig.run(1);
+            rig[small].spin.abs()
+        });
+        let spin = spins.fold(0.0, f64::max);
+        assert!(
+            spin < 0.002 && rig[small].pos.distance(v(100, 500)) < 7.0,
+            "tilt {tilt}: spin {spin} at {}",
+            rig[small].pos
+        );
+    }
+}
+
+#[test]
+fn a_heap_that_keeps_its_contacts_goes_on_as_one_that_finds_them_afresh() {
+    let mut kept = stars(1);
+    kept.world.allow_sleep(false);
+    kept.run(300);
+    let settled = kept.free().filter(|slot| kept.world.movers[*slot as usize].is(Flags::SETTLED)).count();
+    assert!(settled > 380, "{settled}");
+    let mut fresh = kept.clone();
+    for tick in 0..130 {
+        if tick == 124 {
+            // These lie at the bottom.
+            for rig in [&mut kept, &mut fresh] {
+                (385..390).for_each(|slot| _ = rig.world.remove(slot));
+            }
+        }
+        fresh.world.movers.iter_mut().for_each(|mover| mover.flags.remove(Flags::SETTLED));
+        kept.run(1);
+        fresh.run(1);
+        let apart = kept.free().map(|slot| kept[slot].pos.distance(fresh[slot].pos)).fold(0.0, f64::max);
+        assert!(apart < if tick < 124 { 0.03 } else { 0.3 }, "tick {tick}: {apart}");
+    }
+    assert!(kept.top_speed() > 0.5, "nothing fell into the gap");
+}
