@@ -22,6 +22,7 @@ mod scene;
 mod script;
 mod sound;
 mod spelling;
+mod transpose;
 mod view;
 
 pub use app::run_command_line;

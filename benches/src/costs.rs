@@ -1,4 +1,4 @@
-//! How Carom's costs grow, with no window. Each time is the best of three.
+//! How Carom's costs grow, with no window. A time is the best of three unless it says otherwise.
 
 use crate::Result;
 use crate::carom::{Carom, scene_file};
@@ -16,8 +16,17 @@ pub fn report(carom: &Carom) -> Result<()> {
     };
     println!("| what | figure |\n| --- | --- |");
 
-    let few = mean("mixed", 300, "--set count=3000", "physics_ms")?;
-    let many = mean("mixed", 300, "--set count=30000", "physics_ms")?;
+    // A short run's best would be luckier than a long one's, so each size gets the same time, by turns.
+    let mean_of = |runs: u32, count: u32| -> Result<f64> {
+        let options = format!("--headless --threads 1 --set count={count}");
+        (0..runs).map(|_| Ok(carom.stats("mixed", 300, &options)?.0.get("physics_ms") / f64::from(runs))).sum()
+    };
+    let (mut few, mut many) = (0.0, 0.0);
+    for _ in 0..3 {
+        few += mean_of(5, 3000)? / 6.0;
+        many += mean_of(1, 30_000)? / 3.0;
+        few += mean_of(5, 3000)? / 6.0;
+    }
     println!("| 30,000 bodies of mixed sizes against 3,000 | {many:.2} and {few:.2} ms a tick: {:.1}× |", many / few);
 
     if cfg!(target_os = "linux") {

@@ -4,7 +4,7 @@ use super::body::limited;
 use super::linkage::Linkage;
 use super::mover::{self, Flags, Mover};
 use super::shape::{Side, Touch};
-use super::strike::{Party, Strike};
+use super::strike::{Party, Strike, motions};
 use super::sweep::GUARD_DEPTH;
 use super::{Hit, TOP_SPEED, TOP_SPIN, World};
 use glam::{DMat3, DVec2, DVec3};
@@ -50,25 +50,13 @@ pub(super) fn bounce_by_law(world: &mut World, side: Side, hit: &mut Hit) -> boo
 pub(super) fn bounce(world: &mut World, touches: &[Touch], hit: &mut Hit, jolted: &mut Vec<u32>) -> bool {
     let (slots, time) = ([hit.a as usize, hit.b as usize], hit.time);
     let (first, second) = (&world.movers[slots[0]], &world.movers[slots[1]]);
-    let party = |mover: &Mover| Party {
-        motion: if mover.is_free() {
-            mover.vel.extend(mover.spin)
-        } else {
-            mover.course.path.extend(mover.course.turn)
-        },
-        lightness: Party::lightness_of(mover),
-        taken: DVec3::ZERO,
-        centre: mover.course.centre_at(time),
-        is_round: mover.is(Flags::CIRCLE),
-    };
-    let before = [party(first), party(second)];
-    let mut strike = Strike::new(&before, touches);
+    let mut after = [party_of(first, time), party_of(second, time)];
+    let (before, mut strike) = (motions(&after), Strike::new(&after, touches));
 
     let lags = [first.lag(time), second.lag(time)];
-    let mut held = before;
     let is_backed =
-        [back_up(first, second, hit.normal, &mut held[0]), back_up(second, first, -hit.normal, &mut held[1])];
-    let mut after = held;
+        [back_up(first, second, hit.normal, &mut after[0]), back_up(second, first, -hit.normal, &mut after[1])];
+    let held = motions(&after);
     (0..2).for_each(|side| after[side].motion += lags[side]);
     hit.speed = strike.approach(&after).max(0.0);
     let is_fast = hit.speed > f64::from(first.calm.max(second.calm));
@@ -76,10 +64,10 @@ pub(super) fn bounce(world: &mut World, touches: &[Touch], hit: &mut Hit, jolted
     if is_fast && (first.flags | second.flags).contains(Flags::JOINTED) {
         let blow = hit.normal * hit.speed / f64::from(first.inv_mass + second.inv_mass);
         for (side, blow) in [(0, blow), (1, -blow)] {
-            let blow = blow.extend((hit.point - before[side].centre).perp_dot(blow));
+            let blow = blow.extend((hit.point - after[side].centre).perp_dot(blow));
             linkages[side] = world.linkage(slots[side] as u32, slots[1 - side] as u32, time, blow);
             if let Some(Linkage(members)) = &linkages[side] {
-                (held[side].lightness, after[side].lightness) = (members[0].1, members[0].1);
+                after[side].lightness = members[0].1;
             }
         }
     }
@@ -93,7 +81,7 @@ pub(super) fn bounce(world: &mut World, touches: &[Touch], hit: &mut Hit, jolted
         hit.impulse = strike.resolve(&mut after, bounciness);
         (0..2).for_each(|side| after[side].motion -= lags[side]);
     } else {
-        after = held;
+        [after[0].motion, after[1].motion] = held;
         hit.impulse = strike.resolve(&mut after, 0.0);
     }
     strike.rub(&mut after, touches, mover::grip(first, second).into());
@@ -109,16 +97,18 @@ pub(super) fn bounce(world: &mut World, touches: &[Touch], hit: &mut Hit, jolted
     let is_jostle = first.is_free() && second.is_free() && bounciness < 1.0;
     let movers = [first, second];
     // The paths take the same change, and whatever more it needs for them to stop closing.
-    let mut paths = [0, 1].map(|side| {
+    let path = |side: usize| {
         // Sliding alone can't clear a path that doesn't give way, short of a boundless speed.
-        let party = if is_backed[side] && gives[1 - side] { held[side] } else { before[side] };
-        path_of(movers[side], party, gives[side].then(|| after[side].motion - before[side].motion))
-    });
+        let slides = is_backed[side] && gives[1 - side];
+        let lightness = if slides { after[side].lightness } else { Party::lightness_of(movers[side]) };
+        path_of(movers[side], lightness, gives[side].then(|| after[side].motion - before[side]), time)
+    };
+    let mut paths = [path(0), path(1)];
     let lift = lift(movers[0], movers[1], touches, time);
     if strike.approach(&paths) > -lift {
         strike.part(&mut paths, lift);
     }
-    let is_wall = [is_backed[0], is_backed[1] || (movers[1].is(Flags::FIXED) && before[1].motion == DVec3::ZERO)];
+    let is_wall = [is_backed[0], is_backed[1] || (movers[1].is(Flags::FIXED) && before[1] == DVec3::ZERO)];
     for (side, mover) in movers.into_iter().enumerate() {
         if is_wall[1 - side] {
             mover.backing = hit.normal.as_vec2() * [1.0, -1.0][side];
@@ -146,15 +136,34 @@ pub(super) fn bounce(world: &mut World, touches: &[Touch], hit: &mut Hit, jolted
     rebounds
 }
 
+#[inline(always)]
+fn party_of(mover: &Mover, time: f64) -> Party {
+    Party {
+        motion: if mover.is_free() {
+            mover.vel.extend(mover.spin)
+        } else {
+            mover.course.path.extend(mover.course.turn)
+        },
+        lightness: Party::lightness_of(mover),
+        taken: DVec3::ZERO,
+        centre: mover.course.centre_at(time),
+        is_round: mover.is(Flags::CIRCLE),
+    }
+}
+
 /// A body's path as a party to a strike, after `change`. With none it doesn't give way.
 #[inline(always)]
-fn path_of(mover: &Mover, party: Party, change: Option<DVec3>) -> Party {
+fn path_of(mover: &Mover, lightness: DMat3, change: Option<DVec3>, time: f64) -> Party {
     let lightness = match change {
         None => DMat3::ZERO,
-        Some(_) if mover.is_free() => party.lightness,
+        Some(_) if mover.is_free() => lightness,
         Some(_) => DMat3::from_diagonal(DVec3::new(1.0, 1.0, 0.0)),
     };
-    Party { motion: mover.course.path.extend(mover.course.turn) + change.unwrap_or_default(), lightness, ..party }
+    Party {
+        motion: mover.course.path.extend(mover.course.turn) + change.unwrap_or_default(),
+        lightness,
+        ..party_of(mover, time)
+    }
 }
 
 /// Counts a strike that has bent a body's path. Too many show that it is in a crowd, or crushed.

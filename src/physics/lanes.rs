@@ -4,6 +4,7 @@
 //! result has the same bits on all of them.
 
 use super::batches::Batches;
+use crate::transpose::transpose;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8};
 use glam::Vec4;
@@ -86,22 +87,6 @@ impl Softness {
 
 const BETWEEN_BODIES: Softness = Softness::new(2.0);
 const AGAINST_FIXED: Softness = Softness::new(4.0);
-
-/// Takes values from `a` and `b` by turns, in each half on its own, which is one instruction for each result.
-#[inline(always)]
-fn interleave_halves<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> (f32x8<S>, f32x8<S>) {
-    let (low, high) = a.interleave(b);
-    let (low, high) = (low.split(), high.split());
-    (low.0.combine(high.0), low.1.combine(high.1))
-}
-
-/// Transposes the two 4 × 4 matrices that lie side by side.
-#[inline(always)]
-fn transpose<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
-    let (first, second) = (interleave_halves(a, c), interleave_halves(b, d));
-    let ((x, y), (z, w)) = (interleave_halves(first.0, second.0), interleave_halves(first.1, second.1));
-    [x, y, z, w]
-}
 
 /// The states of a pass, reached without checks: those would be a quarter of its work.
 struct States<'a>(&'a mut [State]);

@@ -11,21 +11,25 @@ use super::mover::{Flags, Mover};
 const LEEWAY: f64 = 0.02;
 /// Nor further than this share of its reach.
 const TURN: f64 = 0.0015;
-/// `Mover::crept` counts in these parts of the leeway.
-const PARTS: f64 = 60_000.0;
+/// `Mover::crept` counts in these parts of a pixel.
+const PARTS: f64 = 60_000.0 / LEEWAY;
 
 impl Mover {
     /// Ends a tick by working out whether its contacts will do for the next.
     #[inline]
     pub(super) fn settle(&mut self) {
+        // The solver knows how the gaps changed only if it alone moved the body.
+        if !self.is(Flags::DRIVEN) | self.is(Flags::DEFLECTED | Flags::PARTED | Flags::BURIED) {
+            self.flags.remove(Flags::SETTLED);
+            self.crept = 0;
+            return;
+        }
         let moved = self.course.path.abs().element_sum() + self.course.turn.abs() * self.reach;
         let speed = self.vel.abs().element_sum() + self.spin.abs() * self.reach;
-        let part = LEEWAY.min(TURN * self.reach) / PARTS;
+        let leeway = if TURN * self.reach < LEEWAY { TURN * self.reach } else { LEEWAY };
         // One more, because the fraction is lost.
-        let crept = f64::from(self.crept + 1) + moved / part;
-        // The solver knows how the gaps changed only if it alone moved the body.
-        let is_solved = self.is(Flags::DRIVEN) & !self.is(Flags::DEFLECTED | Flags::PARTED | Flags::BURIED);
-        let is_settled = is_solved & (crept + speed / part < PARTS);
+        let crept = f64::from(self.crept + 1) + moved * PARTS;
+        let is_settled = crept < (leeway - speed) * PARTS;
         self.crept = if is_settled { crept as u16 } else { 0 };
         self.flags.set(Flags::SETTLED, is_settled);
     }

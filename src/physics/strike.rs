@@ -33,6 +33,11 @@ impl Party {
     }
 }
 
+#[inline(always)]
+pub(super) fn motions(parties: &[Party; 2]) -> [DVec3; 2] {
+    [parties[0].motion, parties[1].motion]
+}
+
 /// One way in which an impulse can act between the two.
 #[derive(Clone, Copy)]
 struct Axis {
@@ -49,8 +54,8 @@ impl Axis {
     }
 
     #[inline]
-    fn speed(&self, parties: &[Party; 2]) -> f64 {
-        self.weights[0].dot(parties[0].motion) + self.weights[1].dot(parties[1].motion)
+    fn speed(&self, motions: [DVec3; 2]) -> f64 {
+        self.weights[0].dot(motions[0]) + self.weights[1].dot(motions[1])
     }
 
     /// The impulse that would bring the speed to `wanted`.
@@ -59,7 +64,7 @@ impl Axis {
         let response = |side: usize| (parties[side].lightness * self.weights[side]).dot(self.weights[side]);
         let response = response(0) + response(1);
         // What rounding leaves of a way that joints forbid is no way to give.
-        if response > 1e-16 { (wanted - self.speed(parties)) / response } else { 0.0 }
+        if response > 1e-16 { (wanted - self.speed(motions(parties))) / response } else { 0.0 }
     }
 
     #[inline]
@@ -78,15 +83,17 @@ pub(super) struct Strike {
 }
 
 impl Strike {
-    #[inline]
+    #[inline(always)]
     pub fn new(parties: &[Party; 2], touches: &[Touch]) -> Self {
-        Self { axes: touches.iter().map(|touch| Axis::new(parties, touch.point, touch.normal, true)).collect() }
+        let mut strike = Self { axes: SmallVec::new() };
+        touches.iter().for_each(|touch| strike.axes.push(Axis::new(parties, touch.point, touch.normal, true)));
+        strike
     }
 
     /// The speed of the point that closes fastest.
     #[inline]
     pub fn approach(&self, parties: &[Party; 2]) -> f64 {
-        self.axes.iter().fold(f64::NEG_INFINITY, |fastest, axis| fastest.max(-axis.speed(parties)))
+        self.axes.iter().fold(f64::NEG_INFINITY, |fastest, axis| fastest.max(-axis.speed(motions(parties))))
     }
 
     /// Makes every point part at `speed` or faster.
@@ -110,11 +117,11 @@ impl Strike {
     /// the impulses, not the speeds, can't add energy however many points there are.
     #[inline]
     pub fn resolve(&mut self, parties: &mut [Party; 2], bounce: f64) -> f64 {
-        let before = *parties;
+        let before = motions(parties);
         self.part(parties, 0.0);
         // Measured along the impulses themselves, the stop is exact even where the sweeps have not quite found it.
-        let speed = |parties| self.axes.iter().map(|axis| axis.given * axis.speed(parties)).sum::<f64>();
-        let (old, new) = (speed(&before), speed(parties));
+        let speed = |motions| self.axes.iter().map(|axis| axis.given * axis.speed(motions)).sum::<f64>();
+        let (old, new) = (speed(before), speed(motions(parties)));
         let more = if new > old { (1.0 + bounce) * old / (old - new) - 1.0 } else { 0.0 };
         self.axes.iter_mut().for_each(|axis| axis.give(parties, axis.given * more));
         self.axes.iter().map(|axis| axis.given).sum()

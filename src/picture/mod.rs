@@ -17,6 +17,7 @@ pub use tiles::{TILE, Tile, Tiles};
 use std::sync::OnceLock;
 
 pub const MAX_PIXELS: u64 = 100_000_000;
+const MOST_STACKED: usize = 256 * 256;
 
 #[derive(Clone, Default)]
 pub struct Picture {
@@ -26,6 +27,7 @@ pub struct Picture {
     /// Whether the file's format smears edges, as JPEG does.
     pub lossy: bool,
     half: OnceLock<Box<Picture>>,
+    stacked: OnceLock<Box<[u32]>>,
 }
 
 impl Picture {
@@ -34,9 +36,24 @@ impl Picture {
         Self { width, height, pixels, ..Self::default() }
     }
 
+    /// Forgets the copies that were made of them.
+    pub fn pixels_mut(&mut self) -> &mut [u32] {
+        (self.half, self.stacked) = Default::default();
+        &mut self.pixels
+    }
+
     /// The picture at half its size, so that drawing it small doesn't shimmer.
     pub fn half(&self) -> &Picture {
         self.half.get_or_init(|| Box::new(resample(self, self.width.div_ceil(2), self.height.div_ceil(2))))
+    }
+
+    /// Each pixel followed by the one below it, so that a square of four can be fetched at once. Only a small picture
+    /// has this, since it takes twice the room.
+    #[inline]
+    pub fn stacked(&self) -> Option<&[u32]> {
+        let pairs = || self.pixels.iter().zip(&self.pixels[self.width..]).flat_map(|(upper, lower)| [*upper, *lower]);
+        (self.width.min(self.height) > 1 && self.pixels.len() <= MOST_STACKED)
+            .then(|| &**self.stacked.get_or_init(|| pairs().collect()))
     }
 
     pub fn has_transparency(&self) -> bool {

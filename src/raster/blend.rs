@@ -1,8 +1,9 @@
 //! Mixing eight pixels at a time. Weights run from 0 to 256, and each 32-bit lane is worked as two 16-bit channels.
 
 use crate::picture::Color;
+use crate::transpose::transpose;
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, u16x16, u32x8};
+use fearless_simd::{f32x8, u16x16, u32x4, u32x8};
 
 pub const RUN: usize = 8;
 const EVEN_BYTES: u32 = 0x00ff_00ff;
@@ -44,25 +45,30 @@ pub fn mix<S: Simd>(from: u32x8<S>, to: u32x8<S>, weight: u32x8<S>) -> u32x8<S> 
 /// Mixes the two pixels of each pair.
 #[inline(always)]
 pub fn mix_pairs<S: Simd>(simd: S, pairs: &[[u32; 2]; RUN], weight: u32x8<S>) -> u32x8<S> {
-    let (first, second) = unpaired(simd, pairs);
+    let (low, high) = pairs.as_flattened().split_at(RUN);
+    let (first, second) = u32x8::from_slice(simd, low).deinterleave(u32x8::from_slice(simd, high));
     mix(first, second, weight)
 }
 
+/// Makes four runs of eight groups of four pixels.
 #[inline(always)]
-fn unpaired<S: Simd>(simd: S, pairs: &[[u32; 2]; RUN]) -> (u32x8<S>, u32x8<S>) {
-    let (low, high) = pairs.as_flattened().split_at(RUN);
-    u32x8::from_slice(simd, low).deinterleave(u32x8::from_slice(simd, high))
+pub fn transposed<'a, S: Simd>(simd: S, group: impl Fn(usize) -> &'a [u32]) -> [u32x8<S>; 4] {
+    let mut rows = [f32x8::splat(simd, 0.0); 4];
+    for (lane, row) in rows.iter_mut().enumerate() {
+        *row = u32x4::from_slice(simd, group(lane)).combine(u32x4::from_slice(simd, group(lane + 4))).bitcast();
+    }
+    let [a, b, c, d] = transpose(rows);
+    [a.bitcast(), b.bitcast(), c.bitcast(), d.bitcast()]
 }
 
-/// Mixes each pair by `across`, then adds the upper and the lower, each times its own weight.
+/// Mixes the left and right of each row by `across`, then adds the upper and the lower, each times its own weight.
 #[inline(always)]
-pub fn mix_squares<S: Simd>(pairs: &[[[u32; 2]; RUN]; 2], across: u32x8<S>, weights: [u32x8<S>; 2]) -> u32x8<S> {
+pub fn mix_squares<S: Simd>(rows: [[u32x8<S>; 2]; 2], across: u32x8<S>, weights: [u32x8<S>; 2]) -> u32x8<S> {
     let (simd, to_right) = (across.simd, doubled(across));
     let to_left = u16x16::splat(simd, 256) - to_right;
     let mut sums = [u16x16::splat(simd, 128); 2];
     for row in 0..2 {
-        let (left, right) = unpaired(simd, &pairs[row]);
-        let (left, right, weight) = (channels(left), channels(right), doubled(weights[row]));
+        let (left, right, weight) = (channels(rows[row][0]), channels(rows[row][1]), doubled(weights[row]));
         for half in 0..2 {
             sums[half] += ((left[half] * to_left + right[half] * to_right) >> 8) * weight;
         }

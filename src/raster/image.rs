@@ -3,7 +3,7 @@
 //! Runs are drawn in batches, a stage at a time: locating, reading, mixing and laying down. Short loops let the
 //! processor work on many runs at once, which one long loop doesn't.
 
-use super::blend::{RUN, centres, clamp, lay, load, mix_squares, over, store, weight};
+use super::blend::{RUN, centres, clamp, lay, load, mix_squares, over, store, transposed, weight};
 use super::{Canvas, Painter, cells, larger, smaller};
 use crate::frame::{Image, Projection};
 use crate::geometry::Bounds;
@@ -25,10 +25,20 @@ pub struct Run {
     /// The weight of the right one of each pair, and the weights of the upper and the lower pair.
     across: [u32; RUN],
     weights: [[u32; RUN]; 2],
-    pairs: [[[u32; 2]; RUN]; 2],
+    /// The upper pair and the lower, for each pixel.
+    squares: [[u32; 4]; RUN],
     mixed: [u32; RUN],
     x: usize,
     y: usize,
+}
+
+impl Run {
+    #[inline(always)]
+    fn mix<S: Simd>(&mut self, rows: [[u32x8<S>; 2]; 2]) {
+        let simd = rows[0][0].simd;
+        let weights = [u32x8::load_array(simd, self.weights[0]), u32x8::load_array(simd, self.weights[1])];
+        self.mixed = mix_squares(rows, u32x8::load_array(simd, self.across), weights).to_array();
+    }
 }
 
 /// Maps canvas pixels to places in a picture.
@@ -78,10 +88,18 @@ impl<'a> Sampler<'a> {
     #[inline(always)]
     fn draw<S: Simd>(&self, simd: S, canvas: &mut Canvas, runs: &mut [Run]) {
         self.locate(simd, canvas, runs);
-        read(self.picture, runs);
-        for run in &mut *runs {
-            let weights = [u32x8::load_array(simd, run.weights[0]), u32x8::load_array(simd, run.weights[1])];
-            run.mixed = mix_squares(&run.pairs, u32x8::load_array(simd, run.across), weights).to_array();
+        if let Some(stacked) = self.picture.stacked() {
+            for run in &mut *runs {
+                let square = |lane: usize| &stacked[2 * run.index[lane] as usize..2 * run.index[lane] as usize + 4];
+                let [upper_left, lower_left, upper_right, lower_right] = transposed(simd, square);
+                run.mix([[upper_left, upper_right], [lower_left, lower_right]]);
+            }
+        } else {
+            read(self.picture, runs);
+            for run in &mut *runs {
+                let [upper_left, upper_right, lower_left, lower_right] = transposed(simd, |lane| &run.squares[lane]);
+                run.mix([[upper_left, upper_right], [lower_left, lower_right]]);
+            }
         }
         for run in runs {
             let row = canvas.row(run.y);
@@ -129,7 +147,7 @@ fn read(picture: &Picture, runs: &mut [Run]) {
     let (pixels, below) = (&picture.pixels[..], if picture.height > 1 { picture.width } else { 0 });
     if picture.width == 1 {
         for run in runs {
-            run.pairs = [0, below].map(|offset| run.index.map(|index| [pixels[index as usize + offset]; 2]));
+            run.squares = run.index.map(|index| [0, 0, below, below].map(|offset| pixels[index as usize + offset]));
         }
         return;
     }
@@ -138,8 +156,8 @@ fn read(picture: &Picture, runs: &mut [Run]) {
     for run in runs {
         for lane in 0..RUN {
             let index = run.index[lane] as usize;
-            run.pairs[0][lane].copy_from_slice(&upper[index..index + 2]);
-            run.pairs[1][lane].copy_from_slice(&lower[index..index + 2]);
+            run.squares[lane][..2].copy_from_slice(&upper[index..index + 2]);
+            run.squares[lane][2..].copy_from_slice(&lower[index..index + 2]);
         }
     }
 }

@@ -31,7 +31,8 @@ pub struct Canvas<'a> {
 
 impl<'a> Canvas<'a> {
     pub fn new(picture: &'a mut Picture) -> Self {
-        Self { stride: picture.width, width: picture.width, height: picture.height, pixels: &mut picture.pixels }
+        let Picture { width, height, .. } = *picture;
+        Self { stride: width, width, height, pixels: picture.pixels_mut() }
     }
 
     /// The part that starts at `corner`, cut to what there is.
