@@ -100,7 +100,7 @@ fn reach_of_pressing(a: &Mover, b: &Mover) -> f64 {
 }
 
 impl World {
-    /// Does to the first `HANDFUL` pairs what `sort_pair` would, but sooner for plain balls.
+    /// Sorts the first `HANDFUL` pairs as `sort_pair` does, but sooner for plain balls.
     ///
     /// Those in a pile go a stage at a time. Short loops let the processor work on several pairs at once.
     pub(super) fn sort_handful(&mut self, pairs: &[(u32, u32)], sorting: &mut Sorting, solver: &mut Solver) {
@@ -153,9 +153,9 @@ impl World {
                 }
                 solver.admit_balls(self, &contact);
             } else {
-                let mut slack = contact;
-                sorting.history.warm(&mut slack, past, moved);
-                self.contacts.push(slack);
+                let index = self.contacts.len();
+                self.contacts.push(contact);
+                sorting.history.warm(&mut self.contacts[index], past, moved);
             }
         }
     }

@@ -16,7 +16,8 @@ struct Link {
     next: u32,
 }
 
-/// The bonds and then the contacts of the tick before, numbered as one list. The contacts of one pair follow each other.
+/// The bonds and then the contacts of the tick before, numbered as one list.
+/// The contacts that the solver had for one pair follow each other, and those that impacts left come after all of them.
 #[derive(Default)]
 pub(super) struct History {
     bonds: Vec<Bond>,

@@ -4,8 +4,9 @@
 //!
 //! 1. `mover`: the ball's law gives the path of free flight.
 //! 2. `contacts`: nearby pairs are sorted into those that press on each other and those that may strike.
-//! 3. `solver`: pressing contacts and joints are solved in substeps. Only a body that was really pushed takes its path
-//!    from there, so a lone body keeps the law exactly.
+//!    `history` hands on the last tick's impulses, and `settling` its contacts where nothing has moved.
+//! 3. `solver`: pressing contacts and joints are solved in substeps. In `outcome` only a body that was really pushed
+//!    takes its path from there, so a lone body keeps the law exactly.
 //! 4. `impacts`: strikes are found along the paths and bounced in order of time, which keeps their energy. The same
 //!    sweep stops whatever the solver would have let through a surface.
 

@@ -32,45 +32,47 @@ bitflags::bitflags! {
         const FLEW = 1 << 10;
         /// It has hardly moved since its contacts were worked out.
         const SETTLED = 1 << 11;
+        /// Its spin has lately changed direction.
+        const SWAYING = 1 << 12;
 
         // The rest hold for one step, unless they are `MATERIAL`.
-        const FIXED = 1 << 12;
+        const FIXED = 1 << 13;
         /// A moving surface has it caught against something, and goes on through it.
-        const CRUSHED = 1 << 13;
+        const CRUSHED = 1 << 14;
         /// The pointer moves it, and nothing but a surface can stop it.
-        const HELD = 1 << 14;
-        const CIRCLE = 1 << 15;
-        const SENSOR = 1 << 16;
-        const IGNORES = 1 << 17;
+        const HELD = 1 << 15;
+        const CIRCLE = 1 << 16;
+        const SENSOR = 1 << 17;
+        const IGNORES = 1 << 18;
         /// Against the sides it follows step 6 of the ball's law.
-        const LAWFUL = 1 << 18;
-        const OWNS_BOUNCE = 1 << 19;
-        const OWNS_GRIP = 1 << 20;
+        const LAWFUL = 1 << 19;
+        const OWNS_BOUNCE = 1 << 20;
+        const OWNS_GRIP = 1 << 21;
         /// Its path comes from the solver.
-        const DRIVEN = 1 << 21;
+        const DRIVEN = 1 << 22;
         /// An impact has changed its path.
-        const DEFLECTED = 1 << 22;
+        const DEFLECTED = 1 << 23;
         /// It will count as piled on the next tick.
-        const LOADED = 1 << 23;
+        const LOADED = 1 << 24;
         /// It was moved out of an overlap.
-        const PARTED = 1 << 24;
+        const PARTED = 1 << 25;
         /// It lies deep in something that it is being lifted out of.
-        const BURIED = 1 << 25;
+        const BURIED = 1 << 26;
         /// It touches something or hangs from a joint.
-        const SUPPORTED = 1 << 26;
-        const SIDE = 1 << 27;
+        const SUPPORTED = 1 << 27;
+        const SIDE = 1 << 28;
         /// It has a `max_speed`.
-        const CAPPED = 1 << 28;
+        const CAPPED = 1 << 29;
         /// The pointer has overridden its weight.
-        const STEERED = 1 << 29;
+        const STEERED = 1 << 30;
         /// A contact did more than guide it along a still surface.
-        const ROUGHED = 1 << 30;
+        const ROUGHED = 1 << 31;
 
         const FROM_JOINTS = Self::JOINTED.bits() | Self::PINNED.bits() | Self::ANCHORED.bits();
         /// These follow from the body, and change only with it.
         const MATERIAL = Self::FIXED.bits() | Self::CIRCLE.bits() | Self::SIDE.bits() | Self::SENSOR.bits()
             | Self::IGNORES.bits() | Self::CAPPED.bits() | Self::OWNS_BOUNCE.bits() | Self::OWNS_GRIP.bits();
-        const LASTING = (1 << 12) - 1;
+        const LASTING = (1 << 13) - 1;
     }
 }
 
@@ -225,7 +227,8 @@ impl Mover {
         self.flags.set(Flags::CAPPED, body.max_speed < TOP_SPEED);
         self.flags.set(Flags::OWNS_BOUNCE, body.owns_bounce);
         self.flags.set(Flags::OWNS_GRIP, body.owns_grip);
-        self.reach = body.shape.reach();
+        self.flags.remove(Flags::SWAYING);
+        (self.reach, self.ballast) = (body.shape.reach(), 0);
         (self.bounce, self.grip) = (body.bounce as f32, body.grip as f32);
         self.pull = if body.fixed { Vec2::ZERO } else { (body.gravity * body.air_friction).as_vec2() };
         (self.inv_mass, self.inv_inertia, self.calm) = match body.fixed {

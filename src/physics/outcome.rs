@@ -137,13 +137,17 @@ impl Solver {
                 motion *= mending(mover, motion.truncate(), DVec2::new(shift.x, shift.y));
             }
             let change = mover.vel.as_vec2().distance(state.motion.truncate().truncate());
-            mover.take_ballast(tally.borne * mover.inv_mass - change);
-            (mover.vel, mover.spin) = (DVec2::new(motion.x, motion.y), motion.z);
+            let old_spin = std::mem::replace(&mut mover.spin, motion.z);
+            mover.vel = DVec2::new(motion.x, motion.y);
             (mover.course.path, mover.course.turn) = (DVec2::new(shift.x, shift.y), shift.z);
             if mover.is(Flags::CAPPED) {
                 mover.vel = limited(mover.vel, world.bodies[slot as usize].max_speed);
             }
-            mover.damp_rocking(load, is_large);
+            mover.take_ballast(tally.borne * mover.inv_mass - change, old_spin);
+            mover.damp_rocking(load);
+            if is_large {
+                mover.damp_sway(old_spin, world.steps);
+            }
         }
     }
 }

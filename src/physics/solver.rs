@@ -110,7 +110,7 @@ impl Solver {
         mover.state
     }
 
-    /// Takes in the contacts that were made since the last call. Those of plain balls leave `World::contacts`.
+    /// Takes in the contacts that were made since the last call. Those that can become bonds leave `World::contacts`.
     pub fn admit(&mut self, world: &mut World) {
         for index in self.places.len()..world.contacts.len() {
             let contact = world.contacts[index];

@@ -14,8 +14,14 @@ const MOST_STIFFNESS: f32 = 6.0;
 const PARTS: f32 = 4.0;
 /// A rim that is faster than this, in pixels a tick, is rolling and not rocking.
 const ROCKING_SPEED: f64 = 0.5;
-/// In a large heap some body is always hung so that it sways. It loses this share of its spin in a tick.
-const HEAP_DRAG: f32 = 0.1;
+/// One that is faster than this, and keeps its direction, is not rattling.
+const TURNING_SPEED: f64 = 0.02;
+/// In a large heap some body is always hung so that it sways. It loses this share of its spin in a tick,
+const SWAY_DRAG: f64 = 0.12;
+/// while its rim is slower than this,
+const SWAY_SPEED: f64 = 0.25;
+/// for up to this many ticks after it last turned back.
+const SWAY_MEMORY: u64 = 64;
 
 impl Mover {
     /// By how much the solver multiplies its inertia and divides its spin.
@@ -30,17 +36,21 @@ impl Mover {
         (load - OWN_WEIGHTS * self.calm / CALM_TICKS).max(0.0) / self.inv_mass * self.inv_inertia * self.reach as f32
     }
 
-    /// Makes a polygon's turning implicit for the next ticks, if it was `squeezed` too hard in this one. An implicit step
-    /// adds the stiffness to the inertia.
+    /// Makes a polygon's turning implicit for the next ticks, if it was `squeezed` too hard in this one and turned back
+    /// from its `old_spin`. An implicit step adds the stiffness to the inertia.
     #[inline]
-    pub(super) fn take_ballast(&mut self, squeezed: f32) {
-        if !self.is(Flags::CIRCLE | Flags::JOINTED) && self.is(Flags::PILED | Flags::LOADED) {
-            let for_stiffness = |stiffness: f32| (0.5 * PARTS * (stiffness - MOST_STIFFNESS)) as u8;
-            let stiffness = self.stiffness(squeezed);
-            // Ballast softens or hardens its contacts too, so under an even load it must not keep changing.
-            if for_stiffness(1.5 * stiffness) < self.ballast {
-                self.shed_ballast();
-            }
+    pub(super) fn take_ballast(&mut self, squeezed: f32, old_spin: f64) {
+        if self.is(Flags::CIRCLE | Flags::JOINTED) || !self.is(Flags::PILED | Flags::LOADED) {
+            return;
+        }
+        let for_stiffness = |stiffness: f32| (0.5 * PARTS * (stiffness - MOST_STIFFNESS)) as u8;
+        let stiffness = self.stiffness(squeezed);
+        let rolls = self.spin * old_spin >= 0.0 && (self.spin * self.reach).abs() > TURNING_SPEED;
+        // Ballast softens or hardens its contacts too, so under an even load it must not keep changing.
+        if rolls || for_stiffness(1.5 * stiffness) < self.ballast {
+            self.shed_ballast();
+        }
+        if !rolls {
             self.ballast = self.ballast.max(for_stiffness(stiffness));
         }
     }
@@ -52,11 +62,20 @@ impl Mover {
 
     /// Puts as much drag on a slow turn as the lag would feed into it.
     #[inline]
-    pub(super) fn damp_rocking(&mut self, load: f32, is_in_large_heap: bool) {
-        let speed = (self.spin * self.reach).abs();
-        if !self.is(Flags::JOINTED) && speed < ROCKING_SPEED {
-            let sways = is_in_large_heap & self.is(Flags::LOADED) & (speed < ROCKING_SPEED / 2.0);
-            self.spin /= f64::from(1.0 + 0.5 * self.stiffness(load) + if sways { HEAP_DRAG } else { 0.0 });
+    pub(super) fn damp_rocking(&mut self, load: f32) {
+        if !self.is(Flags::JOINTED) && (self.spin * self.reach).abs() < ROCKING_SPEED {
+            self.spin /= f64::from(1.0 + 0.5 * self.stiffness(load));
         }
+    }
+
+    /// Puts drag on a body that leans on others and turns to and fro, and none on one that rolls on.
+    #[inline]
+    pub(super) fn damp_sway(&mut self, old_spin: f64, step: u64) {
+        let may_sway =
+            self.is(Flags::LOADED) & !self.is(Flags::JOINTED) & ((self.spin * self.reach).abs() < SWAY_SPEED);
+        let has_swayed = self.is(Flags::SWAYING) & !step.is_multiple_of(SWAY_MEMORY);
+        let sways = may_sway & (has_swayed | (self.spin * old_spin < 0.0));
+        self.flags.set(Flags::SWAYING, sways);
+        self.spin *= if sways { 1.0 - SWAY_DRAG } else { 1.0 };
     }
 }

@@ -64,8 +64,7 @@ impl World {
             self.movers.resize_with(slot as usize + 1, Mover::default);
         }
         *self.place(slot) = body;
-        let mover = &mut self.movers[slot as usize];
-        (mover.flags, mover.ballast) = (Flags::AWAKE | Flags::FRESH | Flags::EDITED | Flags::PLACED, 0);
+        self.movers[slot as usize].flags = Flags::AWAKE | Flags::FRESH | Flags::EDITED | Flags::PLACED;
     }
 
     pub fn side(&self, side: Side) -> Option<u32> {

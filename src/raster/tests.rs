@@ -130,6 +130,27 @@ fn pictures_and_lands_on_whole_pixels_are_copied() {
 }
 
 #[test]
+fn a_turned_picture_is_sampled_between_its_pixels_whatever_its_size() {
+    for size in [200, 300] {
+        let (picture, half) = (mottled(size, size), DVec2::splat(size as f64 / 2.0));
+        assert_eq!(picture.stacked().is_some(), size == 200);
+        let pose = Pose::new(dvec2(20.3, 19.6), 0.7);
+        let drawn = pixels(&frame(40, 40, |sketch| sketch.commands.push(image(&picture, pose, half, None))));
+        for (index, pixel) in drawn.into_iter().enumerate() {
+            let place = pose.localize(dvec2((index % 40) as f64, (index / 40) as f64) + 0.5) + half - 0.5;
+            let share = |corner: DVec2| (1.0 - (place - corner).abs()).element_product();
+            let corners = [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE].map(|step| place.floor() + step);
+            for shift in [0, 8, 16] {
+                let channel = |pixel: u32| f64::from(pixel >> shift & 255);
+                let wanted: f64 =
+                    corners.iter().map(|at| share(*at) * channel(mottle(at.x as usize, at.y as usize))).sum();
+                assert!((channel(pixel) - wanted).abs() < 3.5, "size {size}, pixel {index}: {pixel:x}, not {wanted}");
+            }
+        }
+    }
+}
+
+#[test]
 fn huge_shapes_are_clipped_and_keep_their_edges() {
     assert_near(area(|sketch| sketch.line(dvec2(50.0, 0.0), dvec2(0.0, 1e10), Color::WHITE, 2.0)), 200.0, 0.01);
     assert_near(area(|sketch| sketch.disc(dvec2(50.0, 50.0), 1e9, WHITE)), 10_100.0, 0.0);
