@@ -4,8 +4,7 @@ use super::ball_pairs::Meeting;
 use super::history::{History, Past};
 use super::manifold::{thin_out, touches};
 use super::mover::{self, Flags, Mover};
-use super::overlap::{way_out, way_out_for_ball};
-use super::shape::{Placed, Shape, Touch};
+use super::shape::{Shape, Touch};
 use super::sweep::{Cast, Flight, PRECISION};
 use super::{Body, MARGIN, NONE, World};
 use crate::geometry::Bounds;
@@ -19,8 +18,6 @@ const FLUSH: f32 = 0.02;
 /// A body that is moved into a neighbour by less than this, in pixels, simply presses on it. Slack that was handed on
 /// without end would keep lifting parts of a heap, and the heap would simmer.
 const NUDGE: f32 = 0.1;
-/// Polygons that touch, and have moved since, are checked this often, in ticks, for having been forced deep into each other.
-const DEEP_CHECK_PERIOD: u64 = 16;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default)]
@@ -99,7 +96,7 @@ pub(super) struct Sorting {
     pub history: History,
     /// Ordered pairs that may strike or sense each other.
     pub swept: Vec<(u32, u32)>,
-    /// Ordered pairs of a polygon and what it is buried in.
+    /// Ordered pairs of a body and what it is buried in.
     pub buried: Vec<(u32, u32)>,
     touches: Vec<Touch>,
     ahead: Vec<Touch>,
@@ -176,21 +173,6 @@ impl World {
         }
     }
 
-    #[inline]
-    pub(super) fn is_deep_check_due(&self, a: u32, b: u32) -> bool {
-        let (first, second) = (&self.movers[a as usize], &self.movers[b as usize]);
-        (self.steps + u64::from(a)).is_multiple_of(DEEP_CHECK_PERIOD)
-            && !(first.flags | second.flags).intersects(Flags::FIXED | Flags::CIRCLE)
-            && u64::from(first.idle.min(second.idle)) <= DEEP_CHECK_PERIOD
-    }
-
-    /// For a polygon that is buried in `b`.
-    #[inline(never)]
-    pub(super) fn way_out_of(&self, a: u32, b: u32) -> Option<Touch> {
-        let Placed { shape: Shape::Polygon(hull), pose } = self.flight(a).at(0.0) else { return None };
-        way_out(hull, &pose, self.flight(b).at(0.0), &self.room())
-    }
-
     fn add_shape_contacts(&mut self, a: u32, b: u32, crowded: bool, sorting: &mut Sorting) {
         let (first, second) = (&self.movers[a as usize], &self.movers[b as usize]);
         let (flight, other) = (self.flight(a), self.flight(b));
@@ -220,25 +202,13 @@ impl World {
         }
         let past = if found.is_empty() && !history.any_deep { Past::NOTHING } else { history.past(a, b) };
         let mut marks = if is_lawful { Marks::LAWFUL } else { Marks::empty() };
-        if let (Shape::Circle(radius), Shape::Land(_), [touch]) = (flight.shape, other.shape, &mut found[..])
-            && touch.gap < -radius
-            && let Some(way) = way_out_for_ball(*radius, flight.course.centre, *touch, other.at(0.0), &self.room())
-        {
-            (*touch, marks) = (way, Marks::DEEP);
-        }
-        if let (Shape::Polygon(_), Shape::Polygon(_) | Shape::Wall(_) | Shape::Land(_)) = (flight.shape, other.shape) {
-            let was_buried =
-                history.any_deep && history.contacts(past).iter().any(|old| old.marks.contains(Marks::DEEP));
-            marks.set(Marks::SURFACED, was_buried);
-            let is_due = (first.flags | second.flags).intersects(Flags::PLACED | Flags::PAINTED)
-                || self.is_deep_check_due(a, b)
-                || was_buried;
-            if let Some(touch) = is_due.then(|| self.way_out_of(a, b)).flatten() {
-                buried.push((a, b));
-                self.movers[a as usize].flags |= Flags::BURIED;
-                let past = history.past(a, b);
-                return self.add_contact([a, b], touch, 0.0, Marks::DEEP, past, history);
-            }
+        let was_buried = history.any_deep && history.contacts(past).iter().any(|old| old.marks.contains(Marks::DEEP));
+        marks.set(Marks::SURFACED, was_buried);
+        if let Some(touch) = self.way_out_if_buried(a, b, found, was_buried) {
+            buried.push((a, b));
+            self.movers[a as usize].flags |= Flags::BURIED;
+            let past = history.past(a, b);
+            return self.add_contact([a, b], touch, 0.0, Marks::DEEP, past, history);
         }
         let is_round = (first.flags | second.flags).contains(Flags::CIRCLE) && second.course.turn == 0.0;
         let hair = if is_round { HAIR } else { 3.0 * PRECISION };

@@ -14,6 +14,7 @@ mod ball_pairs;
 mod batches;
 mod body;
 mod bounce;
+mod burial;
 mod contacts;
 mod drag;
 mod edges;

@@ -144,10 +144,12 @@ impl Solver {
                 mover.vel = limited(mover.vel, world.bodies[slot as usize].max_speed);
             }
             mover.take_ballast(tally.borne * mover.inv_mass - change, old_spin);
-            mover.damp_rocking(load);
             if is_large {
                 mover.damp_sway(old_spin, world.steps);
+            } else {
+                mover.flags.remove(Flags::SWAYING);
             }
+            mover.damp_rocking(load);
         }
     }
 }

@@ -6,7 +6,7 @@ use glam::DVec2;
 use std::f64::consts::TAU;
 
 /// Contacts can push a polygon's core out by this much, in pixels. Any deeper, and it is buried.
-const SHALLOW: f64 = 1.5;
+pub(super) const SHALLOW: f64 = 1.5;
 const DIRECTIONS: usize = 16;
 /// With more corners than this, a search for the way out looks only at a sample of them.
 const MOST_CORNERS: usize = 200;
@@ -85,7 +85,7 @@ pub(super) fn way_out(hull: &Hull, pose: &Pose, b: Placed, room: &Bounds) -> Opt
     Some(Touch { point: pose.pos, normal: way, gap: -distance - hull.skin })
 }
 
-/// For a ball that is buried in land, another way out than the `nearest`, if a side stands in the way of that.
+/// For a ball that is buried in land, another way out than the `nearest`, if that leads across a side or into a crack.
 pub(super) fn way_out_for_ball(
     radius: f64,
     centre: DVec2,
@@ -94,11 +94,14 @@ pub(super) fn way_out_for_ball(
     room: &Bounds,
 ) -> Option<Touch> {
     let room = room.grown(SHALLOW - radius);
-    if room.distance_squared(centre - nearest.normal * nearest.gap) == 0.0 {
+    let clearance = (radius - SHALLOW).max(radius / 2.0);
+    let fits = |shift: DVec2| !land.contains(centre + shift) && land.nearest(centre + shift, clearance).is_none();
+    let shift = nearest.normal * -nearest.gap;
+    if room.distance_squared(centre + shift) == 0.0 && fits(shift) {
         return None;
     }
-    let (way, distance) = shortest_way(centre, &room, |shift| !land.contains(centre + shift))?;
-    Some(Touch { point: centre - way * radius, normal: way, gap: -distance - radius })
+    let (way, distance) = shortest_way(centre, &room, fits)?;
+    Some(Touch { point: centre - way * radius, normal: way, gap: -distance - (radius - clearance) })
 }
 
 /// The direction and length of the least shift that `is_clear` and takes `from` no further out of the room.

@@ -59,7 +59,7 @@ impl World {
         let touched = if past.touched { Marks::TOUCHED } else { Marks::empty() };
         self.contacts.extend(history.contacts(past).iter().map(|old| Contact {
             gap: old.gap - old.approach,
-            marks: (old.marks & (Marks::BOTH_FREE | Marks::DEEP)) | touched,
+            marks: (old.marks & Marks::BOTH_FREE) | touched,
             ..*old
         }));
     }

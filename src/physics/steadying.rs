@@ -12,7 +12,7 @@ const OWN_WEIGHTS: f32 = 3.0;
 const MOST_STIFFNESS: f32 = 6.0;
 /// `Mover::ballast` counts in these parts of its inertia.
 const PARTS: f32 = 4.0;
-/// A rim that is faster than this, in pixels a tick, is rolling and not rocking.
+/// A rim that is faster than this, in pixels a tick, is rolling unless it has lately turned back.
 const ROCKING_SPEED: f64 = 0.5;
 /// One that is faster than this, and keeps its direction, is not rattling.
 const TURNING_SPEED: f64 = 0.02;
@@ -60,10 +60,11 @@ impl Mover {
         self.ballast -= self.ballast.div_ceil(8);
     }
 
-    /// Puts as much drag on a slow turn as the lag would feed into it.
+    /// Puts as much drag on a rocking as the lag would feed into it.
     #[inline]
     pub(super) fn damp_rocking(&mut self, load: f32) {
-        if !self.is(Flags::JOINTED) && (self.spin * self.reach).abs() < ROCKING_SPEED {
+        let rocks = self.is(Flags::SWAYING) | ((self.spin * self.reach).abs() < ROCKING_SPEED);
+        if rocks & !self.is(Flags::JOINTED) {
             self.spin /= f64::from(1.0 + 0.5 * self.stiffness(load));
         }
     }
@@ -71,11 +72,10 @@ impl Mover {
     /// Puts drag on a body that leans on others and turns to and fro, and none on one that rolls on.
     #[inline]
     pub(super) fn damp_sway(&mut self, old_spin: f64, step: u64) {
-        let may_sway =
-            self.is(Flags::LOADED) & !self.is(Flags::JOINTED) & ((self.spin * self.reach).abs() < SWAY_SPEED);
+        let leans = self.is(Flags::LOADED | Flags::PILED) & !self.is(Flags::JOINTED);
         let has_swayed = self.is(Flags::SWAYING) & !step.is_multiple_of(SWAY_MEMORY);
-        let sways = may_sway & (has_swayed | (self.spin * old_spin < 0.0));
+        let sways = leans & (has_swayed | (self.spin * old_spin < 0.0));
         self.flags.set(Flags::SWAYING, sways);
-        self.spin *= if sways { 1.0 - SWAY_DRAG } else { 1.0 };
+        self.spin *= if sways & ((self.spin * self.reach).abs() < SWAY_SPEED) { 1.0 - SWAY_DRAG } else { 1.0 };
     }
 }

@@ -2,6 +2,7 @@
 
 use super::rig::{Rig, v};
 use crate::geometry::{Generator, unit};
+use crate::physics::Link;
 use crate::physics::mover::Flags;
 use std::f64::consts::PI;
 
@@ -95,4 +96,37 @@ fn a_heap_that_keeps_its_contacts_goes_on_as_one_that_finds_them_afresh() {
         assert!(apart < if tick < 124 { 0.03 } else { 0.3 }, "tick {tick}: {apart}");
     }
     assert!(kept.top_speed() > 0.5, "nothing fell into the gap");
+}
+
+#[test]
+fn a_heap_elsewhere_does_not_brake_a_plank_on_rollers() {
+    let mut rig = Rig::new(0.4, 0.0, 0.5);
+    rig.world.allow_sleep(false);
+    rig.sides(1300.0, 500.0);
+    rig.wall(v(994, 0), &[v(0, 0), v(0, 500)], false, 4.0);
+    (0..1600).for_each(|i| _ = rig.ball(v(1000 + i % 50 * 6, 497 - i / 50 * 6), 3.0));
+    for x in [400, 500] {
+        let roller = rig.ball(v(x, 480), 20.0);
+        (rig[roller].vel.x, rig[roller].spin) = (0.1, 0.005);
+    }
+    let plank = rig.block(v(450, 455), v(300, 10));
+    rig[plank].vel.x = 0.2;
+    rig.run(200);
+    assert!((rig[plank].vel.x - 0.2).abs() < 0.005, "{}", rig[plank].vel);
+}
+
+#[test]
+fn a_box_that_was_pinched_turns_freely_again() {
+    let mut rig = Rig::new(0.4, 0.0, 0.5);
+    rig.sides(800.0, 500.0);
+    rig.world.allow_sleep(false);
+    let (small, heavy) = (rig.block(v(400, 490), v(20, 20)), rig.block(v(400, 380), v(200, 200)));
+    rig.run(100);
+    assert!(rig.world.movers[small as usize].ballast > 0);
+    rig.world.remove(heavy);
+    rig.world.place(small).pos = v(400, 100);
+    rig.join(small, None, [v(400, 100); 2], Link::Pin { motor: None, torque: 0.0, limits: None });
+    rig[small].spin = 0.1;
+    rig.run(10);
+    assert!((rig[small].spin - 0.1).abs() < 1e-4, "{}", rig[small].spin);
 }

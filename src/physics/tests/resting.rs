@@ -158,6 +158,19 @@ fn what_is_painted_over_rises_without_a_launch() {
 }
 
 #[test]
+fn a_buried_ball_does_not_stay_in_a_crack() {
+    for y in [497.0, 501.0, 504.0, 520.0] {
+        let mut rig = Rig::new(0.4, 0.2, 0.4);
+        rig.land(800, 600, |at| at.y > 450.0 && !((500.0..502.0).contains(&at.y) && (300.0..500.0).contains(&at.x)));
+        let ball = rig.ball(v(400, y), 8.0);
+        // It is as if the land had just been painted round it.
+        rig.fill(0, v(380, 480), v(420, 490));
+        rig.run(300);
+        assert!(rig[ball].pos.y < 443.0 && rig.all_sleep(), "it lies at {}", rig[ball].pos);
+    }
+}
+
+#[test]
 fn bodies_on_one_spot_part_without_gaining_speed() {
     for (first, step, count) in [(0, 3, 30), (1, 3, 2), (2, 3, 2), (0, 1, 9), (1, 3, 8)] {
         let mut rig = Rig::new(0.0, 0.9, 0.0);
