@@ -46,7 +46,11 @@ pub fn report(carom: &Carom) -> Result<()> {
     let touched = mean("heap", 300, "--set touch=true", "script_ms")?;
     println!("| a script that reads and writes a field of 10,000 bodies | {touched:.2} ms a tick |");
 
-    let (guarded, bare) = (mean("plain", 100, "", "script_ms")?, best(bare_lua)?);
+    // By turns, and the median counts, because the machine's speed drifts by more than the guard may cost.
+    let turn = |_| Ok((carom.stats("plain", 100, "--headless --threads 1")?.0.get("script_ms"), bare_lua()?));
+    let mut turns = (0..15).map(turn).collect::<Result<Vec<_>>>()?;
+    turns.sort_by(|a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1)));
+    let (guarded, bare) = turns[turns.len() / 2];
     println!("| plain Lua in Carom and in bare mlua | {guarded:.2} and {bare:.2} ms: {:.2}× |", guarded / bare);
     Ok(())
 }

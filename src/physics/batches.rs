@@ -160,7 +160,7 @@ impl Batches {
         let Vec2 { x, y } = normal * contact.push + tangent * contact.rub;
         let effect = |mover: &Mover, push_arm: f32, rub_arm: f32| {
             let turning = if ARE_BALLS { 0.0 } else { push_arm * contact.push } + rub_arm * contact.rub;
-            let inv_inertia = if ARE_BALLS { mover.inv_inertia } else { mover.inv_inertia / mover.stiffening() };
+            let inv_inertia = if ARE_BALLS { mover.inv_inertia } else { mover.stiffened(mover.inv_inertia) };
             Vec4::new(x, y, turning, 0.0) * Vec4::new(mover.inv_mass, mover.inv_mass, inv_inertia, 0.0)
         };
         unpushed[states[0] as usize] -= effect(first, a_push, a_rub);

@@ -99,7 +99,7 @@ impl Solver {
         if mover.is(Flags::FLEW) && !mover.is(Flags::EDITED) && (velocity + mover.pull / 2.0).dot(mover.pull) < 0.0 {
             velocity += mover.pull / 2.0;
         }
-        let Vec2 { x: spin, y: inv_inertia } = Vec2::new(course.turn as f32, mover.inv_inertia) / mover.stiffening();
+        let (spin, inv_inertia) = (mover.stiffened(course.turn as f32), mover.stiffened(mover.inv_inertia));
         let motion = Vec4::new(velocity.x, velocity.y, spin, mover.inv_mass);
         self.states.push(State { motion, shift: Vec4::new(0.0, 0.0, 0.0, inv_inertia) });
         self.pulls.push(mover.pull * SUBSTEP);

@@ -24,10 +24,10 @@ const SWAY_SPEED: f64 = 0.25;
 const SWAY_MEMORY: u64 = 64;
 
 impl Mover {
-    /// By how much the solver multiplies its inertia and divides its spin.
+    /// Its spin, or the inverse of its inertia, as the solver takes it.
     #[inline]
-    pub(super) fn stiffening(&self) -> f32 {
-        1.0 + f32::from(self.ballast) / PARTS
+    pub(super) fn stiffened(&self, value: f32) -> f32 {
+        if self.ballast == 0 { value } else { value / (1.0 + f32::from(self.ballast) / PARTS) }
     }
 
     /// Takes the impulses that pressed on it without moving it, as an acceleration.
