@@ -1,5 +1,5 @@
 -- A pile of any number of balls, as deep as that of pile.lua. The view zooms out to hold a wider one.
-local count, touch, report = param("count", 10000), param("touch", false), param("report", 0)
+local count, touch, report = param("count", 10000), param("touch", ""), param("report", 0)
 local columns = math.max(125, count // 80)
 local width = 30 + 10 * columns
 scene { width = 1280, height = 720, background = "#102030" }
@@ -14,6 +14,13 @@ end
 
 function update()
   if world.tick == report then print(report) end
-  if not touch then return end
-  for _, ball in ipairs(balls) do ball.vx = ball.vx * 0.999 end
+  if touch == "vx" then
+    for _, ball in ipairs(balls) do ball.vx = ball.vx * 0.999 end
+  elseif touch == "vel" then
+    for _, ball in ipairs(balls) do ball.vel = ball.vel * 0.999 end
+  elseif touch == "color" then
+    for _, ball in ipairs(balls) do ball.color = ball.color == "red" and "blue" or "red" end
+  elseif touch == "bounce" then
+    for _, ball in ipairs(balls) do ball.bounce = ball.bounce * 0.999 end
+  end
 end

@@ -66,9 +66,17 @@ pub fn points(value: &Lua, most: usize) -> Result<Vec<DVec2>, String> {
 
 pub fn color(value: &Lua) -> Option<Color> {
     match value {
-        Lua::String(css) => Color::parse(css.to_str().ok().filter(|css| css.len() < 200)?.as_ref()),
+        Lua::String(css) => parsed_color(&css.to_str().ok()?),
         _ => fractions(value).map(Color::from_fractions),
     }
+}
+
+fn parsed_color(css: &str) -> Option<Color> {
+    (css.len() < 200).then(|| Color::parse(css))?
+}
+
+pub fn css_color(css: &str) -> Option<Value> {
+    Some(Value::Color(parsed_color(css)?, Arc::new(Value::text(css))))
 }
 
 fn fractions(value: &Lua) -> Option<[f64; 4]> {
@@ -165,9 +173,7 @@ impl Call<'_> {
             (Type::Choice(choices), Lua::String(word)) if choices.iter().any(|choice| *word == *choice) => {
                 Some(text(word)?)
             }
-            (Type::Color | Type::ColorOrFalse, Lua::String(css)) => {
-                color(value).map(|color| Value::Color(color, Arc::new(Value::Text((*css.as_bytes()).into()))))
-            }
+            (Type::Color | Type::ColorOrFalse, Lua::String(css)) => css.to_str().ok().and_then(|css| css_color(&css)),
             (Type::Color | Type::ColorOrFalse, Lua::Table(table)) => fractions(value).map(|parts| {
                 let written =
                     parts.into_iter().take(if table.raw_len() == 3 { 3 } else { 4 }).map(Value::Num).collect();

@@ -111,7 +111,7 @@ pub(super) fn register(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     let index = bind(lua, host, move |call, (this, key): (Handle, Value)| read(call, &methods, &this, &key))?;
     let index = shortcuts::before(lua, host, shortcuts::read_field, index)?;
     let assign = bind(lua, host, |call, (this, key, value): (Handle, Value, Value)| write(call, &this, &key, &value))?;
-    let assign = shortcuts::before(lua, host, shortcuts::write_motion, assign)?;
+    let assign = shortcuts::before(lua, host, shortcuts::write_field, assign)?;
     let metatable = host.handles.metatable(lua)?;
     metatable.raw_set("__name", "Carom object")?;
     metatable.raw_set("__metatable", false)?;

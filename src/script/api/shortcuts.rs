@@ -4,9 +4,9 @@
 //! A shortcut only ever does what the full binding would. All else, and every error, it hands on to that binding, which
 //! is its first upvalue. Lua's errors jump out of these functions, so no borrow may be held across a call into Lua.
 
-use crate::scene::field::Type;
-use crate::scene::{Field, Value};
-use crate::script::convert::is_in_reach;
+use crate::scene::field::{Access, Type};
+use crate::scene::{Field, Value, kinds};
+use crate::script::convert::{css_color, is_in_reach};
 use crate::script::host::Host;
 use crate::script::{heap, vectors};
 use glam::DVec2;
@@ -54,7 +54,7 @@ impl Stack {
         }
     }
 
-    /// A number or a vector, or else `Nil`.
+    /// A number, a boolean or a vector, or else `Nil`.
     fn value(self, index: c_int) -> Value {
         // SAFETY: only the stack is read.
         unsafe {
@@ -63,9 +63,24 @@ impl Stack {
                     Value::Int(ffi::lua_tointeger(self.0, index))
                 }
                 ffi::LUA_TNUMBER => Value::Num(ffi::lua_tonumber(self.0, index)),
+                ffi::LUA_TBOOLEAN => Value::Bool(ffi::lua_toboolean(self.0, index) != 0),
                 _ => vectors::at(ffi::lua_touserdata(self.0, index)).map_or(Value::Nil, Value::Vec),
             }
         }
+    }
+
+    /// The value at `index`, if it is plainly of that type.
+    #[inline]
+    fn typed(self, index: c_int, ty: Type) -> Option<Value> {
+        let value = self.value(index);
+        let fits = match ty {
+            Type::Number(low, high) => (low..=high).contains(&value.number()?),
+            Type::Vector => is_in_reach(&value.vector()?),
+            Type::Bool => matches!(value, Value::Bool(_)),
+            Type::ColorOrFalse => return css_color(self.name(index)),
+            _ => false,
+        };
+        fits.then_some(value)
     }
 
     /// The object of the first argument, and the field that the second names.
@@ -124,19 +139,24 @@ pub(super) unsafe extern "C-unwind" fn read_field(state: State) -> c_int {
     stack.give(target.filter(|(_, field)| *field != Field::Data).and_then(|(id, field)| {
         let scene = stack.host().scene.try_borrow().ok()?;
         let object = scene.object(id)?;
-        object.kind.field(field).map(|_| scene.get(object, field))
+        object.kind.field(field).map(|_| match scene.get(object, field) {
+            Value::Color(_, written) => (*written).clone(),
+            value => value,
+        })
     }))
 }
 
-pub(super) unsafe extern "C-unwind" fn write_motion(state: State) -> c_int {
+/// Motion, and those of a body's other fields that can neither fail nor warn.
+pub(super) unsafe extern "C-unwind" fn write_field(state: State) -> c_int {
     let stack = Stack(state);
-    let written = stack.target().filter(|(_, field)| *field <= Field::Spin).and_then(|(id, field)| {
-        let (mut scene, value) = (stack.host().scene.try_borrow_mut().ok()?, stack.value(3));
-        let fits = match scene.object(id)?.kind.field(field)?.ty {
-            Type::Number(low, high) => (low..=high).contains(&value.number()?),
-            _ => is_in_reach(&value.vector()?),
-        };
-        fits.then(|| scene.set(id, field, value).ok())?
+    let written = stack.target().and_then(|(id, field)| {
+        let mut scene = stack.host().scene.try_borrow_mut().ok()?;
+        let kind = scene.object(id)?.kind;
+        let def = kind.field(field)?;
+        let is_simple =
+            field <= Field::Spin || (matches!(def.access, Access::Look | Access::Material) && kind.is(kinds::BODIES));
+        let value = is_simple.then(|| stack.typed(3, def.ty))??;
+        scene.set(id, field, value).ok()
     });
     if written.is_some() { 0 } else { stack.give(None) }
 }
