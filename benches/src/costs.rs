@@ -43,10 +43,12 @@ pub fn report(carom: &Carom) -> Result<()> {
     let (asleep, awake) = (resting("--set sleep=true")?.max(0.0), resting("")?);
     println!("| a pile of 10,000 at rest, asleep and awake | {asleep:.2} and {awake:.2} ms a tick |");
 
-for field in ["vx", "vel", "color", "bounce"] {
-    let touched = best(|| Ok(carom.stats("heap", 100, &format!("--headless --threads 1 --set touch={field}"))?.0.get("script_ms")))?;
-    println!("| a script that reads and writes `{field}` of 10,000 bodies | {touched:.2} ms a tick |");
-}
+    for field in ["vx", "vel", "color", "bounce"] {
+        let touched = best(|| {
+            Ok(carom.stats("heap", 100, &format!("--headless --threads 1 --set touch={field}"))?.0.get("script_ms"))
+        })?;
+        println!("| a script that reads and writes `{field}` of 10,000 bodies | {touched:.2} ms a tick |");
+    }
 
     // By turns, and the median counts, because the machine's speed drifts by more than the guard may cost.
     let turn = |_| Ok((carom.stats("plain", 100, "--headless --threads 1")?.0.get("script_ms"), bare_lua()?));
