@@ -121,7 +121,7 @@ mod tests {
             motion: [
                 generator.fraction(),
                 1.0,
-                if index % 97 == 0 { -0.0 } else { 0.0 },
+                if index.is_multiple_of(97) { -0.0 } else { 0.0 },
                 0.0,
                 0.0,
                 generator.fraction(),
