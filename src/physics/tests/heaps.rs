@@ -130,3 +130,23 @@ fn a_box_that_was_pinched_turns_freely_again() {
     rig.run(10);
     assert!((rig[small].spin - 0.1).abs() < 1e-4, "{}", rig[small].spin);
 }
+
+#[test]
+fn a_copy_of_a_large_heap_goes_on_exactly_as_the_heap_does() {
+    let mut rig = stars(2);
+    (0..900).for_each(|i| _ = rig.ball(v(8 + i % 100 * 10, -10 - i / 100 * 10), 4.0));
+    for ticks in [70, 60, 100] {
+        rig.run(ticks);
+        let mut copy = rig.clone();
+        rig.run(10);
+        copy.run(10);
+        let state =
+            |rig: &Rig| rig.free().map(|slot| (rig[slot].pos, rig[slot].vel, rig[slot].spin)).collect::<Vec<_>>();
+        assert!(state(&rig) == state(&copy) && !rig.world.bonds.is_empty(), "after {ticks} more ticks");
+    }
+    // The debug view finds a bond's point from the balls alone.
+    let is_on_a_surface =
+        |point| rig.free().any(|slot| rig[slot].placed().nearest(point, 0.6).is_some_and(|at| at.gap > -0.6));
+    assert!(rig.world.contact_points().count() > rig.world.bonds.len());
+    assert!(rig.world.contact_points().step_by(20).all(|(point, _)| is_on_a_surface(point)));
+}
