@@ -6,7 +6,6 @@
 use super::blocks::Blocks;
 use super::leash;
 use crate::scene::Id;
-use mlua::state::{GcIncParams, GcMode};
 use mlua::{Lua, StdLib, ffi};
 use std::cell::Cell;
 use std::ffi::{c_int, c_void};
@@ -18,6 +17,9 @@ pub const MAX_BYTES: usize = 1 << 30;
 const LARGE: usize = 32 << 20;
 /// Room for small requests between passing the limit and the hook that ends the script.
 const GRACE: usize = 128 << 20;
+/// The size at which a collection starts, as a percentage of what the last one left.
+const USUAL_PAUSE: c_int = 200;
+const EAGER_PAUSE: c_int = 140;
 const HEADER: usize = size_of::<u64>();
 /// Set in the stamps of engine objects, which come after all else, in their own order.
 const OBJECT: u64 = 1 << 63;
@@ -75,9 +77,22 @@ impl Heap {
 
     /// A top level drops a table of keys for each object that it makes. Left to Lua's usual pace, those would take as
     /// much room as the objects' handles, which the process would never give back.
-    pub fn collect_eagerly(&self, is_eager: bool) {
-        let percent_of_live = if is_eager { 140 } else { 200 };
-        self.lua().gc_set_mode(GcMode::Incremental(GcIncParams::default().pause(percent_of_live)));
+    pub fn collect_eagerly(&self) {
+        self.set_pause(EAGER_PAUSE);
+    }
+
+    /// Undoes `collect_eagerly`, unless the script has chosen a pace of its own.
+    pub fn collect_as_usual(&self) {
+        let pause = self.set_pause(USUAL_PAUSE);
+        if pause != EAGER_PAUSE {
+            self.set_pause(pause);
+        }
+    }
+
+    /// Gives back the old value, and leaves the collector's mode alone. mlua's own call does neither.
+    fn set_pause(&self, percent: c_int) -> c_int {
+        // SAFETY: the state is open, and this option only changes a number in it.
+        unsafe { ffi::lua_gc(self.state, ffi::LUA_GCSETPAUSE, percent) }
     }
 
     pub fn used(&self) -> usize {

@@ -60,9 +60,9 @@ impl Script {
             Self::new(premises, sink).map_err(|error| Fault::in_file(&source.shown, fault::message_of(&error)))?;
         let name = source.path.file_name().unwrap_or_default().to_string_lossy();
         let top_level = script.attempt(|call| call.host.compile(call.lua, &name, &source.shown, lua_source(&text)))?;
-        script.heap.collect_eagerly(true);
+        script.heap.collect_eagerly();
         script.run(Task::Load, Value::Function(top_level), ())?;
-        script.heap.collect_eagerly(false);
+        script.heap.collect_as_usual();
         script.host.is_loading.set(false);
         for (place, warning) in hints::misnamed_callbacks(script.heap.lua()) {
             script.host.warn(place, &warning);
