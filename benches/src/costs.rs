@@ -44,9 +44,7 @@ pub fn report(carom: &Carom) -> Result<()> {
     println!("| a pile of 10,000 at rest, asleep and awake | {asleep:.2} and {awake:.2} ms a tick |");
 
     for field in ["vx", "vel", "color", "bounce"] {
-        let touched = best(|| {
-            Ok(carom.stats("heap", 100, &format!("--headless --threads 1 --set touch={field}"))?.0.get("script_ms"))
-        })?;
+        let touched = mean("heap", 100, &format!("--set touch={field}"), "script_ms")?;
         println!("| a script that reads and writes `{field}` of 10,000 bodies | {touched:.2} ms a tick |");
     }
 

@@ -96,7 +96,7 @@ pub(super) struct Sorting {
     pub history: History,
     /// Ordered pairs that may strike or sense each other.
     pub swept: Vec<(u32, u32)>,
-    /// Ordered pairs of a body and what it is buried in.
+    /// Ordered pairs of a body and what it is buried in. They are sorted before the sweep looks them up.
     pub buried: Vec<(u32, u32)>,
     touches: Vec<Touch>,
     ahead: Vec<Touch>,
@@ -207,7 +207,8 @@ impl World {
         if let Some(touch) = self.way_out_if_buried(a, b, found, was_buried) {
             buried.push((a, b));
             self.movers[a as usize].flags |= Flags::BURIED;
-            let past = history.past(a, b);
+            // One that is wholly inside has no touches, so its past may not have been looked up.
+            let past = if found.is_empty() { history.past(a, b) } else { past };
             return self.add_contact([a, b], touch, 0.0, Marks::DEEP, past, history);
         }
         let is_round = (first.flags | second.flags).contains(Flags::CIRCLE) && second.course.turn == 0.0;

@@ -164,7 +164,7 @@ impl Impacts {
             false => !(gives_way(first, second) || gives_way(second, first)),
         };
         if is_settled
-            || (first.is(Flags::BURIED) && stage.sorting.buried.contains(&(a, b)))
+            || (first.is(Flags::BURIED) && stage.sorting.buried.binary_search(&(a, b)).is_ok())
             || self.foreseen.len() > MAX_PAIRS && !second.is(Flags::FIXED)
         {
             return None;

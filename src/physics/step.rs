@@ -93,6 +93,7 @@ impl World {
             if work.sorting.history.any_slack {
                 self.part_overlaps();
             }
+            work.sorting.buried.sort_unstable();
             let mut stage = Stage {
                 strips: &mut work.strips,
                 boxes: &work.boxes,
