@@ -275,6 +275,7 @@ impl JointSolver {
         for active in &self.joints {
             let Some(joint) = world.joints.get_mut(&active.slot) else { continue };
             for (impulse, row) in joint.impulses.iter_mut().zip(&self.rows[active.rows.clone()]) {
+                world.dropped += u64::from(!row.impulse.is_finite());
                 *impulse = if row.impulse.is_finite() { row.impulse } else { 0.0 };
             }
         }

@@ -129,6 +129,7 @@ impl Solver {
             mover.flags |= tally.flags;
             // A fiftieth of its own weight, so that a feather on a crate doesn't make the crate part of a pile.
             mover.flags.set(Flags::LOADED, load > 0.02 * weight + 1e-4);
+            world.dropped += u64::from(!(state.motion.is_finite() && state.shift.is_finite()));
             if !(mover.is(Flags::DRIVEN) && state.motion.is_finite() && state.shift.is_finite()) {
                 continue;
             }

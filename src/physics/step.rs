@@ -203,6 +203,9 @@ impl World {
                 && mover.spin == 0.0;
             let roll = if only_looks_rolling { body.vel.x / mover.reach } else { 0.0 };
             let is_still = course.path == DVec2::ZERO && course.turn == 0.0 && mover.impacts == 0;
+            let is_finite = (course.centre + course.path + mover.vel).is_finite()
+                && (course.angle + course.turn + mover.spin).is_finite();
+            self.dropped += u64::from(!is_finite);
             if (!is_still || roll != 0.0)
                 && (course.centre + course.path).is_finite()
                 && (course.angle + course.turn).is_finite()

@@ -33,6 +33,8 @@ pub struct World {
     pub(super) bonds: Vec<Bond>,
     pub(super) sleepers: Sleepers,
     pub(super) steps: u64,
+    /// How many results were thrown away because they were not finite. It stays 0 unless the solver has a fault.
+    pub(super) dropped: u64,
     pub(super) may_sleep: bool,
     /// The size of a scene whose edges join.
     pub wrap: Option<DVec2>,

@@ -5,6 +5,7 @@ mod heaps;
 mod hits;
 mod holding;
 mod joints;
+mod principles;
 mod random_scenes;
 mod resting;
 mod rig;

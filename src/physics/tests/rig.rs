@@ -132,6 +132,7 @@ impl Rig {
     pub fn run(&mut self, ticks: usize) {
         for _ in 0..ticks {
             self.hits.extend(self.world.step().unwrap());
+            assert_eq!(self.world.dropped, 0, "the step made a result that is not finite");
         }
     }
 

@@ -1,0 +1,203 @@
+//! Seeded property tests of the principles: no energy from nowhere, momentum kept, locality and scale.
+//!
+//! `CAROM_SEEDS=5000` runs each on that many scenes, and `CAROM_SEEDS=17..18` on one.
+
+use super::rig::{Rig, v};
+use crate::geometry::{Generator, unit};
+use crate::physics::Link;
+use glam::DVec2;
+
+const ROOM: f64 = 500.0;
+const TICKS: usize = 240;
+
+/// Runs `check` on each seed, and reports all that fail.
+fn for_seeds(usual: u64, check: impl Fn(u64) -> Result<(), String>) {
+    let wanted = std::env::var("CAROM_SEEDS").unwrap_or(usual.to_string());
+    let (first, end) = wanted.split_once("..").unwrap_or(("0", &wanted));
+    let seeds = first.parse().unwrap()..end.parse().unwrap();
+    let failures: Vec<_> = seeds.filter_map(|seed| Some(format!("seed {seed}: {}", check(seed).err()?))).collect();
+    assert!(failures.is_empty(), "{} failed:\n{}", failures.len(), failures.join("\n"));
+}
+
+struct Scene {
+    rig: Rig,
+    springs: Vec<Spring>,
+}
+
+struct Spring {
+    slot: u32,
+    length: f64,
+    stiffness: f64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Setting {
+    /// Gravity, walls, and joints to fixed points.
+    Room,
+    /// Nothing fixed, and no gravity.
+    Space,
+}
+
+fn pick(generator: &mut Generator, choices: &[f64]) -> f64 {
+    choices[generator.up_to(choices.len() as u64 - 1) as usize]
+}
+
+/// Up to 25 bodies of mixed shapes and masses, many of them jointed, that nothing drives. Lengths are times `scale`.
+fn random_scene(seed: u64, setting: Setting, scale: f64) -> Scene {
+    let generator = &mut Generator::new(seed);
+    let gravity = if setting == Setting::Room { pick(generator, &[0.0, 0.4, 0.4, 1.0]) } else { 0.0 };
+    let bounce = pick(generator, &[0.0, 0.3, 0.9, 1.0]);
+    let mut rig = Rig::new(gravity * scale, bounce, pick(generator, &[0.0, 0.3, 1.0]));
+    if setting == Setting::Room {
+        rig.walled_room(DVec2::splat(ROOM * scale), pick(generator, &[1.0, 4.0]) * scale);
+    }
+    let top_speed = pick(generator, &[2.0, 8.0, 25.0]);
+    let density_decades = pick(generator, &[0.0, 1.0, 3.0]);
+    let fullness = pick(generator, &[0.2, 0.5, 1.0]);
+    let mut bodies = Vec::new();
+    for cell in 0..25 {
+        if cell > 1 && generator.fraction() > fullness {
+            continue;
+        }
+        let pos = v(110 + cell % 5 * 70, 60 + cell / 5 * 70) * scale;
+        let size = generator.between(4.0, 24.0) * scale;
+        let body = match generator.up_to(3) {
+            0 => rig.block(pos, v(2.4, 0.4) * size),
+            _ => rig.any(pos, size, generator.bits()),
+        };
+        rig[body].mass *= libm::pow(10.0, generator.between(0.0, density_decades));
+        rig[body].vel = unit(generator.between(0.0, 7.0)) * generator.between(0.2, 1.0) * top_speed * scale;
+        rig[body].spin = generator.between(-0.2, 0.2);
+        bodies.push(body);
+    }
+    let mut scene = Scene { rig, springs: Vec::new() };
+    for (index, &body) in bodies.iter().enumerate() {
+        // A second joint on a body makes a loop, or doubles the first.
+        for _ in 0..pick(generator, &[0.0, 1.0, 1.0, 1.0, 2.0]) as usize {
+            let other = index.checked_sub(pick(generator, &[1.0, 1.0, 1.0, 2.0, 99.0]) as usize);
+            if other.is_some() || setting == Setting::Room {
+                scene.join_at_random(body, other.map(|other| bodies[other]), scale, generator);
+            }
+        }
+    }
+    scene
+}
+
+impl Scene {
+    fn join_at_random(&mut self, a: u32, b: Option<u32>, scale: f64, generator: &mut Generator) {
+        let rig = &mut self.rig;
+        let point = rig[a].pos + unit(generator.between(0.0, 7.0)) * 45.0 * scale;
+        let ends = [rig[a].pos, b.map_or(point, |b| rig[b].pos)];
+        let length = ends[0].distance(ends[1]);
+        let hinge = [ends[0].lerp(ends[1], generator.fraction()); 2];
+        let limits = [-generator.between(0.0, 1.5), generator.between(0.0, 1.5)];
+        let pin = |limits| Link::Pin { motor: None, torque: 0.0, limits };
+        match generator.up_to(7) {
+            0 => _ = rig.join(a, b, hinge, pin(None)),
+            1..=3 => _ = rig.join(a, b, hinge, pin(Some(limits))),
+            4 => _ = rig.join(a, b, hinge, pin(Some([0.0; 2]))),
+            5 => _ = rig.join(a, b, ends, Link::Rod { length }),
+            6 => _ = rig.join(a, b, ends, Link::Rope { length: length * pick(generator, &[1.0, 1.5]) }),
+            _ => {
+                let stiffness = rig[a].mass * libm::pow(10.0, generator.between(-3.0, 2.0));
+                let damping = pick(generator, &[0.0, 0.1, 1.0]);
+                let slot = rig.join(a, b, ends, Link::Spring { length, stiffness, damping });
+                self.springs.push(Spring { slot, length, stiffness });
+            }
+        }
+    }
+
+    fn energy(&self) -> f64 {
+        let stored = |spring: &Spring| {
+            let [a, b] = self.rig.world.joint_ends(self.rig.world.joint(spring.slot).unwrap());
+            spring.stiffness * (a.distance(b) - spring.length).powi(2) / 2.0
+        };
+        self.rig.energy(ROOM) + self.springs.iter().map(stored).sum::<f64>()
+    }
+
+    fn positions(&self) -> Vec<DVec2> {
+        self.rig.free().map(|slot| self.rig[slot].pos).collect()
+    }
+}
+
+fn furthest_apart(a: &[DVec2], b: impl IntoIterator<Item = DVec2>) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a.distance(b)).fold(0.0, f64::max)
+}
+
+#[test]
+#[ignore = "the solver does not meet this yet"]
+fn energy_never_rises_and_nothing_leaves_the_room() {
+    for_seeds(100, |seed| {
+        let mut scene = random_scene(seed, Setting::Room, 1.0);
+        let start = scene.energy();
+        let mut least = f64::INFINITY;
+        for tick in 0..TICKS {
+            scene.rig.run(1);
+            let is_out = |pos: &&DVec2| !pos.abs_diff_eq(DVec2::splat(ROOM / 2.0), ROOM / 2.0);
+            if let Some(pos) = scene.positions().iter().find(is_out) {
+                return Err(format!("tick {tick}: a body is out, at {pos}"));
+            }
+            let energy = scene.energy();
+            least = least.min(energy);
+            let rise = (energy - least).max(energy - start) / start;
+            if rise > 0.01 {
+                return Err(format!("tick {tick}: energy rose by {rise:.3} of what it began as"));
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+#[ignore = "the solver does not meet this yet"]
+fn momentum_is_kept_where_nothing_is_fixed() {
+    for_seeds(100, |seed| {
+        let mut rig = random_scene(seed, Setting::Space, 1.0).rig;
+        let momentum = |rig: &Rig| rig.free().map(|slot| rig[slot].vel * rig[slot].mass).sum::<DVec2>();
+        let (start, sum) =
+            (momentum(&rig), rig.free().map(|slot| rig[slot].vel.length() * rig[slot].mass).sum::<f64>());
+        rig.run(TICKS / 2);
+        let change = momentum(&rig).distance(start) / sum;
+        if change < 1e-4 { Ok(()) } else { Err(format!("it changed by {change:.5} of the bodies' sum")) }
+    });
+}
+
+#[test]
+#[ignore = "the solver does not meet this yet"]
+fn a_heap_far_away_changes_no_path() {
+    for_seeds(12, |seed| {
+        let [mut alone, mut beside] = [0; 2].map(|_| random_scene(seed, Setting::Room, 1.0));
+        let corner = v(3000, 0);
+        beside.rig.wall(corner, &[v(0, 0), v(0, 300), v(130, 300), v(130, 0)], false, 4.0);
+        beside.rig.like.gravity = v(0, 0.4);
+        for i in 0..200 {
+            let number = if i % 8 == 0 { seed + i as u64 } else { 0 };
+            beside.rig.any(corner + v(8 + i % 16 * 7 + i / 16 % 2 * 3, 294 - i / 16 * 7), 3.0, number);
+        }
+        alone.rig.run(TICKS / 2);
+        beside.rig.run(TICKS / 2);
+        let apart = furthest_apart(&alone.positions(), beside.positions());
+        if apart == 0.0 { Ok(()) } else { Err(format!("a body ended {apart} px from where it does alone")) }
+    });
+}
+
+/// These scenes are chaotic, so rounding alone parts two runs in the end. A factor that is a power of two rounds alike,
+/// and must give the same run to its end.
+#[test]
+#[ignore = "the solver does not meet this yet"]
+fn a_scene_at_another_size_behaves_alike() {
+    for_seeds(20, |seed| {
+        for (scale, ticks, allowed) in [(0.1, 4, 0.5), (10.0, 4, 0.5), (1.0 / 16.0, 120, 0.5), (16.0, 120, 0.5)] {
+            let [usual, scaled] = [1.0, scale].map(|scale| {
+                let mut scene = random_scene(seed, Setting::Room, scale);
+                scene.rig.run(ticks);
+                scene.positions()
+            });
+            let apart = furthest_apart(&usual, scaled.iter().map(|pos| pos / scale));
+            if apart > allowed {
+                return Err(format!("at {scale} times the size, a body is {apart} px off after {ticks} ticks"));
+            }
+        }
+        Ok(())
+    });
+}
