@@ -10,50 +10,26 @@
 //! 4. `impacts`: strikes are found along the paths and bounced in order of time, which keeps their energy. The same
 //!    sweep stops whatever the solver would have let through a surface.
 
-mod ball_pairs;
-mod batches;
 mod body;
-mod bounce;
-mod burial;
-mod contacts;
-mod drag;
-mod edges;
-mod history;
-mod impacts;
+mod broad;
+mod collide;
+mod contact;
+mod continuous;
+mod island;
 mod joint;
-mod joint_rows;
-mod joint_solver;
-mod lanes;
-mod linkage;
-mod manifold;
-mod mover;
-mod outcome;
-mod overlap;
-mod parting;
-pub mod probe;
-mod query;
-mod rebounds;
-mod settling;
 mod shape;
-mod sieve;
-mod skyline;
-mod sleep;
 mod solver;
-mod steadying;
-mod step;
-mod strike;
-mod strips;
-mod sweep;
 #[cfg(test)]
 mod tests;
 mod world;
 
 pub use body::{Body, Ignore, Material};
-pub use drag::Hold;
 pub use joint::{Joint, Link};
 pub use shape::{Hull, Shape, Side};
-pub use step::Hit;
 pub use world::World;
+pub use world::grab::Hold;
+pub use world::probe;
+pub use world::step::Hit;
 
 /// No body goes faster, in pixels a tick, so that a run of bumpers can't reach infinity.
 pub const TOP_SPEED: f64 = 1e6;
@@ -62,7 +38,7 @@ pub const TOP_SPIN: f64 = 1e3;
 pub const MAX_PAIRS: usize = 5_000_000;
 
 /// Things nearer than this, in pixels, count as touching and get a contact ahead of time.
-const MARGIN: f64 = 0.5;
+const SPECULATIVE_DISTANCE: f64 = 0.5;
 /// The index of nothing.
 const NONE: u32 = u32::MAX;
 

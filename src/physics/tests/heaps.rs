@@ -3,7 +3,7 @@
 use super::rig::{Rig, v};
 use crate::geometry::{Generator, unit};
 use crate::physics::Link;
-use crate::physics::mover::Flags;
+use crate::physics::body::sim::Flags;
 use std::f64::consts::PI;
 
 fn stars(seed: u64) -> Rig {
@@ -79,7 +79,7 @@ fn a_heap_that_keeps_its_contacts_goes_on_as_one_that_finds_them_afresh() {
     let mut kept = stars(1);
     kept.world.allow_sleep(false);
     kept.run(300);
-    let settled = kept.free().filter(|slot| kept.world.movers[*slot as usize].is(Flags::SETTLED)).count();
+    let settled = kept.free().filter(|slot| kept.world.sims[*slot as usize].is(Flags::SETTLED)).count();
     assert!(settled > 380, "{settled}");
     let mut fresh = kept.clone();
     for tick in 0..130 {
@@ -89,7 +89,7 @@ fn a_heap_that_keeps_its_contacts_goes_on_as_one_that_finds_them_afresh() {
                 (385..390).for_each(|slot| _ = rig.world.remove(slot));
             }
         }
-        fresh.world.movers.iter_mut().for_each(|mover| mover.flags.remove(Flags::SETTLED));
+        fresh.world.sims.iter_mut().for_each(|mover| mover.flags.remove(Flags::SETTLED));
         kept.run(1);
         fresh.run(1);
         let apart = kept.free().map(|slot| kept[slot].pos.distance(fresh[slot].pos)).fold(0.0, f64::max);
@@ -122,7 +122,7 @@ fn a_box_that_was_pinched_turns_freely_again() {
     rig.world.allow_sleep(false);
     let (small, heavy) = (rig.block(v(400, 490), v(20, 20)), rig.block(v(400, 380), v(200, 200)));
     rig.run(100);
-    assert!(rig.world.movers[small as usize].ballast > 0);
+    assert!(rig.world.sims[small as usize].ballast > 0);
     rig.world.remove(heavy);
     rig.world.place(small).pos = v(400, 100);
     rig.join(small, None, [v(400, 100); 2], Link::Pin { motor: None, torque: 0.0, limits: None });

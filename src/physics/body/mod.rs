@@ -1,0 +1,171 @@
+pub mod sim;
+
+use crate::geometry::Pose;
+use crate::physics::shape::{Placed, Shape};
+use crate::physics::{TOP_SPEED, TOP_SPIN};
+use glam::DVec2;
+use std::ops::Deref;
+use std::sync::{Arc, LazyLock};
+
+/// Anything with a shape, with every inherited value already filled in.
+#[derive(Clone, Debug)]
+pub struct Body {
+    /// Where the script says that it is, which need not be its centre of mass.
+    pub pos: DVec2,
+    /// Of the centre of mass.
+    pub vel: DVec2,
+    pub angle: f64,
+    pub spin: f64,
+    pub shape: Shape,
+    pub mass: f64,
+    /// Its number in order of creation.
+    pub serial: u64,
+    /// Its fields read as the body's own.
+    pub material: Arc<Material>,
+}
+
+/// How a body behaves, which thousands often have in common.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Material {
+    pub gravity: DVec2,
+    pub air_friction: f64,
+    pub max_speed: f64,
+    pub bounce: f64,
+    pub grip: f64,
+    /// Whether a fixed body's value wins over that of what hits it.
+    pub owns_bounce: bool,
+    pub owns_grip: bool,
+    pub fixed: bool,
+    pub sensor: bool,
+    /// Whether only its own spin turns it.
+    pub upright: bool,
+    /// False in a vacant slot too.
+    pub active: bool,
+    /// Whether a ball was given a spin, and so doesn't merely look as if it rolls.
+    pub has_spin: bool,
+    pub tag: Option<Arc<[u8]>>,
+    pub ignore: Option<Box<Ignore>>,
+}
+
+/// What a body passes through.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Ignore {
+    pub tags: Vec<Arc<[u8]>>,
+    pub serials: Vec<u64>,
+}
+
+impl Default for Body {
+    fn default() -> Self {
+        Self {
+            pos: DVec2::ZERO,
+            vel: DVec2::ZERO,
+            angle: 0.0,
+            spin: 0.0,
+            shape: Shape::Circle(1.0),
+            mass: 1.0,
+            serial: 0,
+            material: VACANT.clone(),
+        }
+    }
+}
+
+static VACANT: LazyLock<Arc<Material>> = LazyLock::new(Arc::default);
+
+impl Default for Material {
+    fn default() -> Self {
+        Self {
+            gravity: DVec2::ZERO,
+            air_friction: 1.0,
+            max_speed: TOP_SPEED,
+            bounce: 0.0,
+            grip: 0.0,
+            owns_bounce: false,
+            owns_grip: false,
+            fixed: false,
+            sensor: false,
+            upright: false,
+            active: false,
+            has_spin: false,
+            tag: None,
+            ignore: None,
+        }
+    }
+}
+
+impl Deref for Body {
+    type Target = Material;
+
+    #[inline]
+    fn deref(&self) -> &Material {
+        &self.material
+    }
+}
+
+#[cfg(test)]
+impl std::ops::DerefMut for Body {
+    fn deref_mut(&mut self) -> &mut Material {
+        Arc::make_mut(&mut self.material)
+    }
+}
+
+impl Body {
+    /// Whether it is a ball or a polygon, not a surface.
+    pub fn is_solid_body(&self) -> bool {
+        matches!(self.shape, Shape::Circle(_) | Shape::Polygon(_))
+    }
+
+    /// The pose of the shape's origin. A circle is the same however it is turned.
+    #[inline]
+    pub fn pose(&self) -> Pose {
+        match &self.shape {
+            Shape::Circle(_) => Pose { pos: self.pos, rot: DVec2::X },
+            shape => {
+                let pose = Pose::new(self.pos, self.angle);
+                Pose { pos: pose.place(shape.centre()), ..pose }
+            }
+        }
+    }
+
+    pub fn placed(&self) -> Placed<'_> {
+        Placed { shape: &self.shape, pose: self.pose() }
+    }
+
+    /// Moves the centre of mass to `centre`, and turns the body about it to `angle`.
+    #[inline]
+    pub fn move_centre(&mut self, centre: DVec2, angle: f64) {
+        let offset = self.shape.centre();
+        self.pos = if offset == DVec2::ZERO { centre } else { centre - Pose::new(centre, angle).turn(offset) };
+        self.angle = angle;
+    }
+
+    /// Moves by velocity and spin alone.
+    pub fn advance(&mut self, ticks: f64) {
+        self.move_centre(self.pose().pos + self.vel * ticks, self.angle + self.spin * ticks);
+    }
+
+    /// Adds to the velocity whatever the mass, and to the spin if it acts off the centre of mass.
+    pub fn push(&mut self, change: DVec2, at: Option<DVec2>) {
+        self.vel = (self.vel + change).clamp_length_max(TOP_SPEED);
+        if let Some(at) = at.filter(|_| !self.upright) {
+            self.spin =
+                (self.spin + (at - self.pose().pos).perp_dot(change) / self.shape.inertia()).clamp(-TOP_SPIN, TOP_SPIN);
+        }
+    }
+
+    /// The velocity after steps 2 to 4 of the ball's law.
+    #[inline]
+    pub fn flight_velocity(&self) -> DVec2 {
+        limited((self.vel + self.gravity) * self.air_friction, self.max_speed)
+    }
+
+    pub fn ignores(&self, other: &Body) -> bool {
+        self.ignore.as_ref().is_some_and(|ignore| {
+            ignore.serials.contains(&other.serial) || other.tag.as_ref().is_some_and(|tag| ignore.tags.contains(tag))
+        })
+    }
+}
+
+#[inline]
+pub fn limited(velocity: DVec2, most: f64) -> DVec2 {
+    if velocity.length_squared() > most * most { velocity * most / velocity.length() } else { velocity }
+}

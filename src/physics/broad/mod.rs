@@ -1,0 +1,1 @@
+pub mod sweep_and_prune;

@@ -1,0 +1,305 @@
+//! Finds overlapping boxes among many that move.
+//!
+//! The plane is cut into level strips about two boxes high. A box is listed in each strip that it crosses, and each
+//! strip is sorted along x, so a box is compared only with those beside it. A boulder among sand just takes more strips.
+
+use crate::geometry::Bounds;
+use crate::physics::{MAX_PAIRS, NONE, TooManyPairs, make_room};
+
+/// A box that crosses more strips than this is kept apart, and compared with everything near it.
+const MOST_STRIPS: i64 = 255;
+/// SweepAndPrune this many apart share a list, so the world needs no edge. It is over twice `MOST_STRIPS`.
+const LISTS: usize = 2048;
+/// The width of a cell for late boxes, in strip heights.
+const LATE_CELL: f32 = 1.5;
+const LATE_CHAINS: usize = 1 << 16;
+/// A search finds its start to within this many entries, from an index that is small enough to stay in the cache.
+const STRIDE: usize = 8;
+/// Marks the entry of a box in its topmost strip.
+const TOPMOST: u32 = 1 << 31;
+
+#[derive(Clone, Copy, Default)]
+pub struct Entry {
+    left: f32,
+    right: f32,
+    top: f32,
+    bottom: f32,
+    id: u32,
+}
+
+impl Entry {
+    #[inline]
+    pub fn new(bounds: &Bounds, id: u32) -> Self {
+        // Rounding to f32 keeps order, so boxes that overlap still do.
+        let (min, max) = (bounds.min.as_vec2(), bounds.max.as_vec2());
+        Self { left: min.x, right: max.x, top: min.y, bottom: max.y, id }
+    }
+
+    #[inline]
+    fn overlaps(&self, other: &Self) -> bool {
+        (self.left <= other.right)
+            & (other.left <= self.right)
+            & (self.top <= other.bottom)
+            & (other.top <= self.bottom)
+    }
+
+    #[inline]
+    pub fn encloses(&self, other: &Self) -> bool {
+        (self.left <= other.left)
+            & (other.right <= self.right)
+            & (self.top <= other.top)
+            & (other.bottom <= self.bottom)
+    }
+}
+
+#[derive(Default)]
+pub struct SweepAndPrune {
+    per_pixel: f32,
+    /// Where each list starts in `entries`.
+    starts: Vec<u32>,
+    entries: Vec<Entry>,
+    /// For every `STRIDE`th entry, the furthest right that it or any before it in its list reaches.
+    furthest: Vec<f32>,
+    tall: Vec<Entry>,
+    /// Boxes added after the build.
+    late: Vec<Entry>,
+    /// For each cell that one of those is in, its index and the next link of that cell's chain.
+    late_links: Vec<(u32, u32)>,
+    late_chains: Vec<u32>,
+    late_large: Vec<Entry>,
+}
+
+/// A whole number that grows in step with `value`, up to four million either way. Adding 1.5 × 2²³ leaves no bits for
+/// a fraction, which is far quicker than a cast.
+#[inline]
+fn whole(value: f32) -> i64 {
+    (value.clamp(-4e6, 4e6) + 12_582_912.0).to_bits().into()
+}
+
+impl SweepAndPrune {
+    pub fn make_room(&mut self, boxes: usize) {
+        make_room(&mut self.entries, 2 * boxes);
+        make_room(&mut self.late, boxes);
+        make_room(&mut self.late_links, 2 * boxes);
+    }
+
+    /// It sorts in the two lists, and leaves them empty.
+    pub fn build(&mut self, boxes: &[Entry], [sorted, order]: [&mut Vec<(u32, u32)>; 2]) {
+        self.per_pixel = 1.0 / strip_height(boxes);
+        self.tall.clear();
+        self.late_large.clear();
+        if !self.late.is_empty() {
+            self.late.clear();
+            self.late_links.clear();
+            self.late_chains.fill(NONE);
+        }
+        self.starts.clear();
+        self.starts.resize(LISTS + 2, 0);
+        order.clear();
+        for (entry, index) in boxes.iter().zip(0..) {
+            let (first, last) = self.span(entry);
+            if last - first > MOST_STRIPS {
+                self.tall.push(*entry);
+                continue;
+            }
+            // Most boxes cross one strip or two, and a branch on which could not be predicted.
+            self.starts[first as usize % LISTS + 2] += 1;
+            self.starts[(first + 1) as usize % LISTS + 2] += u32::from(last > first);
+            (first + 2..last + 1).for_each(|strip| self.starts[strip as usize % LISTS + 2] += 1);
+            let bits = entry.left.to_bits();
+            order.push((if bits >> 31 == 0 { bits | 1 << 31 } else { !bits }, index));
+        }
+        radix_sort(order, sorted);
+        for list in 2..LISTS + 2 {
+            self.starts[list] += self.starts[list - 1];
+        }
+        let spare = self.starts[LISTS + 1];
+        self.entries.resize(spare as usize + 1, Entry::default());
+        for (_, index) in sorted.drain(..) {
+            let entry = boxes[index as usize];
+            let (first, last) = self.span(&entry);
+            let mut list = |strip: i64, entry: Entry| {
+                let cursor = &mut self.starts[strip as usize % LISTS + 1];
+                self.entries[std::hint::select_unpredictable(strip <= last, *cursor, spare) as usize] = entry;
+                *cursor += u32::from(strip <= last);
+            };
+            list(first, Entry { id: entry.id | TOPMOST, ..entry });
+            list(first + 1, entry);
+            (first + 2..last + 1).for_each(|strip| list(strip, entry));
+        }
+        self.furthest.clear();
+        for ends in self.starts[..=LISTS].windows(2).filter(|ends| ends[0] < ends[1]) {
+            let mut furthest = f32::NEG_INFINITY;
+            for index in ends[0] as usize..ends[1] as usize {
+                furthest = if self.entries[index].right > furthest { self.entries[index].right } else { furthest };
+                if index.is_multiple_of(STRIDE) {
+                    self.furthest.push(furthest);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn span(&self, entry: &Entry) -> (i64, i64) {
+        (whole(entry.top * self.per_pixel), whole(entry.bottom * self.per_pixel))
+    }
+
+    /// Appends each overlapping pair of the built boxes once.
+    pub fn pairs(&self, pairs: &mut Vec<(u32, u32)>) -> Result<(), TooManyPairs> {
+        let mut count = pairs.len();
+        for ends in self.starts[..=LISTS].windows(2) {
+            let list = &self.entries[ends[0] as usize..ends[1] as usize];
+            for (index, a) in list.iter().enumerate() {
+                if pairs.len() < count + list.len() {
+                    if count > MAX_PAIRS {
+                        return Err(TooManyPairs);
+                    }
+                    pairs.resize(count + list.len() + 1024, (0, 0));
+                }
+                for b in list[index + 1..].iter().take_while(|b| b.left <= a.right) {
+                    // Written whether or not it counts, because the branch could not be predicted.
+                    pairs[count] = (a.id & !TOPMOST, b.id & !TOPMOST);
+                    // Two boxes share many strips, but only in the first of those is either at its top.
+                    count += usize::from((a.top <= b.bottom) & (b.top <= a.bottom) & ((a.id | b.id) & TOPMOST != 0));
+                }
+            }
+        }
+        pairs.truncate(count);
+        for (index, a) in self.tall.iter().enumerate() {
+            self.visit_listed(a, |id| pairs.push((a.id, id)));
+            pairs.extend(self.tall[..index].iter().filter(|b| a.overlaps(b)).map(|b| (a.id, b.id)));
+            if pairs.len() > MAX_PAIRS {
+                return Err(TooManyPairs);
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a box after the build. Its id's older boxes stay.
+    pub fn add(&mut self, entry: Entry) {
+        let Some(cells) = self.late_cells(&entry) else { return self.late_large.push(entry) };
+        self.late_chains.resize(LATE_CHAINS, NONE);
+        for cell in cells {
+            self.late_links.push((self.late.len() as u32, self.late_chains[cell]));
+            self.late_chains[cell] = self.late_links.len() as u32 - 1;
+        }
+        self.late.push(entry);
+    }
+
+    #[inline]
+    fn late_cells(&self, entry: &Entry) -> Option<impl Iterator<Item = usize> + use<>> {
+        let [left, right, top, bottom] =
+            [entry.left, entry.right, entry.top, entry.bottom].map(|at| whole(at * self.per_pixel / LATE_CELL));
+        let cells =
+            (top..bottom + 1).flat_map(move |y| (left..right + 1).map(move |x| (y * 1021 + x) as usize % LATE_CHAINS));
+        ((right - left + 1).saturating_mul(bottom - top + 1) <= 512).then_some(cells)
+    }
+
+    /// Visits the id of each box that overlaps `area`. That of a late box may come more than once.
+    #[inline]
+    pub fn visit(&self, area: &Entry, mut visit: impl FnMut(u32)) {
+        self.visit_listed(area, &mut visit);
+        let mut offer = |entry: &Entry| {
+            if entry.overlaps(area) {
+                visit(entry.id);
+            }
+        };
+        self.tall.iter().chain(&self.late_large).for_each(&mut offer);
+        match self.late_cells(area).filter(|_| !self.late.is_empty()) {
+            None => self.late.iter().for_each(offer),
+            Some(cells) => cells.for_each(|cell| {
+                let mut link = self.late_chains[cell];
+                while let Some(&(index, next)) = self.late_links.get(link as usize) {
+                    offer(&self.late[index as usize]);
+                    link = next;
+                }
+            }),
+        }
+    }
+
+    #[inline]
+    fn visit_listed(&self, area: &Entry, mut visit: impl FnMut(u32)) {
+        let (first, last) = self.span(area);
+        for strip in first..(last + 1).min(first + LISTS as i64) {
+            let list = self.starts[strip as usize % LISTS] as usize..self.starts[strip as usize % LISTS + 1] as usize;
+            let marks = list.start.div_ceil(STRIDE)..list.end.div_ceil(STRIDE);
+            let start = match self.furthest[marks.clone()].partition_point(|right| *right < area.left) {
+                0 => list.start,
+                passed => (marks.start + passed - 1) * STRIDE + 1,
+            };
+            for entry in self.entries[start..list.end].iter().take_while(|entry| entry.left <= area.right) {
+                let is_first_shared = || entry.id & TOPMOST != 0 || (strip == first && self.span(entry).0 < first);
+                if entry.overlaps(area) && is_first_shared() {
+                    visit(entry.id & !TOPMOST);
+                }
+            }
+        }
+    }
+}
+
+/// Twice the median height, raised where many boxes are far taller, so that the lists stay short in sum.
+fn strip_height(boxes: &[Entry]) -> f32 {
+    let mut heights: Vec<_> =
+        boxes.iter().step_by(boxes.len() / 128 + 1).map(|entry| entry.bottom - entry.top).collect();
+    heights.sort_unstable_by(f32::total_cmp);
+    let median = heights.get(heights.len() / 2).map_or(1.0, |median| median.clamp(0.5, 1e9));
+    let mean = heights.iter().map(|height| height.min(256.0 * median)).sum::<f32>() / heights.len().max(1) as f32;
+    (2.0 * median).max(mean / 2.0)
+}
+
+/// Moves `items` into `sorted`, in order of key and otherwise as they were.
+fn radix_sort(items: &mut Vec<(u32, u32)>, sorted: &mut Vec<(u32, u32)>) {
+    sorted.clone_from(items);
+    if items.len() < 400 {
+        sorted.sort_unstable();
+    } else {
+        let (mut from, mut to) = (&mut items[..], &mut sorted[..]);
+        for shift in [0, 11, 22] {
+            let digit = |key: u32| (key >> shift) as usize % 2048;
+            let mut starts = [0u32; 2048];
+            from.iter().for_each(|item| starts[digit(item.0)] += 1);
+            starts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+            for item in from.iter() {
+                to[starts[digit(item.0)] as usize] = *item;
+                starts[digit(item.0)] += 1;
+            }
+            (from, to) = (to, from);
+        }
+    }
+    items.clear();
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::geometry::Generator;
+    use glam::DVec2;
+
+    #[test]
+    fn it_finds_what_comparing_every_pair_finds() {
+        let mut generator = Generator::new(3);
+        let mut random_box = |id: u32| {
+            let size =
+                [2.0, 2.0, 2.0, 3.0, 9.0, 60.0][id as usize % 6] * if id.is_multiple_of(97) { 400.0 } else { 1.0 };
+            let far = if id.is_multiple_of(5) { 30_000.0 } else { 200.0 };
+            let centre = DVec2::new(generator.between(-200.0, 200.0), generator.between(-far, far));
+            Entry::new(&Bounds::of_circle(centre, size * generator.fraction()), id)
+        };
+        let mut boxes: Vec<_> = (0..1500).map(&mut random_box).collect();
+        let (mut strips, mut found) = (SweepAndPrune::default(), Vec::new());
+        strips.build(&boxes, [&mut found, &mut Vec::new()]);
+        strips.pairs(&mut found).unwrap();
+        let mut found: Vec<_> = found.into_iter().map(|(a, b)| (a.min(b), a.max(b))).collect();
+        found.sort_unstable();
+        let every =
+            boxes.iter().flat_map(|a| boxes.iter().filter(|b| a.id < b.id && a.overlaps(b)).map(|b| (a.id, b.id)));
+        assert_eq!(found, every.collect::<Vec<_>>());
+
+        boxes.extend((1500..1800).map(&mut random_box).inspect(|entry| strips.add(*entry)));
+        for area in (0..300).map(random_box) {
+            let mut found = std::collections::BTreeSet::new();
+            strips.visit(&area, |id| _ = found.insert(id));
+            assert!(found.into_iter().eq(boxes.iter().filter(|entry| entry.overlaps(&area)).map(|entry| entry.id)));
+        }
+    }
+}

@@ -1,0 +1,3 @@
+pub mod impulse;
+pub mod queue;
+pub mod response;
