@@ -1,14 +1,20 @@
-//! Bodies and how they move. No clock, files or callbacks: a [`World`] steps and returns its hits.
+//! Bodies and how they move. There is no clock, file or callback here: a [`World`] steps and returns its hits.
 //!
-//! Walls, lands and sides are fixed bodies. One step gives each awake body a straight path for the tick:
+//! `world/step.rs` is the way in: it lists the stages of a tick. Each module uses only those above it in this table.
 //!
-//! 1. `mover`: the ball's law gives the path of free flight.
-//! 2. `contacts`: nearby pairs are sorted into those that press on each other and those that may strike.
-//!    `history` hands on the last tick's impulses, and `settling` its contacts where nothing has moved.
-//! 3. `solver`: pressing contacts and joints are solved in substeps. In `outcome` only a body that was really pushed
-//!    takes its path from there, so a lone body keeps the law exactly.
-//! 4. `impacts`: strikes are found along the paths and bounced in order of time, which keeps their energy. The same
-//!    sweep stops whatever the solver would have let through a surface.
+//! | module | its job |
+//! | --- | --- |
+//! | `tuning` | every tolerance and budget |
+//! | `shape` | circles, polygons, walls, land, sides and compounds |
+//! | `collide` | pure geometry: manifolds, overlap, casts and time of impact |
+//! | `body` | bodies, their materials and the ball's law |
+//! | `joint` | the generic joint, its presets and the joint graph |
+//! | `broad` | the broad phase, and which pairs may collide |
+//! | `contact` | the narrow phase, the contact cache and the restitution rule |
+//! | `island` | groups of bodies that are solved together, their effort, and sleep |
+//! | `solver` | the direct and the iterative solver |
+//! | `continuous` | impacts in order of time, and the guard against tunnelling |
+//! | `world` | the step, edits between steps, and queries |
 
 mod body;
 mod broad;
@@ -21,31 +27,22 @@ mod shape;
 mod solver;
 #[cfg(test)]
 mod tests;
+mod tuning;
 mod world;
 
 pub use body::{Body, Ignore, Material};
-pub use joint::{Joint, Link};
-pub use shape::{Hull, Shape, Side};
-pub use world::World;
-pub use world::grab::Hold;
-pub use world::probe;
-pub use world::step::Hit;
+pub use contact::Hit;
+pub use joint::{Joint, Preset};
+pub use shape::{Contour, Placed, Shape, Side};
+pub use solver::HeapDamping;
+pub use tuning::{HEAP_DAMPING, HEAP_GRIP, TOP_SPEED, TOP_SPIN};
+pub use world::{Hold, World, probe};
 
-/// No body goes faster, in pixels a tick, so that a run of bumpers can't reach infinity.
-pub const TOP_SPEED: f64 = 1e6;
-/// In radians a tick.
-pub const TOP_SPIN: f64 = 1e3;
-pub const MAX_PAIRS: usize = 5_000_000;
-
-/// Things nearer than this, in pixels, count as touching and get a contact ahead of time.
-const SPECULATIVE_DISTANCE: f64 = 0.5;
 /// The index of nothing.
 const NONE: u32 = u32::MAX;
 
-/// A step found more than [`MAX_PAIRS`] pairs, and moved nothing.
-#[derive(Debug)]
-pub struct TooManyPairs;
-
+/// Asks at once for the room that a list will need. Room costs no memory until it is written to, but a list that grows
+/// bit by bit leaves its old blocks behind.
 fn make_room<T>(list: &mut Vec<T>, count: usize) {
     list.reserve(count.saturating_sub(list.len()));
 }

@@ -102,7 +102,7 @@ impl Scene {
             (Field::Draggable, _) => Value::Bool(self.is_draggable(object)),
             (Field::Lifetime, _) => self.time_left(object),
             (Field::Points | Field::From | Field::To, Shape::Wall(_)) => self.wall_field(object, field),
-            (Field::Points, Shape::Polygon(hull)) => Value::Points(hull.points.clone()),
+            (Field::Points, Shape::Polygon(contour)) => Value::Points(contour.points.clone()),
             (Field::Radius, _) if object.kind == Kind::Ball => self.ball_radius(object),
             (Field::Width | Field::Height | Field::Scale | Field::Sky, Shape::Land(land)) => {
                 self.land_field(object, land, field)

@@ -53,11 +53,11 @@ impl Scene {
     pub fn shatter(&mut self, id: Id, count: usize) -> Result<Vec<Id>, String> {
         let Some(object) = self.object(id).cloned() else { return Ok(Vec::new()) };
         let body = self.body(&object).clone();
-        let Shape::Polygon(hull) = &body.shape else { return Ok(Vec::new()) };
+        let Shape::Polygon(contour) = &body.shape else { return Ok(Vec::new()) };
         if self.count() + count > super::MAX_OBJECTS + 1 {
             return Err("its pieces would take the scene past its limit of 500,000 objects".into());
         }
-        let pieces = shatter(&hull.points, count, &mut self.luck.shapes)
+        let pieces = shatter(&contour.points, count, &mut self.luck.shapes)
             .ok_or(format!("it is too small to break into {count} pieces"))?;
         let inherited = self.heritage(&object);
         let own_mass = self.given(&object, Field::Mass).and_then(Value::number);
@@ -66,7 +66,7 @@ impl Scene {
         let pose = Pose::new(body.pos, body.angle);
         let make = |corners: Vec<DVec2>| {
             let (centre, mut props) = (polygon::centre_of_mass(&corners), inherited.clone());
-            let velocity = body.vel + pose.turn(centre - hull.centre).perp() * body.spin;
+            let velocity = body.vel + pose.turn(centre - contour.centre).perp() * body.spin;
             props.set(Field::Points, Value::Points(corners.iter().map(|corner| corner - centre).collect()));
             props.set(Field::Pos, Value::Vec(pose.place(centre)));
             props.set(Field::Vel, Value::Vec(velocity.clamp_length_max(TOP_SPEED)));
@@ -75,7 +75,7 @@ impl Scene {
             props.set(
                 Field::Mass,
                 own_mass.map_or(Value::Nil, |mass| {
-                    Value::Num((mass * polygon::signed_area(&corners).abs() / hull.area).max(1e-6))
+                    Value::Num((mass * polygon::signed_area(&corners).abs() / contour.area).max(1e-6))
                 }),
             );
             props.set(
@@ -107,7 +107,7 @@ impl Scene {
         match (object.props.get(Field::ImageArea).and_then(Value::points), &self.body(object).shape) {
             (Some(corners), _) => Some(Bounds::around(corners.iter().copied())),
             (_, Shape::Circle(radius)) => Some(Bounds::of_circle(DVec2::ZERO, *radius)),
-            (_, Shape::Polygon(hull)) => Some(Bounds::around(hull.points.iter().copied())),
+            (_, Shape::Polygon(contour)) => Some(Bounds::around(contour.points.iter().copied())),
             _ => None,
         }
     }

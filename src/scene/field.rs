@@ -40,6 +40,7 @@ fields! {
     Scale "scale" Fit "fit" Threshold "threshold" Sky "sky" Mask "mask" Segments "segments"
     A "a" B "b" At "at" Motor "motor" Torque "torque" Limits "limits" Length "length" Stiffness "stiffness" Damping "damping"
     Title "title" Background "background" Reload "reload" Sleep "sleep" Wrap "wrap" Tick "tick" Zoom "zoom"
+    HeapGrip "heap_grip" HeapDamping "heap_damping"
     Bottom "bottom" Right "right" Left "left" Top "top"
     Alpha "alpha" Align "align" Behind "behind" Screen "screen"
     Volume "volume" Pitch "pitch" Pan "pan" Loop "loop" Frequency "frequency" Slide "slide" Ticks "ticks" Wave "wave"

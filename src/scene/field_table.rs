@@ -3,7 +3,7 @@
 use super::field::{Access, FURTHEST, Field, FieldDef, Type, Unset};
 use super::kinds::*;
 use crate::geometry::asteroid::MAX_SPLITS;
-use crate::physics::{TOP_SPEED, TOP_SPIN};
+use crate::physics::{HEAP_DAMPING, HEAP_GRIP, TOP_SPEED, TOP_SPIN};
 use Type::*;
 
 const ANY: Type = Number(-FURTHEST, FURTHEST);
@@ -63,6 +63,10 @@ pub static FIELDS: &[FieldDef] = table! {
     MaxSpeed, WORLD, CAP, Bool(false), Material, "A cap on speed, in pixels a tick.";
     ThrowSpeed, WORLD, Number(0.0, 100.0), Num(0.9), Material, "The share of the hand's speed that a throw has.";
     Draggable, WORLD, Bool, Bool(true), Material, "Whether the pointer can hold bodies.";
+    HeapGrip, WORLD, GRIP, Num(HEAP_GRIP), Material,
+        "The least grip between the bodies inside a heap, so that it comes to rest. It may be 0.";
+    HeapDamping, WORLD, Number(0.0, 1.0), Num(HEAP_DAMPING), Material,
+        "The share of its spin that a slowly rocking polygon in a heap loses each tick. It may be 0.";
     Sleep, WORLD, Bool, Bool(true), Material, "Whether bodies at rest may sleep.";
     Wrap, WORLD, Bool, Bool(false), Material,
         "A centre that leaves by an edge with no side enters by the opposite one.";

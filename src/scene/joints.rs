@@ -2,7 +2,7 @@
 
 use super::{Field, Id, Kind, Object, Props, Scene, Value, kinds};
 use crate::geometry::Pose;
-use crate::physics::{Body, Joint, Link};
+use crate::physics::{Body, Joint, Preset};
 use std::f64::consts::TAU;
 
 /// Of a spring with no stiffness given, in ticks.
@@ -90,23 +90,24 @@ impl Scene {
         let anchors =
             [vector(Field::AnchorA), vector(Field::B).or(vector(Field::AnchorB))].map(Option::unwrap_or_default);
         let number = |field| self.get(joint, field).number().unwrap_or_default();
-        let link = match joint.kind {
+        let preset = match joint.kind {
             Kind::Pin => {
                 let rest = props.number(Field::RestAngle).unwrap_or_default();
                 let limits = props
                     .get(Field::Limits)
                     .map(|limits| [0, 1].map(|end| rest + limits.items()[end].number().unwrap_or_default()));
-                Link::Pin { motor: props.number(Field::Motor), torque: number(Field::Torque), limits }
+                Preset::Pin { motor: props.number(Field::Motor), torque: number(Field::Torque), limits }
             }
-            Kind::Rod => Link::Rod { length: number(Field::Length) },
-            Kind::Rope => Link::Rope { length: number(Field::Length) },
-            _ => Link::Spring {
+            Kind::Rod => Preset::Rod { length: number(Field::Length) },
+            Kind::Rope => Preset::Rope { length: number(Field::Length) },
+            Kind::Spring => Preset::Spring {
                 length: number(Field::Length),
                 stiffness: number(Field::Stiffness),
                 damping: number(Field::Damping),
             },
+            kind => unreachable!("{} is not a joint", kind.title()),
         };
-        Joint::new(a.unwrap_or_default(), b, anchors, link)
+        Joint::new(a.unwrap_or_default(), b, anchors, preset)
     }
 
     pub(super) fn refresh_joint(&mut self, slot: u32) {
@@ -131,7 +132,7 @@ impl Scene {
             }
             _ => {
                 let anchor = joint.props.get(Field::AnchorA).and_then(Value::vector).unwrap_or_default();
-                let rim = members().next().map_or(0.0, |a| a.shape.reach()) + anchor.length();
+                let rim = members().next().map_or(0.0, |a| a.shape.bounding_radius()) + anchor.length();
                 Value::Num(free().map(|body| body.mass).sum::<f64>() * rim * MOTOR_PULL)
             }
         }

@@ -3,7 +3,7 @@
 use super::access::downward;
 use super::{Field, Kind, Look, MAX_BYTES, Object, Props, Scene, Value, kinds};
 use crate::geometry::{Bounds, asteroid, polygon};
-use crate::physics::{Body, Hull, Ignore, Material, Shape, TOP_SPEED};
+use crate::physics::{Body, Contour, Ignore, Material, Shape, TOP_SPEED};
 use crate::picture::Color;
 use glam::DVec2;
 use std::sync::Arc;
@@ -42,19 +42,19 @@ impl Scene {
     /// Builds the shape, and then all that depends on it.
     pub(super) fn rebuild(&mut self, slot: u32) -> Result<(), String> {
         let object = self.in_slot(slot);
-        let hull = |points: Arc<[DVec2]>, centred| Some(Shape::Polygon(Arc::new(Hull::polygon(points, centred))));
+        let contour = |points: Arc<[DVec2]>, centred| Some(Shape::Polygon(Arc::new(Contour::polygon(points, centred))));
         let shape = match object.kind {
             Kind::Ball => Some(Shape::Circle(self.ball_radius(object).number().unwrap_or_default())),
             Kind::Box => {
                 let half = DVec2::new(self.number(object, Field::Width), self.number(object, Field::Height)) / 2.0;
-                hull(Bounds { min: -half, max: half }.corners().into(), true)
+                contour(Bounds { min: -half, max: half }.corners().into(), true)
             }
             Kind::Asteroid => {
                 let [size, splits, roughness] =
                     [Field::Size, Field::Splits, Field::Roughness].map(|field| self.number(object, field));
-                hull(asteroid::build(size, splits as u32, roughness, self.asteroid_seed(object) as u64).into(), true)
+                contour(asteroid::build(size, splits as u32, roughness, self.asteroid_seed(object) as u64).into(), true)
             }
-            Kind::Polygon => hull(polygon_points(&object.props)?, false),
+            Kind::Polygon => contour(polygon_points(&object.props)?, false),
             Kind::Wall => Some(self.wall_shape(object)?),
             Kind::Land => Some(self.land_shape(slot)?),
             Kind::Side => {
@@ -65,7 +65,7 @@ impl Scene {
             _ => self.check_joint(object).map(|()| None)?,
         };
         let shape_bytes = match &shape {
-            Some(Shape::Polygon(hull) | Shape::Wall(hull)) => hull.outline.edges().len() * BYTES_A_CORNER,
+            Some(Shape::Polygon(contour) | Shape::Wall(contour)) => contour.outline.edges().len() * BYTES_A_CORNER,
             Some(Shape::Land(land)) => super::lands::bytes_for(land.bounds().size()),
             _ => 0,
         };
@@ -178,7 +178,7 @@ fn is_same(a: &Shape, b: &Shape) -> bool {
     match (a, b) {
         (Shape::Circle(a), Shape::Circle(b)) => a == b,
         (Shape::Polygon(a), Shape::Polygon(b)) | (Shape::Wall(a), Shape::Wall(b)) => {
-            (&a.points, a.radius, a.closed) == (&b.points, b.radius, b.closed)
+            (&a.points, a.padding, a.closed) == (&b.points, b.padding, b.closed)
         }
         _ => false,
     }

@@ -3,6 +3,7 @@
 use super::field::Access;
 use super::{Field, Kind, Props, Scene, Text, Value, kinds};
 use crate::files::text::readable;
+use crate::physics::HeapDamping;
 use crate::picture::Color;
 use glam::DVec2;
 
@@ -104,6 +105,9 @@ impl Scene {
                 self.objects().filter(|object| object.kind.is(kinds::BODIES)).map(|object| object.id.slot).collect();
             slots.into_iter().for_each(|slot| self.refresh_material(slot));
             self.physics.allow_sleep(self.setting(Kind::World, Field::Sleep).is_true());
+            let number = |field| self.setting(Kind::World, field).number().unwrap_or_default();
+            self.physics.heap_damping =
+                HeapDamping { grip: number(Field::HeapGrip), rocking: number(Field::HeapDamping) };
         }
         self.physics.wrap = self.setting(Kind::World, Field::Wrap).is_true().then(|| self.size());
     }

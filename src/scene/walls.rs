@@ -5,7 +5,7 @@
 
 use super::{Field, Id, Kind, Object, Props, Scene, Value};
 use crate::geometry::{Pose, polygon};
-use crate::physics::{Hull, Shape, Side};
+use crate::physics::{Contour, Shape, Side};
 use glam::DVec2;
 use std::sync::Arc;
 
@@ -40,7 +40,7 @@ impl Scene {
         if polygon::without_repeats(&local, closed).len() < 2 {
             return Err("a wall's points, or its from and to, must be at least 2 different points".into());
         }
-        Ok(Shape::Wall(Arc::new(Hull::wall(local, closed, self.number(wall, Field::Thickness)))))
+        Ok(Shape::Wall(Arc::new(Contour::wall(local, closed, self.number(wall, Field::Thickness)))))
     }
 
     /// In scene coordinates, where the wall is now.

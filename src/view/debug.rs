@@ -1,5 +1,6 @@
 //! The debug view: what physics sees, whatever the script has made it look like.
 
+use super::objects::draw_collider;
 use crate::frame::{Ink, Sketch};
 use crate::geometry::{Bounds, Pose, unit};
 use crate::physics::Shape;
@@ -35,10 +36,15 @@ pub fn debug_sketch(scene: &Scene) -> Sketch {
                 sketch.disc(body.pos, *radius, ink);
                 sketch.line(body.pos, body.pos + unit(body.angle) * radius, color, thin);
             }
-            Shape::Polygon(hull) | Shape::Wall(hull) => sketch.shape(hull.points.clone(), pose, hull.closed, ink),
+            Shape::Polygon(contour) | Shape::Wall(contour) => {
+                sketch.shape(contour.points.clone(), pose, contour.closed, ink)
+            }
             Shape::Land(land) => land.visit_edges(&visible.moved(-body.pos), |edge| {
                 sketch.line(body.pos + edge.from, body.pos + edge.to(), color, 1.5 * thin);
             }),
+            Shape::Compound(compound) => {
+                compound.placed(body.pose()).for_each(|collider| draw_collider(collider, ink, &mut sketch));
+            }
             Shape::Side(side) => {
                 let along = side.normal().perp() * 1e9;
                 sketch.line(body.pos - along, body.pos + along, color, 3.0 * thin);

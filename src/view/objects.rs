@@ -2,7 +2,7 @@
 
 use crate::frame::{Command, Image, Ink, Sketch};
 use crate::geometry::{Pose, unit};
-use crate::physics::{Body, Link, Shape};
+use crate::physics::{Body, Placed, Preset, Shape};
 use crate::picture::Color;
 use crate::scene::{Field, Kind, Object, Scene, Value, kinds};
 use glam::DVec2;
@@ -31,20 +31,31 @@ pub fn draw_object(scene: &Scene, object: &Object, sketch: &mut Sketch) {
                 mark_ball(body, *radius, ink, sketch);
             }
         }
-        Shape::Polygon(hull) => sketch.shape(hull.points.clone(), Pose::new(body.pos, body.angle), true, ink),
-        Shape::Wall(hull) => {
-            let ink = Ink::stroke(look.fill, (2.0 * hull.radius).max(1.0));
-            sketch.shape(hull.points.clone(), body.pose(), hull.closed, ink);
+        Shape::Polygon(contour) => sketch.shape(contour.points.clone(), Pose::new(body.pos, body.angle), true, ink),
+        Shape::Wall(contour) => {
+            let ink = Ink::stroke(look.fill, (2.0 * contour.padding).max(1.0));
+            sketch.shape(contour.points.clone(), body.pose(), contour.closed, ink);
         }
         Shape::Land(land) if scene.given(object, Field::Color) != Some(&Value::Bool(false)) => {
             sketch.commands.push(Command::Land { tiles: land.look().clone(), corner: body.pos, tint: look.fill });
         }
         Shape::Land(_) => {}
+        Shape::Compound(compound) => {
+            compound.placed(body.pose()).for_each(|collider| draw_collider(collider, ink, sketch))
+        }
         Shape::Side(side) => {
             // The line lies in the solid, so a side at the scene's edge doesn't show.
             let (middle, along) = (body.pos - side.normal() * SIDE_WIDTH / 2.0, side.normal().perp() * SIDE_REACH);
             sketch.line(middle - along, middle + along, look.fill, SIDE_WIDTH);
         }
+    }
+}
+
+pub(super) fn draw_collider(Placed { shape, pose }: Placed, ink: Ink, sketch: &mut Sketch) {
+    if let Shape::Polygon(contour) = shape {
+        sketch.shape(contour.points.clone(), Pose { pos: pose.place(-contour.centre), ..pose }, true, ink);
+    } else {
+        sketch.disc(pose.pos, shape.bounding_radius(), ink);
     }
 }
 
@@ -62,11 +73,11 @@ fn draw_pictured(scene: &Scene, object: &Object, ink: Ink, sketch: &mut Sketch) 
     let (body, picture) = (scene.body(object), scene.given(object, Field::Image).and_then(Value::picture));
     let (Some(picture), Some(area)) = (picture, scene.image_area(object)) else { return };
     let pose = Pose::new(body.pos, body.angle);
-    let outline = if let Shape::Polygon(hull) = &body.shape { Some(&hull.points) } else { None };
+    let outline = if let Shape::Polygon(contour) = &body.shape { Some(&contour.points) } else { None };
     let trace = |ink: Ink, sketch: &mut Sketch| match outline {
         _ if !ink.fill.is_visible() && !ink.has_stroke() => {}
         Some(points) => sketch.shape(points.clone(), pose, true, ink),
-        None => sketch.disc(body.pos, body.shape.reach(), ink),
+        None => sketch.disc(body.pos, body.shape.bounding_radius(), ink),
     };
     trace(Ink::fill(ink.fill), sketch);
     let clip = outline.filter(|_| object.kind != Kind::Box).cloned();
@@ -97,20 +108,20 @@ fn draw_joint(scene: &Scene, object: &Object, sketch: &mut Sketch) {
     let [a, b] = scene.physics.joint_ends(&joint);
     let (color, width) = (object.look.fill, f64::from(object.look.stroke_width));
     let along = |count: usize| (0..=count).map(move |step| (step, step as f64 / count as f64));
-    match joint.link {
-        Link::Pin { .. } => {
+    match joint.preset {
+        Preset::Pin { .. } => {
             let ink = Ink { fill: scene.background(), stroke: color, width: width as f32 };
             return sketch.disc(a, 1.5 + width, ink);
         }
-        Link::Rope { length } if length > a.distance(b) + 0.5 => {
+        Preset::Rope { length } if length > a.distance(b) + 0.5 => {
             // A parabola with this sag has about the rope's length.
             let span = a.distance(b);
             let sag = (0.375 * span * (length - span)).sqrt().max(0.5 * (length - span));
             let hanging = along(16).map(|(_, t)| a.lerp(b, t) + DVec2::Y * 4.0 * sag * t * (1.0 - t));
             sketch.path(hanging.collect::<Vec<_>>(), color, width);
         }
-        Link::Rod { .. } | Link::Rope { .. } => sketch.line(a, b, color, width),
-        Link::Spring { .. } => {
+        Preset::Rod { .. } | Preset::Rope { .. } => sketch.line(a, b, color, width),
+        Preset::Spring { .. } => {
             let across = (b - a).normalize_or_zero().perp() * (3.0 + 1.5 * width);
             let coil = along(SPRING_TURNS + 1).map(|(step, t)| {
                 let side = if step == 0 || step > SPRING_TURNS { 0.0 } else { [1.0, -1.0][step % 2] };
@@ -131,7 +142,7 @@ pub(super) fn draw_trails(scene: &Scene, sketch: &mut Sketch) {
             continue;
         }
         let color = [object.look.fill, object.look.stroke].into_iter().find(|color| color.is_visible());
-        let width = (0.5 * scene.body(object).shape.reach()).clamp(1.5, 4.0);
+        let width = (0.5 * scene.body(object).shape.bounding_radius()).clamp(1.5, 4.0);
         let stride = (trail.len() - 1).div_ceil(TRAIL_SHADES);
         for start in (0..trail.len() - 1).step_by(stride) {
             let end = (start + stride + 1).min(trail.len());

@@ -29,6 +29,21 @@ fn contacts() {
 }
 
 #[test]
+fn the_solver() {
+    run_group("solver", &[1]);
+}
+
+#[test]
+fn the_solver_at_other_sizes_masses_and_shapes() {
+    run_group("siblings", &[1]);
+}
+
+#[test]
+fn steady_scenes() {
+    run_group("steady", &[1]);
+}
+
+#[test]
 fn the_lua_api() {
     run_group("api", &[1]);
 }

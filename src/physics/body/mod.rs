@@ -1,8 +1,13 @@
-pub mod sim;
+//! Bodies as the scene sets them, and as a step sees them.
 
+pub mod ball_law;
+mod sim;
+
+pub use sim::{Activity, BodyKind, BodySim, Dirty, Owner, Support, Traits};
+
+use super::shape::{Placed, Shape};
+use super::tuning::{TOP_SPEED, TOP_SPIN};
 use crate::geometry::Pose;
-use crate::physics::shape::{Placed, Shape};
-use crate::physics::{TOP_SPEED, TOP_SPIN};
 use glam::DVec2;
 use std::ops::Deref;
 use std::sync::{Arc, LazyLock};
@@ -12,7 +17,7 @@ use std::sync::{Arc, LazyLock};
 pub struct Body {
     /// Where the script says that it is, which need not be its centre of mass.
     pub pos: DVec2,
-    /// Of the centre of mass.
+    /// The velocity of the centre of mass; see [`BodySim::velocity`].
     pub vel: DVec2,
     pub angle: f64,
     pub spin: f64,
@@ -109,9 +114,9 @@ impl std::ops::DerefMut for Body {
 }
 
 impl Body {
-    /// Whether it is a ball or a polygon, not a surface.
+    /// Whether it has an area, unlike a wall, a land or a side.
     pub fn is_solid_body(&self) -> bool {
-        matches!(self.shape, Shape::Circle(_) | Shape::Polygon(_))
+        !self.shape.is_surface()
     }
 
     /// The pose of the shape's origin. A circle is the same however it is turned.
@@ -150,12 +155,6 @@ impl Body {
             self.spin =
                 (self.spin + (at - self.pose().pos).perp_dot(change) / self.shape.inertia()).clamp(-TOP_SPIN, TOP_SPIN);
         }
-    }
-
-    /// The velocity after steps 2 to 4 of the ball's law.
-    #[inline]
-    pub fn flight_velocity(&self) -> DVec2 {
-        limited((self.vel + self.gravity) * self.air_friction, self.max_speed)
     }
 
     pub fn ignores(&self, other: &Body) -> bool {

@@ -1,309 +1,312 @@
-//! What a step knows about one body: its path through the tick, and its standing among the others.
+//! What a step knows about one body. The state is grouped by how long it lasts.
 
+use super::{Body, ball_law};
 use crate::geometry::{Bounds, Pose};
-use crate::physics::shape::{Placed, Shape};
-use crate::physics::{Body, NONE, TOP_SPEED};
+use crate::physics::collide::Sweep;
+use crate::physics::shape::Shape;
+use crate::physics::tuning::TOP_SPEED;
 use glam::{DVec2, DVec3, Vec2};
 
-/// Approaches slower than this many ticks of gravity don't bounce, so that things come to rest.
-pub const CALM_TICKS: f32 = 2.5;
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum BodyKind {
+    #[default]
+    Free,
+    /// It moves only by its own velocity.
+    Fixed,
+    /// The pointer moves it, and nothing but a fixed thing can stop it.
+    Held,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Activity {
+    /// The slot is vacant, or its body is not active.
+    #[default]
+    Absent,
+    Awake,
+    /// A fixed thing that stands still is asleep too.
+    Asleep,
+}
+
+/// The stage that has set a body's path.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Owner {
+    /// It follows the ball's law, and its impacts are resolved in order of time.
+    #[default]
+    Flight,
+    /// It has met something that a solver resolves in the next tick. Until then it is only kept from tunnelling.
+    Guard,
+    Direct,
+    Iterative,
+}
 
 bitflags::bitflags! {
+    /// These last until the body or its joints are edited.
     #[derive(Clone, Copy, Debug, Default)]
-    pub struct Flags: u32 {
-        /// It is in the list of awake bodies.
-        const AWAKE = 1;
-        const ASLEEP = 1 << 1;
-        /// Its slot has a new body, or none, so the contacts of the last tick are not its own.
-        const FRESH = 1 << 2;
-        /// The script changed it since the last step.
-        const EDITED = 1 << 3;
-        /// It was put where it is, so any overlap is no sign of force.
-        const PLACED = 1 << 4;
-        /// It bore on another free body at the end of the last tick.
-        const PILED = 1 << 5;
-        const JOINTED = 1 << 6;
-        const PINNED = 1 << 7;
-        /// It is pinned to a point.
-        const ANCHORED = 1 << 8;
-        /// The land round it was painted, so any overlap with land is no sign of force.
-        const PAINTED = 1 << 9;
-        /// It flew freely through the last tick.
-        const FLEW = 1 << 10;
-        /// It has hardly moved since its contacts were worked out.
-        const SETTLED = 1 << 11;
-        /// Its spin has lately changed direction.
-        const SWAYING = 1 << 12;
-
-        // The rest hold for one step, unless they are `MATERIAL`.
-        const FIXED = 1 << 13;
-        /// A moving surface has it caught against something, and goes on through it.
-        const CRUSHED = 1 << 14;
-        /// The pointer moves it, and nothing but a surface can stop it.
-        const HELD = 1 << 15;
-        const CIRCLE = 1 << 16;
-        const SENSOR = 1 << 17;
-        const IGNORES = 1 << 18;
-        /// Against the sides it follows step 6 of the ball's law.
-        const LAWFUL = 1 << 19;
-        const OWNS_BOUNCE = 1 << 20;
-        const OWNS_GRIP = 1 << 21;
-        /// Its path comes from the solver.
-        const DRIVEN = 1 << 22;
-        /// An impact has changed its path.
-        const DEFLECTED = 1 << 23;
-        /// It will count as piled on the next tick.
-        const LOADED = 1 << 24;
-        /// It was moved out of an overlap.
-        const PARTED = 1 << 25;
-        /// It lies deep in something that it is being lifted out of.
-        const BURIED = 1 << 26;
-        /// It touches something or hangs from a joint.
-        const SUPPORTED = 1 << 27;
-        const SIDE = 1 << 28;
+    pub struct Traits: u16 {
+        /// Its shape is a circle.
+        const ROUND = 1;
+        const SIDE = 1 << 1;
+        const SENSOR = 1 << 2;
+        /// It has an `ignore`.
+        const IGNORES = 1 << 3;
         /// It has a `max_speed`.
-        const CAPPED = 1 << 29;
-        /// The pointer has overridden its weight.
-        const STEERED = 1 << 30;
-        /// A contact did more than guide it along a still surface.
-        const ROUGHED = 1 << 31;
+        const CAPPED = 1 << 4;
+        const OWNS_BOUNCE = 1 << 5;
+        const OWNS_GRIP = 1 << 6;
+        const JOINTED = 1 << 7;
+        const COMPOUND = 1 << 8;
+    }
 
-        const FROM_JOINTS = Self::JOINTED.bits() | Self::PINNED.bits() | Self::ANCHORED.bits();
-        /// These follow from the body, and change only with it.
-        const MATERIAL = Self::FIXED.bits() | Self::CIRCLE.bits() | Self::SIDE.bits() | Self::SENSOR.bits()
-            | Self::IGNORES.bits() | Self::CAPPED.bits() | Self::OWNS_BOUNCE.bits() | Self::OWNS_GRIP.bits();
-        const LASTING = (1 << 13) - 1;
+    /// What has been done to a body since the last step. These last until the end of the next.
+    #[derive(Clone, Copy, Debug, Default)]
+    pub struct Dirty: u8 {
+        /// Its slot has a new body, or none, so the last tick's contacts are not its own.
+        const FRESH = 1;
+        const EDITED = 1 << 1;
+        /// It was put where it is, so an overlap is no sign of force.
+        const PLACED = 1 << 2;
+        /// The land round it was painted, so an overlap with land is no sign of force.
+        const PAINTED = 1 << 3;
     }
 }
 
-/// A straight, evenly turning motion. Times run from 0 to 1 through the tick.
+/// What a body's contacts came to. One tick writes it and the next reads it.
 #[derive(Clone, Copy, Debug, Default)]
-#[repr(C)]
-pub struct Sweep {
-    /// Where it would have been at time 0, had it always had this path.
-    pub centre: DVec2,
-    pub path: DVec2,
-    pub angle: f64,
-    pub turn: f64,
-    /// The unit vector of `angle`. For a circle it stays as it was.
-    pub rot: DVec2,
+pub struct Support {
+    /// The sum of the forces with which free bodies press on it, over its mass.
+    pub load: f32,
+    /// How many free bodies press on it.
+    pub neighbours: u8,
+    /// Whether something presses on it. If so, all its pairs are the solver's.
+    pub is_resting: bool,
+    pub is_touching: bool,
 }
 
-impl Sweep {
-    #[inline]
-    pub fn centre_at(&self, time: f64) -> DVec2 {
-        self.centre + self.path * time
-    }
-
-    #[inline]
-    pub fn at<'a>(&self, shape: &'a Shape, time: f64) -> Placed<'a> {
-        let pos = self.centre_at(time);
-        let pose = match self.turn * time == 0.0 || matches!(shape, Shape::Circle(_)) {
-            true => Pose { pos, rot: self.rot },
-            false => Pose::new(pos, self.angle + self.turn * time),
-        };
-        Placed { shape, pose }
-    }
-
-    pub fn velocity_at(&self, point: DVec2, time: f64) -> DVec2 {
-        self.path + (point - self.centre_at(time)).perp() * self.turn
-    }
-
-    /// How fast turning moves the shape's surface, at most.
-    #[inline]
-    pub fn swing(&self, shape: &Shape) -> f64 {
-        if matches!(shape, Shape::Circle(_)) { 0.0 } else { self.turn.abs() * shape.reach() }
-    }
-
-    /// Everything that the shape covers between two times.
-    #[inline]
-    pub fn bounds(&self, shape: &Shape, [time, end]: [f64; 2]) -> Bounds {
-        let (left, swing) = (end - time, self.swing(shape));
-        let now = match swing * left > 0.4 * shape.reach() {
-            true => Bounds::of_circle(self.centre_at(time), shape.reach()),
-            false => self.at(shape, time).bounds().grown(swing * left),
-        };
-        now.swept(self.path * left)
-    }
-}
-
-/// What a pair of balls needs comes first and together, so that it takes few cache lines.
+/// It takes three cache lines: what a contact needs, the sweep, and the rest.
 #[derive(Clone, Copy, Debug, Default)]
-#[repr(C)]
+#[repr(C, align(64))]
 pub struct BodySim {
-    pub flags: Flags,
-    /// Its index in the solver.
-    pub state: u32,
+    pub traits: Traits,
+    pub kind: BodyKind,
+    pub dirty: Dirty,
+    pub activity: Activity,
+    /// That of the last tick, until it is released.
+    pub owner: Owner,
+    /// Whether `velocity` is still changing by `pull`.
+    pub is_falling: bool,
+    /// How often the guard has stopped it in this tick.
+    pub stops: u8,
+    pub support: Support,
     pub inv_mass: f32,
     pub inv_inertia: f32,
     pub bounce: f32,
     pub grip: f32,
-    /// The fastest approach that doesn't bounce.
-    pub calm: f32,
-    /// Impacts that changed its path in this tick. It also dates the impacts that were foreseen for it.
-    pub impacts: u16,
-    /// Those of them that were with free bodies and lost energy.
-    pub jostles: u8,
-    /// Ticks for which it has been slow enough to sleep.
-    pub idle: u8,
-    /// The part of its path that this tick's gravity gave.
+    /// The length that tolerances go by.
+    pub size: f32,
+    /// The acceleration that the script has just given it, up to that of its gravity.
+    pub thrust: f32,
+    /// The acceleration of its gravity.
     pub pull: Vec2,
-    /// How far `parting` moved it in the last tick.
-    pub parted: Vec2,
-    pub reach: f64,
+    /// How far the last tick moved it out of overlaps.
+    pub shifted: Vec2,
+    /// The bounding radius. It is 0 for a land or a side.
+    pub radius: f64,
     pub sweep: Sweep,
-    /// What it leaves the tick with. This differs from the path where it was stopped on the way.
-    pub vel: DVec2,
+    /// The velocity at the middle of the tick. At time t it is `velocity + (t - ½) pull` if the body is falling, and
+    /// `velocity` if not. This differs from the sweep's path where the body was turned or stopped on the way.
+    pub velocity: DVec2,
     pub spin: f64,
-    /// The normal of what stands still behind it, if it has struck such a thing in this tick.
-    pub backing: Vec2,
-    /// Sleepers wake together with all that have the same number.
+    /// The share of `pull` that its predicted path has gained since the start of the tick.
+    pub lead: f32,
+    /// How far beyond its path it looks for neighbours, since its island may send it there.
+    pub lookout: f32,
+    /// The furthest that the iterative solver moved any point of it in the last tick. It is infinite if anything else did.
+    pub travel: f32,
+    /// Its number in order of creation. Work goes in this order, which no other body has a say in.
+    pub serial: u32,
+    /// Bodies that were solved together, or that fell asleep together, have the same number.
     pub island: u32,
-    /// How many balls it was found deep in.
-    pub clashes: u8,
-    /// Inertia that it has on loan while it is pinched; see `steadying`.
-    pub ballast: u8,
-    /// How far it has moved since its contacts were last worked out afresh; see `settling`.
-    pub crept: u16,
+    /// How often its path has been bent in this tick. A foreseen impact is void once this has changed.
+    pub bends: u16,
+    /// For how many ticks it has been slow enough to sleep.
+    pub idle: u8,
 }
 
 impl BodySim {
     #[inline]
-    pub fn is(&self, any_of: Flags) -> bool {
-        self.flags.intersects(any_of)
+    pub fn has(&self, any_of: Traits) -> bool {
+        self.traits.intersects(any_of)
     }
 
     #[inline]
     pub fn is_free(&self) -> bool {
-        !self.is(Flags::FIXED | Flags::HELD)
+        self.kind == BodyKind::Free
     }
 
-    /// Whether it is a land or a side, which no circle goes round.
     #[inline]
-    pub fn is_unbounded(&self) -> bool {
-        self.reach == 0.0
+    pub fn is_fixed(&self) -> bool {
+        self.kind == BodyKind::Fixed
     }
 
-    /// Starts fetching it into the cache. Pairs come in order of place, not of slot, so the processor can't guess.
+    #[inline]
+    pub fn is_awake(&self) -> bool {
+        self.activity == Activity::Awake
+    }
+
+    #[inline]
+    pub fn is_asleep(&self) -> bool {
+        self.activity == Activity::Asleep
+    }
+
+    /// Whether it is a ball to which the whole of the ball's law applies.
+    #[inline]
+    pub fn is_lawful(&self) -> bool {
+        self.has(Traits::ROUND) & !self.has(Traits::JOINTED) & (self.grip == 0.0) & self.is_free()
+    }
+
+    /// Whether all its pairs are the solver's, however fast they close.
+    #[inline]
+    pub fn is_constrained(&self) -> bool {
+        (self.support.is_resting | self.has(Traits::JOINTED)) & self.is_free()
+    }
+
+    #[inline]
+    pub fn is_in_heap(&self) -> bool {
+        self.support.is_resting & (self.owner == Owner::Iterative)
+    }
+
+    /// The tolerances of a pair go by this length.
+    #[inline]
+    pub fn size_with(&self, other: &Self) -> f32 {
+        if self.size < other.size { self.size } else { other.size }
+    }
+
+    /// The most speed that turning gives to its outline.
+    #[inline]
+    pub fn rim_speed(&self) -> f64 {
+        if self.has(Traits::ROUND) { 0.0 } else { self.sweep.turn.abs() * self.radius }
+    }
+
+    /// The predicted vx, vy and spin at the start of the tick.
+    #[inline]
+    pub fn start_motion(&self) -> DVec3 {
+        (self.sweep.path - (self.pull * self.lead).as_dvec2()).extend(self.sweep.turn)
+    }
+
+    /// By how much its velocity at `time` exceeds `velocity`.
+    #[inline]
+    pub fn gain_at(&self, time: f64) -> DVec2 {
+        if self.is_falling { self.pull.as_dvec2() * (time - 0.5) } else { DVec2::ZERO }
+    }
+
+    /// A box round all that it covers between two times. A ball's shape is not read, which spares a cache miss.
+    #[inline(always)]
+    pub fn swept_bounds(&self, shape: &Shape, [start, end]: [f64; 2]) -> Bounds {
+        match self.has(Traits::ROUND) {
+            true => Bounds::of_circle(self.sweep.centre_at(start), self.radius).swept(self.sweep.path * (end - start)),
+            false => self.sweep.bounds(shape, [start, end]),
+        }
+    }
+
+    /// Starts fetching it into the cache. Pairs don't come in order of slot, so the processor can't guess.
     #[inline(always)]
     pub fn prefetch(&self) {
         #[cfg(target_arch = "x86_64")]
-        for part in
-            [&raw const self.flags as *const i8, (&raw const self.reach).cast(), (&raw const self.sweep.rot).cast()]
-        {
+        for part in [(&raw const self.traits).cast::<i8>(), (&raw const self.sweep).cast()] {
             // SAFETY: every x86-64 processor has the instruction, and it neither reads nor faults.
             unsafe { std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(part) };
         }
     }
 
-    /// Whether others hold it in place, so that an impact can't simply send it on its way.
-    #[inline]
-    pub fn is_hemmed_in(&self) -> bool {
-        self.is(Flags::PILED | Flags::PINNED | Flags::LOADED | Flags::ASLEEP) && !self.is(Flags::FIXED)
-    }
-
-    /// Starts a tick in free flight.
+    /// Starts a tick with the path that the body would take if it met nothing.
     #[inline(always)]
-    pub fn launch(&mut self, body: &Body) {
-        if self.is(Flags::EDITED | Flags::STEERED) {
+    pub fn predict(&mut self, body: &Body) {
+        let is_edited = self.dirty.contains(Dirty::EDITED);
+        self.thrust = 0.0;
+        if is_edited {
             self.take_material(body);
+            if !self.dirty.contains(Dirty::FRESH) {
+                self.thrust = (body.vel.distance(self.velocity) as f32).min(self.pull.length());
+            }
         }
-        self.flags &= Flags::LASTING | Flags::MATERIAL;
-        self.flags.set(Flags::LAWFUL, self.is(Flags::CIRCLE) & (body.grip == 0.0) & !self.is(Flags::JOINTED));
-        (self.vel, self.spin) = (if body.fixed { body.vel } else { body.flight_velocity() }, body.spin);
+        self.velocity = if body.fixed { body.vel } else { ball_law::flight_velocity(body) };
+        // The law adds a whole tick's pull, which takes a falling body from one mid-tick velocity to the next. A body
+        // that a solver has held up starts falling only now, and has half of that by the middle of the tick.
+        let starts_falling = self.owner != Owner::Flight && !self.is_falling && !is_edited;
+        if starts_falling {
+            self.velocity -= self.pull.as_dvec2() / 2.0;
+        }
+        self.lead = if self.is_falling || starts_falling { 0.5 } else { 1.0 };
+        self.is_falling = !body.fixed;
+        self.spin = body.spin;
         let Pose { pos: centre, rot } = body.pose();
-        self.sweep = Sweep { centre, path: self.vel, angle: body.angle, turn: body.spin, rot };
-        (self.state, self.impacts, self.clashes, self.jostles, self.backing) = (NONE, 0, 0, 0, Vec2::ZERO);
+        self.sweep = Sweep { centre, path: self.velocity, angle: body.angle, turn: body.spin, rot };
+        (self.bends, self.stops) = (0, 0);
     }
 
     /// Works out what stays the same until the body is edited.
     fn take_material(&mut self, body: &Body) {
-        let is_circle = matches!(body.shape, Shape::Circle(_));
-        self.flags.set(Flags::FIXED, body.fixed);
-        self.flags.set(Flags::CIRCLE, is_circle);
-        self.flags.set(Flags::SIDE, matches!(body.shape, Shape::Side(_)));
-        self.flags.set(Flags::SENSOR, body.sensor);
-        self.flags.set(Flags::IGNORES, body.ignore.is_some());
-        self.flags.set(Flags::CAPPED, body.max_speed < TOP_SPEED);
-        self.flags.set(Flags::OWNS_BOUNCE, body.owns_bounce);
-        self.flags.set(Flags::OWNS_GRIP, body.owns_grip);
-        self.flags.remove(Flags::SWAYING);
-        (self.reach, self.ballast) = (body.shape.reach(), 0);
-        (self.bounce, self.grip) = (body.bounce as f32, body.grip as f32);
-        self.pull = if body.fixed { Vec2::ZERO } else { (body.gravity * body.air_friction).as_vec2() };
-        (self.inv_mass, self.inv_inertia, self.calm) = match body.fixed {
-            true => (0.0, 0.0, 0.0),
-            false => {
-                let mass = body.mass as f32;
-                (
-                    1.0 / mass,
-                    if body.upright { 0.0 } else { 1.0 / (mass * body.shape.inertia() as f32) },
-                    CALM_TICKS * body.gravity.as_vec2().length(),
-                )
-            }
-        };
+        self.kind = if body.fixed { BodyKind::Fixed } else { BodyKind::Free };
+        self.traits.set(Traits::ROUND, matches!(body.shape, Shape::Circle(_)));
+        self.traits.set(Traits::SIDE, matches!(body.shape, Shape::Side(_)));
+        self.traits.set(Traits::COMPOUND, matches!(body.shape, Shape::Compound(_)));
+        self.traits.set(Traits::SENSOR, body.sensor);
+        self.traits.set(Traits::IGNORES, body.ignore.is_some());
+        self.traits.set(Traits::CAPPED, body.max_speed < TOP_SPEED);
+        self.traits.set(Traits::OWNS_BOUNCE, body.owns_bounce);
+        self.traits.set(Traits::OWNS_GRIP, body.owns_grip);
+        self.serial = body.serial as u32;
+        self.radius = body.shape.bounding_radius();
+        self.size = body.shape.size() as f32;
+        self.bounce = body.bounce as f32;
+        self.grip = body.grip as f32;
+        self.travel = f32::INFINITY;
+        if body.fixed {
+            (self.pull, self.inv_mass, self.inv_inertia) = (Vec2::ZERO, 0.0, 0.0);
+        } else {
+            self.pull = (body.gravity * body.air_friction).as_vec2();
+            self.inv_mass = (1.0 / body.mass) as f32;
+            self.inv_inertia = if body.upright { 0.0 } else { (1.0 / (body.mass * body.shape.inertia())) as f32 };
+        }
     }
 
-    /// Its true vx, vy and spin at `time`, less those that it leaves the tick with. Bouncing the true ones keeps energy.
+    /// Forgets what the last tick's solver did, now that the stages that read it are over. It is in flight unless a solver
+    /// of this tick, in the job `island`, says otherwise.
     #[inline]
-    pub fn lag(&self, time: f64) -> DVec3 {
-        let pull = self.pull.as_dvec2();
-        if !self.is_free() || self.is(Flags::ASLEEP) {
-            DVec3::ZERO
-        } else if self.is(Flags::DRIVEN) {
-            // The solver's velocity is that of the end of the tick, and its path that of the middle. A difference of
-            // more than gravity could make comes from a blow, and is no even acceleration.
-            let (gain, spin) = ((self.vel - self.sweep.path) * 2.0, (self.spin - self.sweep.turn) * 2.0);
-            let is_even = gain.length().max(spin.abs() * self.reach / 2.0) < pull.length();
-            if is_even { gain.extend(spin) * (time - 1.0) } else { DVec3::ZERO }
-        } else {
-            // The law's positions lie on a parabola, and its velocity is that of the middle of the tick.
-            (pull * (time - 0.5)).extend(0.0)
-        }
+    pub fn release(&mut self, island: u32) {
+        self.owner = Owner::Flight;
+        self.support = Support::default();
+        self.shifted = Vec2::ZERO;
+        self.lookout = 0.0;
+        self.travel = f32::INFINITY;
+        self.island = island;
     }
 
     /// Gives it a new path and turn from `time` on.
     #[inline]
     pub fn bend(&mut self, time: f64, path: DVec2, turn: f64) {
+        let is_turned = turn != self.sweep.turn && !self.has(Traits::ROUND);
         let sweep = &mut self.sweep;
-        (sweep.centre, sweep.path) = (sweep.centre - (path - sweep.path) * time, path);
-        (sweep.angle, sweep.turn) = (sweep.angle - (turn - sweep.turn) * time, turn);
-        if !self.flags.contains(Flags::CIRCLE) {
+        sweep.centre -= (path - sweep.path) * time;
+        sweep.angle -= (turn - sweep.turn) * time;
+        (sweep.path, sweep.turn) = (path, turn);
+        if is_turned {
             sweep.rot = Pose::new(sweep.centre, sweep.angle).rot;
         }
+        self.bends = self.bends.wrapping_add(1);
     }
 
-    /// Stays where the body is, as a sleeper does.
+    /// Puts it to sleep where the body is.
     pub fn park(&mut self, body: &Body) {
         self.take_material(body);
-        self.launch(body);
-        self.flags.remove(Flags::SETTLED);
-        (self.vel, self.spin, self.sweep.path, self.sweep.turn) = (DVec2::ZERO, 0.0, DVec2::ZERO, 0.0);
+        let Pose { pos: centre, rot } = body.pose();
+        self.sweep = Sweep { centre, angle: body.angle, rot, ..Sweep::default() };
+        (self.velocity, self.spin) = (DVec2::ZERO, 0.0);
+        (self.bends, self.stops) = (0, 0);
+        self.activity = Activity::Asleep;
+        self.is_falling = false;
+        self.thrust = 0.0;
+        self.lookout = 0.0;
+        self.travel = if body.fixed { 0.0 } else { f32::INFINITY };
     }
-}
-
-/// A fixed thing's own value wins, and with none it takes the other's. Between free bodies the mean counts.
-#[inline]
-fn mix(a: &BodySim, b: &BodySim, owns: Flags, value: impl Fn(&BodySim) -> f32) -> f32 {
-    match b.is(Flags::FIXED) {
-        true => value(if b.is(owns) { b } else { a }),
-        false => (value(a) + value(b)) / 2.0,
-    }
-}
-
-/// Of a pair in the order that `World::ordered` gives.
-#[inline]
-pub fn bounce(a: &BodySim, b: &BodySim) -> f32 {
-    mix(a, b, Flags::OWNS_BOUNCE, |mover| mover.bounce)
-}
-
-#[inline]
-pub fn grip(a: &BodySim, b: &BodySim) -> f32 {
-    mix(a, b, Flags::OWNS_GRIP, |mover| mover.grip)
-}
-
-/// The fastest approach of a pair that is left to the solver. With no bounce to get right, that can be more.
-#[inline]
-pub fn calm(a: &BodySim, b: &BodySim) -> f64 {
-    f64::from(a.calm.max(b.calm).max(if bounce(a, b) == 0.0 { 1.0 } else { 0.0 }))
 }

@@ -3,12 +3,14 @@
 //! The plane is cut into level strips about two boxes high. A box is listed in each strip that it crosses, and each
 //! strip is sorted along x, so a box is compared only with those beside it. A boulder among sand just takes more strips.
 
+use super::TooManyPairs;
 use crate::geometry::Bounds;
-use crate::physics::{MAX_PAIRS, NONE, TooManyPairs, make_room};
+use crate::physics::tuning::MAX_PAIRS;
+use crate::physics::{NONE, make_room};
 
 /// A box that crosses more strips than this is kept apart, and compared with everything near it.
 const MOST_STRIPS: i64 = 255;
-/// SweepAndPrune this many apart share a list, so the world needs no edge. It is over twice `MOST_STRIPS`.
+/// Strips this many apart share a list, so the world needs no edge. It is over twice `MOST_STRIPS`.
 const LISTS: usize = 2048;
 /// The width of a cell for late boxes, in strip heights.
 const LATE_CELL: f32 = 1.5;
@@ -24,7 +26,7 @@ pub struct Entry {
     right: f32,
     top: f32,
     bottom: f32,
-    id: u32,
+    pub id: u32,
 }
 
 impl Entry {
@@ -242,7 +244,7 @@ fn strip_height(boxes: &[Entry]) -> f32 {
     let mut heights: Vec<_> =
         boxes.iter().step_by(boxes.len() / 128 + 1).map(|entry| entry.bottom - entry.top).collect();
     heights.sort_unstable_by(f32::total_cmp);
-    let median = heights.get(heights.len() / 2).map_or(1.0, |median| median.clamp(0.5, 1e9));
+    let median = heights.get(heights.len() / 2).map_or(1.0, |median| median.clamp(1e-6, 1e9));
     let mean = heights.iter().map(|height| height.min(256.0 * median)).sum::<f32>() / heights.len().max(1) as f32;
     (2.0 * median).max(mean / 2.0)
 }

@@ -1,3 +1,19 @@
-pub mod outline;
-pub mod overlap;
-pub mod time_of_impact;
+//! Pure geometry of two shapes: where they touch, whether they overlap, and when they first meet.
+
+mod cast;
+mod convex;
+mod depenetrate;
+mod manifold;
+mod outline;
+mod overlap;
+mod seams;
+mod sweep;
+mod time_of_impact;
+
+pub use cast::Cast;
+pub use depenetrate::{way_out_for_ball, way_out_for_polygon};
+pub use manifold::{ContactPoint, Face, Feature, Query, manifold};
+pub use overlap::overlap;
+pub use seams::Cover;
+pub use sweep::{Sweep, SweptShape};
+pub use time_of_impact::{ball_impact, time_of_impact};

@@ -1,245 +1,261 @@
-//! Follows the paths through the tick and bounces each strike at its own moment, earliest first.
+//! The queue of foreseen meetings.
 
+use super::Course;
+use super::guard::{self, gives_way};
+use super::impact::{self, Impacts};
 use crate::geometry::Bounds;
-use crate::physics::body::sim::{self, BodySim, Flags};
-use crate::physics::broad::sweep_and_prune::{Entry, SweepAndPrune};
-use crate::physics::collide::outline::touches;
-use crate::physics::collide::overlap::overlap;
-use crate::physics::collide::time_of_impact::{SweptShape, ball_strike, time_of_impact, within_reach};
-use crate::physics::contact::{Contact, Marks, Sorting};
-use crate::physics::continuous::response::{MOST_BOUNCES, bounce, bounce_by_law, gives_way};
-use crate::physics::shape::{ContactPoint, Shape};
-use crate::physics::{Hit, MAX_PAIRS, NONE, SPECULATIVE_DISTANCE, World};
-use glam::DVec2;
+use crate::physics::NONE;
+use crate::physics::body::{BodyKind, BodySim, Owner, Traits, ball_law};
+use crate::physics::broad::{Entry, ordered};
+use crate::physics::collide::{ContactPoint, SweptShape, ball_impact, overlap, time_of_impact};
+use crate::physics::contact::{Hit, PairState};
+use crate::physics::shape::Shape;
+use crate::physics::tuning::{GUARD_DEPTH, IMPACT_BUDGET, MARGIN, MAX_PAIRS};
+use glam::{DVec2, Vec2};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 #[derive(Clone, Copy)]
-struct Impact {
+struct Meeting {
     pair: [u32; 2],
-    /// Each body's count of impacts when this was foreseen. If either has grown, it will not happen.
-    dates: [u16; 2],
-    touch: ContactPoint,
+    /// Each body's count of bends when this was foreseen. If either has changed, it will not happen.
+    bends: [u16; 2],
+    contact: ContactPoint,
 }
 
 #[derive(Default)]
-pub struct Impacts {
-    /// The bits of each time, which sort as it does, and an index into `foreseen`.
-    queue: BinaryHeap<Reverse<(u64, u32)>>,
-    foreseen: Vec<Impact>,
-    touches: Vec<ContactPoint>,
+pub struct Continuous {
+    /// The bits of each time, which sort as it does; the pair's serials, which break ties; and an index into `foreseen`.
+    queue: BinaryHeap<Reverse<(u128, u32)>>,
+    foreseen: Vec<Meeting>,
+    impacts: Impacts,
+    found: Vec<ContactPoint>,
     nearby: Vec<u32>,
-    /// Bodies whose paths the last strike bent by way of joints.
-    jolted: Vec<u32>,
-}
-
-/// What the pass works on, besides the world.
-pub struct Stage<'a> {
-    pub strips: &'a mut SweepAndPrune,
-    /// The box of each awake body as `strips` has it, in the order of `World::awake`.
-    pub boxes: &'a [Entry],
-    pub sorting: &'a Sorting,
     /// What is inside this touches no side.
-    pub room: Bounds,
-    /// Whether the solver had anything to do.
-    pub is_solved: bool,
-    pub hits: &'a mut Vec<Hit>,
+    room: Option<Bounds>,
 }
 
-impl Impacts {
-    pub fn run(&mut self, world: &mut World, stage: &mut Stage) {
+/// Whether a body's velocity is the continuous stage's to change.
+#[inline]
+fn is_in_flight(sim: &BodySim) -> bool {
+    let is_supported = if sim.is_asleep() { sim.is_constrained() } else { sim.owner != Owner::Flight };
+    !sim.is_free() || (!is_supported && sim.bends < IMPACT_BUDGET)
+}
+
+#[inline]
+fn is_impact(a: &BodySim, b: &BodySim) -> bool {
+    is_in_flight(a) && is_in_flight(b) && (a.is_free() || b.is_free())
+}
+
+#[inline]
+fn is_by_law(a: &BodySim, b: &BodySim) -> bool {
+    ball_law::governs(a, b) && matches!(a.owner, Owner::Flight | Owner::Guard)
+}
+
+/// Whether the two are balls that surely don't meet within the span. Most pairs in flight don't, and this tells so with
+/// one branch.
+#[inline(always)]
+fn are_balls_that_miss(a: &BodySim, b: &BodySim, [start, end]: [f64; 2]) -> bool {
+    let are_plain = (a.traits & b.traits).contains(Traits::ROUND)
+        & !(a.traits | b.traits).contains(Traits::SENSOR)
+        & a.is_free()
+        & b.is_free();
+    let offset = a.sweep.centre_at(start) - b.sweep.centre_at(start);
+    let drift = (a.sweep.path - b.sweep.path) * (end - start);
+    let (toward, speed_squared) = (-offset.dot(drift), drift.length_squared());
+    let radius_squared = 1.000_001 * (a.radius + b.radius).powi(2);
+    let passes_wide = offset.perp_dot(drift).powi(2) > radius_squared * speed_squared;
+    let falls_short = (toward > speed_squared) & ((offset + drift).length_squared() > radius_squared);
+    are_plain & ((toward < 0.0) | passes_wide | falls_short)
+}
+
+impl Continuous {
+    pub fn run(&mut self, course: &mut Course) {
         self.foreseen.clear();
-        for (index, &(a, b)) in stage.sorting.swept.iter().enumerate() {
-            world.prefetch(&stage.sorting.swept, index);
-            if !world.are_balls_that_miss(a, b, [0.0, 1.0]) {
-                self.foresee(world, stage, a, b, [0.0, 1.0]);
+        self.room = Some(course.space.room());
+        let swept = &course.unresolved.swept;
+        for (index, &(a, b)) in swept.iter().enumerate() {
+            if let Some(&(a, b)) = swept.get(index + 8) {
+                course.sims[a as usize].prefetch();
+                course.sims[b as usize].prefetch();
+            }
+            if !are_balls_that_miss(&course.sims[a as usize], &course.sims[b as usize], [0.0, 1.0]) {
+                self.foresee(course, a, b, [0.0, 1.0]);
             }
         }
-        // With no contacts and no joints, every path is still the one that its box was made for.
-        for (index, listed) in if stage.is_solved { stage.boxes } else { &[] }.iter().enumerate() {
-            let slot = world.awake[index];
-            let mover = &world.sims[slot as usize];
-            let turning = if mover.is(Flags::CIRCLE) { 0.0 } else { mover.sweep.turn.abs() * mover.reach };
+        for listed in course.solved {
+            let sim = &course.sims[listed.id as usize];
             // The box has room for this much on every side.
-            let has_strayed = mover.is(Flags::DRIVEN | Flags::PARTED)
-                && mover.sweep.path.abs().max_element() + turning > SPECULATIVE_DISTANCE / 2.0;
-            if has_strayed && !listed.encloses(&Entry::new(&world.swept_bounds(slot, [0.0, 1.0]), slot)) {
-                self.look_ahead(world, stage, slot, NONE, 0.0);
+            let may_stray = sim.owner != Owner::Flight
+                && sim.sweep.path.abs().max_element() + sim.rim_speed() > MARGIN * f64::from(sim.size);
+            if may_stray
+                && !listed.encloses(&Entry::new(&sim.swept_bounds(&course.space.body(listed.id).shape, [0.0, 1.0]), 0))
+            {
+                self.look_ahead(course, listed.id, NONE, 0.0);
             }
         }
-        while let Some(Reverse((time, index))) = self.queue.pop() {
-            let (time, impact) = (f64::from_bits(time), self.foreseen[index as usize]);
+        while let Some(Reverse((key, index))) = self.queue.pop() {
+            let (time, meeting) = (f64::from_bits((key >> 64) as u64), self.foreseen[index as usize]);
             if let Some(Reverse((_, next))) = self.queue.peek() {
-                self.foreseen[*next as usize].pair.iter().for_each(|slot| world.sims[*slot as usize].prefetch());
+                self.foreseen[*next as usize].pair.iter().for_each(|slot| course.sims[*slot as usize].prefetch());
             }
-            let dates = |world: &World| impact.pair.map(|slot| world.sims[slot as usize].impacts);
-            if dates(world) != impact.dates {
+            let bends = |course: &Course| meeting.pair.map(|slot| course.sims[slot as usize].bends);
+            if bends(course) != meeting.bends {
                 continue;
             }
-            self.happen(world, stage, &impact, time);
-            let now = dates(world);
-            for (side, other) in [(0, 1), (1, 0)].into_iter().filter(|(side, _)| now[*side] != impact.dates[*side]) {
-                let is_carried = now[side] > 2 * MOST_BOUNCES && now[other] == impact.dates[other];
-                // Two balls that have just parted can't meet again on their new paths.
-                let are_balls = impact.pair.iter().all(|slot| world.sims[*slot as usize].is(Flags::CIRCLE));
-                let except = if is_carried || are_balls { impact.pair[other] } else { NONE };
-                self.look_ahead(world, stage, impact.pair[side], except, time);
-            }
-            while let Some(slot) = self.jolted.pop() {
-                self.look_ahead(world, stage, slot, NONE, time);
+            self.meet(course, &meeting, time);
+            // Two balls that have just parted can't meet again on their new paths.
+            let are_balls = meeting.pair.iter().all(|slot| course.sims[*slot as usize].has(Traits::ROUND));
+            for (side, now) in bends(course).into_iter().enumerate() {
+                if now != meeting.bends[side] {
+                    self.look_ahead(
+                        course,
+                        meeting.pair[side],
+                        if are_balls { meeting.pair[1 - side] } else { NONE },
+                        time,
+                    );
+                }
             }
         }
     }
 
-    /// Foresees the strikes of a body whose path has changed, with all but `except`.
-    fn look_ahead(&mut self, world: &mut World, stage: &mut Stage, slot: u32, except: u32, time: f64) {
-        let mut nearby = std::mem::take(&mut self.nearby);
+    /// Foresees the meetings of a body whose path has changed, with all but `except`.
+    fn look_ahead(&mut self, course: &mut Course, slot: u32, except: u32, time: f64) {
+        let (space, mut nearby) = (course.space, std::mem::take(&mut self.nearby));
+        let shape = &space.body(slot).shape;
         let mut span = [time, 1.0];
-        let mut bounds = world.swept_bounds(slot, span);
+        let mut bounds = course.sims[slot as usize].swept_bounds(shape, span);
         nearby.clear();
-        if !stage.room.encloses(&bounds) {
-            world.visit_sides(&bounds, |other| nearby.push(other));
+        if !self.room.is_some_and(|room| room.encloses(&bounds)) {
+            space.visit_sides(&bounds, |other| nearby.push(other));
         }
-        world.visit_fixed(&bounds, |other| nearby.push(other));
+        space.visit_fixed(&bounds, |other| nearby.push(other));
         // The path ends at the first surface on it, which spares a very fast body from meeting everything beyond.
-        for &other in nearby.iter() {
-            if other != except && !world.pass_through(slot, other) {
-                span[1] = self.foresee(world, stage, slot, other, span).unwrap_or(span[1]);
+        let mut end = 1.0f64;
+        for &other in &nearby {
+            if other != except && !space.pass_through(course.sims, slot, other) {
+                end = self.foresee(course, slot, other, span).map_or(end, |time| time.min(end));
             }
         }
-        if span[1] < 1.0 {
-            bounds = world.swept_bounds(slot, span);
+        if end < 1.0 {
+            span[1] = end;
+            bounds = course.sims[slot as usize].swept_bounds(shape, span);
         }
         nearby.clear();
-        stage.strips.visit(&Entry::new(&bounds, slot), |other| {
-            world.sims[other as usize].prefetch();
+        course.index.visit(&Entry::new(&bounds, slot), |other| {
+            course.sims[other as usize].prefetch();
             nearby.push(other);
         });
-        stage.strips.add(Entry::new(&bounds, slot));
-        world.sleepers.free.visit(&bounds, |other| nearby.push(other));
+        course.index.add(Entry::new(&bounds, slot));
+        space.still.free.visit(&bounds, |other| nearby.push(other));
         nearby.sort_unstable();
         nearby.dedup();
-        for &other in &nearby {
-            if other != slot
-                && other != except
-                && !world.are_balls_that_miss(slot, other, span)
-                && !world.pass_through(slot, other)
+        for &other in nearby.iter().filter(|other| **other != slot && **other != except) {
+            let sims = &*course.sims;
+            if !are_balls_that_miss(&sims[slot as usize], &sims[other as usize], span)
+                && !space.pass_through(sims, slot, other)
             {
-                let (a, b) = world.ordered(slot, other);
-                self.foresee(world, stage, a, b, span);
+                let (a, b) = ordered(sims, slot, other);
+                self.foresee(course, a, b, span);
             }
         }
         self.nearby = nearby;
     }
 
-    /// Queues the pair's first strike within the span. Gives its time, unless they only sense each other.
+    /// Queues the pair's first meeting within the span. Gives its time, unless they only sense each other.
     #[inline]
-    fn foresee(&mut self, world: &mut World, stage: &mut Stage, a: u32, b: u32, span: [f64; 2]) -> Option<f64> {
-        let (first, second, time) = (&world.sims[a as usize], &world.sims[b as usize], span[0]);
-        let either = first.flags | second.flags;
-        let is_carried = first.is(Flags::HELD) && second.is(Flags::FIXED);
-        let senses = world.only_senses(a, b);
-        if (senses || is_carried) && time == 0.0 {
-            let (here, there) = (world.flight(a).at(0.0), world.flight(b).at(0.0));
-            if overlap(here, there, if senses { 0.0 } else { SPECULATIVE_DISTANCE }) {
-                let normal = there.nearest(here.pose.pos, f64::INFINITY).map_or(DVec2::NEG_Y, |touch| touch.normal);
-                let point = here
-                    .nearest(here.pose.pos - normal * first.reach, f64::INFINITY)
-                    .map_or(here.pose.pos, |touch| touch.point);
-                let speed = (second.sweep.path - first.sweep.path).dot(normal).max(0.0);
-                let hit = Hit { a, b, point, normal, speed, impulse: 0.0, time };
-                record(world, stage, hit, Marks::SENSED | Marks::TOUCHING);
-                if senses {
-                    return None;
-                }
-            }
-        }
-        let (first, second) = (&world.sims[a as usize], &world.sims[b as usize]);
-        let is_settled = match senses {
-            true => false,
-            // The drag has already gone round what stands still.
-            false if is_carried => !first.is(Flags::DEFLECTED) && second.is(Flags::ASLEEP),
-            // Two that are both being moved out of a heap would only get in each other's way.
-            false if (first.flags & second.flags).contains(Flags::PARTED) => true,
-            false => !(gives_way(first, second) || gives_way(second, first)),
-        };
-        if is_settled
-            || (first.is(Flags::BURIED) && stage.sorting.buried.binary_search(&(a, b)).is_ok())
-            || self.foreseen.len() > MAX_PAIRS && !second.is(Flags::FIXED)
-        {
+    fn foresee(&mut self, course: &mut Course, a: u32, b: u32, span: [f64; 2]) -> Option<f64> {
+        let space = course.space;
+        let senses = space.only_senses(course.sims, a, b);
+        let is_carried = course.sims[a as usize].kind == BodyKind::Held && course.sims[b as usize].is_fixed();
+        if (senses || is_carried) && span[0] == 0.0 && sense_overlap(course, a, b, !senses) && senses {
             return None;
         }
-        let in_solver = |mover: &BodySim| mover.is_free() && mover.is(Flags::DRIVEN | Flags::PARTED);
-        let is_solved = (in_solver(first) || in_solver(second)) && !either.contains(Flags::DEFLECTED) && !senses;
-        let calm = if is_solved { sim::calm(first, second).max(1e-3) } else { 0.0 };
-        let (time, touch) = if (first.flags & second.flags).contains(Flags::CIRCLE) {
-            // Their shapes are told by the sims, which spares fetching the bodies.
-            let shapes = [first, second].map(|mover| Shape::Circle(mover.reach));
-            let [a, b] = [(&shapes[0], &first.sweep), (&shapes[1], &second.sweep)]
-                .map(|(shape, sweep)| SweptShape { shape, sweep });
-            ball_strike(a, b, span, calm)
+        let (first, second) = (&course.sims[a as usize], &course.sims[b as usize]);
+        let size = f64::from(first.size_with(second));
+        let depth = if senses || is_by_law(first, second) || is_impact(first, second) {
+            0.0
+        } else if needs_guard(first, second) && course.unresolved.buried.binary_search(&(a, b)).is_err() {
+            GUARD_DEPTH * size
         } else {
-            if !second.is_unbounded() {
-                within_reach(&first.sweep, &second.sweep, first.reach + second.reach, span)?;
-            }
-            time_of_impact(world.flight(a), world.flight(b), span, calm, &mut self.touches)
+            return None;
+        };
+        if self.foreseen.len() > MAX_PAIRS && !second.is_fixed() {
+            return None;
+        }
+        let (time, contact) = if (first.traits & second.traits).contains(Traits::ROUND) {
+            // Their shapes are told by the sims, which spares fetching the bodies.
+            let shapes = [first, second].map(|sim| Shape::Circle(sim.radius));
+            let swept = |shape, sweep| SweptShape { shape, sweep };
+            ball_impact(swept(&shapes[0], &first.sweep), swept(&shapes[1], &second.sweep), span, depth)
+        } else {
+            let (own, other) = (space.swept(course.sims, a), space.swept(course.sims, b));
+            space.with_cover(course.sims, a, b, |cover| {
+                time_of_impact(own, other, span, depth, cover.filter(|_| !senses), &mut self.found)
+            })
         }?;
-        self.queue.push(Reverse((time.abs().to_bits(), self.foreseen.len() as u32)));
-        self.foreseen.push(Impact { pair: [a, b], dates: [first.impacts, second.impacts], touch });
+        let key = u128::from(time.abs().to_bits()) << 64 | u128::from(first.serial) << 32 | u128::from(second.serial);
+        self.queue.push(Reverse((key, self.foreseen.len() as u32)));
+        self.foreseen.push(Meeting { pair: [a, b], bends: [first.bends, second.bends], contact });
         (!senses).then_some(time)
     }
 
-    fn happen(&mut self, world: &mut World, stage: &mut Stage, impact: &Impact, time: f64) {
-        let ([a, b], touch) = (impact.pair, impact.touch);
-        let (first, second) = (&world.sims[a as usize], &world.sims[b as usize]);
-        let mut hit = Hit { a, b, point: touch.point, normal: touch.normal, speed: 0.0, impulse: 0.0, time };
-        if world.only_senses(a, b) {
-            hit.speed = (second.sweep.velocity_at(touch.point, time) - first.sweep.velocity_at(touch.point, time))
-                .dot(touch.normal);
-            return record(world, stage, hit, Marks::SENSED | Marks::TOUCHING);
+    fn meet(&mut self, course: &mut Course, meeting: &Meeting, time: f64) {
+        let ([a, b], contact) = (meeting.pair, meeting.contact);
+        let (first, second) = (&course.sims[a as usize], &course.sims[b as usize]);
+        let mut hit = Hit { a, b, point: contact.point, normal: contact.normal, speed: 0.0, impulse: 0.0, time };
+        if course.space.only_senses(course.sims, a, b) {
+            hit.speed =
+                (second.sweep.velocity_at(hit.point, time) - first.sweep.velocity_at(hit.point, time)).dot(hit.normal);
+            return course.record(hit, PairState::Sensing);
         }
-        let rebounds = match second.is(Flags::SIDE).then(|| &world.body(b).shape) {
-            Some(&Shape::Side(side)) if first.is(Flags::LAWFUL) && first.is_free() && !second.is(Flags::OWNS_GRIP) => {
-                bounce_by_law(world, side, &mut hit)
+        for (slot, sim) in [(a, first), (b, second)] {
+            course.struck.extend((sim.is_asleep() && sim.is_free()).then_some(slot));
+        }
+        let is_simple = |sim: &BodySim| sim.has(Traits::ROUND) || !(sim.is_free() || sim.has(Traits::COMPOUND));
+        if is_by_law(first, second) {
+            impact::bounce_by_law(course, hit);
+        } else if !is_impact(first, second) {
+            let gives = gives_way(first, second) || gives_way(second, first);
+            if let Some(pair) = course.sims.get_disjoint_mut([a as usize, b as usize]).ok().filter(|_| gives) {
+                guard::keep_apart(pair, &contact, time);
             }
-            _ => {
-                self.touches.clear();
-                // A box that lands flat strikes with both corners at once.
-                if !(first.flags | second.flags).contains(Flags::CIRCLE) {
-                    touches(world.flight(a).at(time), world.flight(b).at(time), 0.05, DVec2::ZERO, &mut self.touches);
-                }
-                if !self.touches.iter().any(|other| {
-                    other.normal.dot(touch.normal) > 0.999 && other.point.distance_squared(touch.point) < 1.0
-                }) {
-                    self.touches.push(touch);
-                }
-                bounce(world, &self.touches, &mut hit, &mut self.jolted)
-            }
-        };
-        record(world, stage, hit, if rebounds { Marks::empty() } else { Marks::TOUCHING });
+        } else if is_simple(first) && is_simple(second) {
+            impact::bounce_balls(course, hit);
+        } else {
+            self.impacts.bounce(course, hit, contact);
+        }
     }
 }
 
-/// Keeps a meeting for the next tick, and reports it if the pair was not touching already.
+/// Whether a pair that can't have an impact may need its paths kept apart.
 #[inline]
-fn record(world: &mut World, stage: &mut Stage, hit: Hit, marks: Marks) {
-    if marks.contains(Marks::TOUCHING) {
-        let mover = &mut world.sims[hit.a as usize];
-        let arm = (hit.point - mover.sweep.centre_at(hit.time)).as_vec2();
-        if !marks.contains(Marks::SENSED) {
-            mover.flags |= Flags::SUPPORTED;
-        }
-        let marks = marks | Marks::SPENT;
-        world.contacts.push(Contact {
-            a: hit.a,
-            b: hit.b,
-            normal: hit.normal.as_vec2(),
-            arm,
-            marks,
-            ..Contact::default()
-        });
+fn needs_guard(a: &BodySim, b: &BodySim) -> bool {
+    // The direct solver has followed its bodies among each other and among the fixed things, and the hand has gone
+    // round those that stand still.
+    let is_followed = |sim: &BodySim, other: &BodySim| {
+        let is_solved =
+            sim.owner == Owner::Direct && (!other.is_free() || (other.island == sim.island && other.is_awake()));
+        let is_steered = sim.kind == BodyKind::Held && other.is_asleep() && other.is_fixed();
+        (is_solved || is_steered) && sim.bends == 0 && other.bends == 0
+    };
+    // Two that are both being moved out of overlaps would only get in each other's way.
+    let are_parting = a.shifted != Vec2::ZERO && b.shifted != Vec2::ZERO;
+    (gives_way(a, b) || gives_way(b, a)) && !is_followed(a, b) && !is_followed(b, a) && !are_parting
+}
+
+/// Records a pair that overlaps at the start of the tick, or with `is_near_enough` one that touches. Says whether it does.
+fn sense_overlap(course: &mut Course, a: u32, b: u32, is_near_enough: bool) -> bool {
+    let (first, second) = (&course.sims[a as usize], &course.sims[b as usize]);
+    let (here, there) = (course.space.swept(course.sims, a).at(0.0), course.space.swept(course.sims, b).at(0.0));
+    if !overlap(here, there, if is_near_enough { MARGIN * f64::from(first.size_with(second)) } else { 0.0 }) {
+        return false;
     }
-    if !world.is_mute && !stage.sorting.history.touched(hit.a, hit.b) {
-        stage.hits.push(hit);
-    }
+    let normal = there.nearest(here.pose.pos, f64::INFINITY).map_or(DVec2::NEG_Y, |nearest| nearest.normal);
+    let point = here
+        .nearest(here.pose.pos - normal * first.radius, f64::INFINITY)
+        .map_or(here.pose.pos, |nearest| nearest.point);
+    let speed = (second.sweep.path - first.sweep.path).dot(normal).max(0.0);
+    course.record(Hit { a, b, point, normal, speed, impulse: 0.0, time: 0.0 }, PairState::Sensing);
+    true
 }

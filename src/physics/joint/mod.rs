@@ -1,26 +1,22 @@
-pub mod linkage;
-pub mod rows;
+//! The generic joint: a list of constraints, each a law for one coordinate between two anchors.
+//!
+//! The solvers know only [`Coordinate`] and [`Law`]. A new kind of joint is a new [`Preset`].
 
+mod constraint;
+mod graph;
+
+pub use constraint::{Anchor, Constraint, Coordinate, Jacobian, Law};
+pub use graph::Joints;
+
+use super::body::Body;
 use crate::geometry::Pose;
-use crate::physics::World;
-use crate::physics::body::sim::Flags;
 use glam::DVec2;
+use smallvec::SmallVec;
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Joint {
-    pub a: u32,
-    /// `None` for a fixed point.
-    pub b: Option<u32>,
-    /// Relative to each body's `pos`, unturned. For a fixed point, the point.
-    pub anchors: [DVec2; 2],
-    pub link: Link,
-    /// Those of the last substep, one for each row.
-    pub impulses: [f64; 4],
-}
-
+/// The kinds of joint that a scene can make.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Link {
-    /// Spins and angles are those of `a` less those of `b`.
+pub enum Preset {
+    /// The motor's spin and the limits are on the angle of `a` less that of `b`.
     Pin {
         motor: Option<f64>,
         torque: f64,
@@ -39,9 +35,65 @@ pub enum Link {
     },
 }
 
+impl Preset {
+    /// Limits come before a motor on the same coordinate, so that it can stop at them.
+    fn constraints(self) -> SmallVec<[Constraint; 2]> {
+        let mut list = SmallVec::new();
+        let mut add = |coordinate, law| list.push(Constraint::new(coordinate, law));
+        match self {
+            Self::Pin { motor, torque, limits } => {
+                add(Coordinate::X, Law::Lock(0.0));
+                add(Coordinate::Y, Law::Lock(0.0));
+                match limits {
+                    Some([low, high]) if low == high => {
+                        add(Coordinate::Angle, Law::Lock(low));
+                        return list;
+                    }
+                    Some([low, high]) => {
+                        add(Coordinate::Angle, Law::AtLeast(low));
+                        add(Coordinate::Angle, Law::AtMost(high));
+                    }
+                    None => {}
+                }
+                if let Some(speed) = motor {
+                    add(Coordinate::Angle, Law::Motor { speed, strength: torque });
+                }
+            }
+            Self::Rod { length } => add(Coordinate::Distance, Law::Lock(length)),
+            Self::Rope { length } => add(Coordinate::Distance, Law::AtMost(length)),
+            Self::Spring { length, stiffness, damping } => {
+                add(Coordinate::Distance, Law::Spring { rest: length, stiffness, damping });
+            }
+        }
+        list
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Joint {
+    pub a: u32,
+    /// `None` for a fixed point.
+    pub b: Option<u32>,
+    /// Relative to each body's `pos`, unturned. For a fixed point, the point.
+    pub anchors: [DVec2; 2],
+    pub preset: Preset,
+    pub constraints: SmallVec<[Constraint; 2]>,
+}
+
 impl Joint {
-    pub fn new(a: u32, b: Option<u32>, anchors: [DVec2; 2], link: Link) -> Self {
-        Self { a, b, anchors, link, impulses: [0.0; 4] }
+    pub fn new(a: u32, b: Option<u32>, anchors: [DVec2; 2], preset: Preset) -> Self {
+        Self { a, b, anchors, preset, constraints: preset.constraints() }
+    }
+
+    /// A damped spring of no length that pulls a body of this mass to a point, within about two ticks.
+    pub fn tow(slot: u32, point: DVec2, mass: f64) -> Self {
+        let (stiffness, damping) = (2.0 * mass, 0.8);
+        let spring = |coordinate| Constraint::new(coordinate, Law::Spring { rest: 0.0, stiffness, damping });
+        let constraints = [Coordinate::X, Coordinate::Y].map(spring).into();
+        Self {
+            constraints,
+            ..Self::new(slot, None, [DVec2::ZERO, point], Preset::Spring { length: 0.0, stiffness, damping })
+        }
     }
 
     pub fn members(&self) -> impl Iterator<Item = u32> + use<> {
@@ -49,39 +101,19 @@ impl Joint {
     }
 
     pub fn is_like(&self, other: &Joint) -> bool {
-        (self.a, self.b, self.anchors, self.link) == (other.a, other.b, other.anchors, other.link)
-    }
-}
-
-impl World {
-    /// Where the joint's two anchors are now.
-    pub fn joint_ends(&self, joint: &Joint) -> [DVec2; 2] {
-        let place = |slot: u32, anchor| Pose::new(self.body(slot).pos, self.body(slot).angle).place(anchor);
-        [place(joint.a, joint.anchors[0]), joint.b.map_or(joint.anchors[1], |slot| place(slot, joint.anchors[1]))]
+        (self.a, self.b, self.anchors, self.preset) == (other.a, other.b, other.anchors, other.preset)
     }
 
-    /// Brings the bodies' flags and the list of linked pairs up to date with the joints.
-    pub fn index_joints(&mut self) {
-        if !std::mem::take(&mut self.joints_changed) {
-            return;
-        }
-        // A body that lost a joint was woken by that.
-        for &slot in &self.awake {
-            self.sims[slot as usize].flags.remove(Flags::FROM_JOINTS);
-        }
-        self.linked.clear();
-        self.ties.clear();
-        for (&tie, joint) in &self.joints {
-            self.ties.extend(joint.members().map(|slot| (slot, tie)));
-            let flags = match (joint.link, joint.b) {
-                (Link::Pin { .. }, None) => Flags::FROM_JOINTS,
-                (Link::Pin { .. }, _) => Flags::JOINTED | Flags::PINNED,
-                _ => Flags::JOINTED,
-            };
-            joint.members().for_each(|slot| self.sims[slot as usize].flags |= flags);
-            self.linked.extend(joint.b.map(|b| (joint.a.min(b), joint.a.max(b))));
-        }
-        self.linked.sort_unstable();
-        self.ties.sort_unstable();
+    /// Where the two anchors are now.
+    pub fn ends(&self, bodies: &[Body]) -> [DVec2; 2] {
+        let place = |slot: u32, anchor| Pose::new(bodies[slot as usize].pos, bodies[slot as usize].angle).place(anchor);
+        [place(self.a, self.anchors[0]), self.b.map_or(self.anchors[1], |slot| place(slot, self.anchors[1]))]
+    }
+
+    /// Whether it has a motor that no limit will stop, which keeps its bodies awake.
+    pub fn runs_on(&self) -> bool {
+        let is_limit = |constraint: &Constraint| matches!(constraint.law, Law::AtLeast(_) | Law::AtMost(_));
+        let runs = |constraint: &Constraint| matches!(constraint.law, Law::Motor { speed, .. } if speed != 0.0);
+        self.constraints.iter().any(runs) && !self.constraints.iter().any(is_limit)
     }
 }

@@ -1,27 +1,36 @@
 //! Shapes, in coordinates that turn about their origin: a body's centre of mass, or a wall's pivot.
+//!
+//! No match on a [`Shape`] has a catch-all arm, so the compiler names each place that a new one must be added to.
 
-pub mod prefilter;
+mod compound;
+mod contour;
+mod prefilter;
 
-use crate::geometry::{Bounds, Edge, Outline, Pose, polygon};
+#[cfg(test)]
+pub use compound::Collider;
+pub use compound::{Compound, Surface};
+pub use contour::{Contour, FEW_CORNERS};
+
+use super::tuning::{LAND_ERROR, LAND_SEAM};
+use crate::geometry::{Bounds, Edge, Pose};
 use crate::land::Land;
-use crate::physics::shape::prefilter::EdgePrefilter;
 use glam::DVec2;
 use std::f64::consts::PI;
 use std::sync::Arc;
 
-/// With no more corners than this, looking at each is quicker than asking the index.
-const FEW_CORNERS: usize = 24;
-
+/// The colliders of a body. One collider is stored in place, and several as a `Compound`.
 #[derive(Clone, Debug)]
 pub enum Shape {
     Circle(f64),
-    Polygon(Arc<Hull>),
-    Wall(Arc<Hull>),
+    Polygon(Arc<Contour>),
+    Wall(Arc<Contour>),
     Land(Arc<Land>),
     Side(Side),
+    #[cfg_attr(not(test), expect(dead_code, reason = "Lua has no constructor for a compound"))]
+    Compound(Arc<Compound>),
 }
 
-/// In the order in which the ball's law takes them.
+/// A half-plane at an edge of the scene. They are in the order in which the ball's law takes them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Side {
     Bottom,
@@ -33,166 +42,125 @@ pub enum Side {
 impl Side {
     pub const ALL: [Self; 4] = [Self::Bottom, Self::Right, Self::Left, Self::Top];
 
-    /// Points into the room.
+    /// The unit vector that points into the room.
     pub fn normal(self) -> DVec2 {
         [DVec2::NEG_Y, DVec2::NEG_X, DVec2::X, DVec2::Y][self as usize]
     }
 
-    /// The index of the coordinate that it bounds.
+    /// The index of the coordinate that the side bounds.
     pub fn axis(self) -> usize {
         usize::from(matches!(self, Self::Bottom | Self::Top))
     }
 }
 
-/// The outline of a polygon or a wall.
-#[derive(Debug)]
-pub struct Hull {
-    /// As they were given, relative to the body's `pos`.
-    pub points: Arc<[DVec2]>,
-    /// The shape's origin, relative to the body's `pos`.
-    pub centre: DVec2,
-    pub outline: Outline,
-    /// It is empty but for a polygon with few corners.
-    pub prefilter: EdgePrefilter,
-    /// How far the surface stands off the outline: half a wall's thickness.
-    pub radius: f64,
-    pub closed: bool,
-    pub area: f64,
-    /// For a mass of 1.
-    pub inertia: f64,
-    /// The furthest that it extends from its origin.
-    pub reach: f64,
-    /// A depth that is small for this shape: how far it may move between two looks without missing anything.
-    pub skin: f64,
-    /// Half the radius of the largest circle about its origin that lies in it, or 0 if its origin is outside it.
-    pub core: f64,
-}
-
-impl Hull {
-    /// `points` must be a simple polygon. `centred` says that their centre of mass is the origin, to spare rounding.
-    pub fn polygon(points: Arc<[DVec2]>, centred: bool) -> Self {
-        let mut ring = polygon::without_repeats(&points, true);
-        let centre = Some(polygon::centre_of_mass(&ring))
-            .filter(|centre| !centred && centre.length() > 1e-9)
-            .unwrap_or_default();
-        ring.iter_mut().for_each(|corner| *corner -= centre);
-        if polygon::signed_area(&ring) < 0.0 {
-            ring.reverse();
-        }
-        let area = polygon::signed_area(&ring);
-        let perimeter: f64 = polygon::sides(&ring).map(|[p, q]| p.distance(q)).sum();
-        let outline = Outline::of_rings(&[&ring]);
-        let nearest = outline.nearest(DVec2::ZERO, f64::INFINITY).filter(|_| outline.contains(DVec2::ZERO));
-        let few = if ring.len() <= FEW_CORNERS { outline.edges() } else { &[] };
-        Self {
-            core: nearest.map_or(0.0, |(point, _)| point.length() / 2.0),
-            prefilter: EdgePrefilter::new(few, furthest(&ring)),
-            outline,
-            inertia: polygon::inertia(&ring),
-            reach: furthest(&ring),
-            // Area over perimeter is half a plank's thickness, or half a disc's radius.
-            skin: (0.5 * area / perimeter).clamp(0.05, 3.0),
-            radius: 0.0,
-            closed: true,
-            points,
-            centre,
-            area,
-        }
-    }
-
-    /// `points` must hold two that differ. The outline runs along both faces of the wall.
-    pub fn wall(points: Arc<[DVec2]>, closed: bool, thickness: f64) -> Self {
-        let there = polygon::without_repeats(&points, closed);
-        let back: Vec<_> = there.iter().rev().copied().collect();
-        let closed = closed && there.len() > 2;
-        let outline = match closed {
-            true => Outline::of_rings(&[&there, &back]),
-            false => Outline::of_rings(&[&[&there[..], &back[1..back.len() - 1]].concat()]),
-        };
-        let radius = thickness / 2.0;
-        let reach = furthest(&there) + radius;
-        Self {
-            points,
-            centre: DVec2::ZERO,
-            prefilter: EdgePrefilter::default(),
-            outline,
-            radius,
-            closed,
-            area: 0.0,
-            inertia: 0.0,
-            reach,
-            skin: 0.0,
-            core: 0.0,
-        }
-    }
-
-    #[inline(always)]
-    pub fn visit_tips_within(&self, centre: DVec2, reach: f64, mut visit: impl FnMut(&Edge)) {
-        let mut near = self.prefilter.tips_near(centre, reach);
-        while near != 0 {
-            visit(&self.outline.edges()[near.trailing_zeros() as usize]);
-            near &= near - 1;
-        }
-    }
-}
-
-fn furthest(points: &[DVec2]) -> f64 {
-    points.iter().map(|point| point.length()).fold(0.0, f64::max)
-}
-
 impl Shape {
+    /// The centre of mass, relative to the body's `pos`.
     #[inline]
     pub fn centre(&self) -> DVec2 {
-        if let Self::Polygon(hull) = self { hull.centre } else { DVec2::ZERO }
+        match self {
+            Self::Polygon(contour) => contour.centre,
+            Self::Compound(compound) => compound.centre,
+            Self::Circle(_) | Self::Wall(_) | Self::Land(_) | Self::Side(_) => DVec2::ZERO,
+        }
     }
 
     pub fn area(&self) -> f64 {
         match self {
             Self::Circle(radius) => PI * radius * radius,
-            Self::Polygon(hull) => hull.area,
-            _ => 0.0,
+            Self::Polygon(contour) => contour.area,
+            Self::Compound(compound) => compound.area,
+            Self::Wall(_) | Self::Land(_) | Self::Side(_) => 0.0,
         }
     }
 
-    /// For a mass of 1.
+    /// The moment of inertia for a mass of 1.
     #[inline]
     pub fn inertia(&self) -> f64 {
         match self {
             Self::Circle(radius) => radius * radius / 2.0,
-            Self::Polygon(hull) => hull.inertia,
-            _ => 0.0,
+            Self::Polygon(contour) => contour.inertia,
+            Self::Compound(compound) => compound.inertia,
+            Self::Wall(_) | Self::Land(_) | Self::Side(_) => 0.0,
         }
     }
 
-    /// The furthest that a shape that can turn extends from its origin.
+    /// The furthest that the shape extends from its origin. It is 0 for a land or a side, which never turn.
     #[inline]
-    pub fn reach(&self) -> f64 {
+    pub fn bounding_radius(&self) -> f64 {
         match self {
             Self::Circle(radius) => *radius,
-            Self::Polygon(hull) | Self::Wall(hull) => hull.reach,
+            Self::Polygon(contour) | Self::Wall(contour) => contour.bounding_radius,
+            Self::Compound(compound) => compound.bounding_radius,
             Self::Land(_) | Self::Side(_) => 0.0,
         }
     }
 
-    pub fn skin(&self) -> f64 {
+    /// The length that tolerances go by; see `tuning`. A surface's is infinite, so that the body's counts.
+    #[inline]
+    pub fn size(&self) -> f64 {
+        match self {
+            Self::Circle(radius) => *radius,
+            Self::Polygon(contour) | Self::Wall(contour) => contour.size,
+            Self::Compound(compound) => compound.size,
+            Self::Land(_) | Self::Side(_) => f64::INFINITY,
+        }
+    }
+
+    /// Whether this is a wall, a land or a side, not the shape of a solid body.
+    #[inline]
+    pub fn is_surface(&self) -> bool {
+        self.size() == f64::INFINITY
+    }
+
+    /// Whether this is a chain of edges, which may stand for a smooth curve.
+    #[inline]
+    pub fn is_chain(&self) -> bool {
+        match self {
+            Self::Wall(_) | Self::Land(_) => true,
+            Self::Circle(_) | Self::Polygon(_) | Self::Side(_) | Self::Compound(_) => false,
+        }
+    }
+
+    /// The radius of a circle about the origin that lies well inside the shape, or 0 if there is none.
+    pub fn core_radius(&self) -> f64 {
         match self {
             Self::Circle(radius) => radius / 2.0,
-            Self::Polygon(hull) => hull.skin,
-            _ => 0.0,
+            Self::Polygon(contour) => contour.core_radius,
+            Self::Wall(_) | Self::Land(_) | Self::Side(_) | Self::Compound(_) => 0.0,
+        }
+    }
+
+    /// The surface that one of its colliders has of its own.
+    #[inline]
+    pub fn surface_of(&self, collider: u16) -> Option<Surface> {
+        match self {
+            Self::Compound(compound) => compound.colliders.get(usize::from(collider))?.surface,
+            Self::Circle(_) | Self::Polygon(_) | Self::Wall(_) | Self::Land(_) | Self::Side(_) => None,
         }
     }
 
     /// How far the surface stands off the edges.
+    #[inline]
     pub fn padding(&self) -> f64 {
-        if let Self::Wall(hull) = self { hull.radius } else { 0.0 }
+        match self {
+            Self::Wall(contour) => contour.padding,
+            Self::Circle(_) | Self::Polygon(_) | Self::Land(_) | Self::Side(_) | Self::Compound(_) => 0.0,
+        }
     }
 
+    /// The widest gap that there can be between two edges that are meant to meet.
+    #[inline]
+    pub fn seam(&self) -> f64 {
+        if matches!(self, Self::Land(_)) { LAND_SEAM } else { 1e-9 * self.bounding_radius() }
+    }
+
+    /// Visits the edges of a single collider that are near `area`.
     #[inline]
     pub fn visit_edges(&self, area: &Bounds, visit: impl FnMut(&Edge)) {
         match self {
-            Self::Polygon(hull) | Self::Wall(hull) => hull.outline.visit(area, visit),
+            Self::Polygon(contour) | Self::Wall(contour) => contour.outline.visit(area, visit),
             Self::Land(land) => land.visit_edges(area, visit),
-            Self::Circle(_) | Self::Side(_) => {}
+            Self::Circle(_) | Self::Side(_) | Self::Compound(_) => {}
         }
     }
 
@@ -200,34 +168,28 @@ impl Shape {
     pub fn encloses(&self, point: DVec2) -> bool {
         match self {
             Self::Circle(radius) => point.length_squared() <= radius * radius,
-            Self::Polygon(hull) => {
-                point.length_squared() <= hull.reach * hull.reach + 1e-9 && hull.outline.contains(point)
+            Self::Polygon(contour) => {
+                let radius = contour.bounding_radius;
+                point.length_squared() <= radius * radius * (1.0 + 1e-9) && contour.outline.contains(point)
             }
             Self::Wall(_) => false,
             Self::Land(land) => land.contains(point),
             Self::Side(side) => point.dot(side.normal()) < 0.0,
+            Self::Compound(compound) => {
+                compound.colliders.iter().any(|collider| collider.shape.encloses(collider.offset.localize(point)))
+            }
         }
     }
 }
 
-/// Where two things are nearest, or overlap.
+/// A point of a surface, as seen from somewhere else.
 #[derive(Clone, Copy, Debug)]
-pub struct ContactPoint {
+pub struct SurfacePoint {
     pub point: DVec2,
-    /// Points from the second thing to the first.
+    /// Points out of the solid.
     pub normal: DVec2,
-    /// Negative where they overlap.
-    pub gap: f64,
-}
-
-impl ContactPoint {
-    pub fn flipped(self) -> Self {
-        Self { normal: -self.normal, ..self }
-    }
-
-    pub fn placed(self, pose: &Pose) -> Self {
-        Self { point: pose.place(self.point), normal: pose.turn(self.normal), gap: self.gap }
-    }
+    /// Negative from inside the solid.
+    pub distance: f64,
 }
 
 /// A shape somewhere in the world.
@@ -241,53 +203,84 @@ impl Placed<'_> {
     pub fn contains(&self, point: DVec2) -> bool {
         let local = self.pose.localize(point);
         match self.shape {
-            Shape::Wall(hull) => hull.outline.nearest(local, hull.radius + 1e-9).is_some(),
+            Shape::Wall(contour) => contour.outline.nearest(local, contour.padding + 1e-9).is_some(),
             shape => shape.encloses(local),
         }
     }
 
-    /// The point of the surface nearest to `point`, if `point` is inside or nearer than `reach`.
-    pub fn nearest(&self, point: DVec2, reach: f64) -> Option<ContactPoint> {
+    /// The point of the surface nearest to `point`, if `point` is inside or nearer than `range`.
+    pub fn nearest(&self, point: DVec2, range: f64) -> Option<SurfacePoint> {
         let local = self.pose.localize(point);
-        let (normal, gap) = match self.shape {
+        let (normal, distance) = match self.shape {
             Shape::Circle(radius) => (local.normalize_or(self.pose.unturn(DVec2::NEG_Y)), local.length() - radius),
             Shape::Side(side) => (side.normal(), local.dot(side.normal())),
-            shape => {
-                let enclosed = shape.encloses(local);
-                let reach = if enclosed { f64::INFINITY } else { reach + shape.padding() };
-                let (closest, outward) = match shape {
-                    Shape::Land(land) => land.nearest(local, reach),
-                    Shape::Polygon(hull) | Shape::Wall(hull) => hull.outline.nearest(local, reach),
-                    Shape::Circle(_) | Shape::Side(_) => None,
-                }?;
-                let (offset, distance) = (local - closest, local.distance(closest));
-                // Within half a pixel a land's mask and its smoothed edge disagree, and bodies go by the edge.
-                let inside =
-                    enclosed && !(matches!(shape, Shape::Land(_)) && distance < 0.6 && offset.dot(outward) > 0.0);
-                let signed = if inside { -distance } else { distance };
-                (if distance > 1e-9 { offset / signed } else { outward }, signed - shape.padding())
+            Shape::Polygon(contour) | Shape::Wall(contour) => {
+                self.nearest_edge(local, range, 0.0, |range| contour.outline.nearest(local, range))?
+            }
+            Shape::Land(land) => self.nearest_edge(local, range, LAND_ERROR, |range| land.nearest(local, range))?,
+            Shape::Compound(compound) => {
+                let each = compound.placed(self.pose).filter_map(|collider| collider.nearest(point, range));
+                return each.min_by(|a, b| a.distance.total_cmp(&b.distance));
             }
         };
-        (gap < reach).then(|| ContactPoint { point: local - normal * gap, normal, gap }.placed(&self.pose))
+        (distance < range).then(|| SurfacePoint {
+            point: self.pose.place(local - normal * distance),
+            normal: self.pose.turn(normal),
+            distance,
+        })
+    }
+
+    /// The local normal and the signed distance of the nearest edge. Within `error` of the edge, the edge itself
+    /// decides which side the point is on.
+    fn nearest_edge(
+        &self,
+        local: DVec2,
+        range: f64,
+        error: f64,
+        search: impl Fn(f64) -> Option<(DVec2, DVec2)>,
+    ) -> Option<(DVec2, f64)> {
+        let is_enclosed = self.shape.encloses(local);
+        let (closest, outward) = search(if is_enclosed { f64::INFINITY } else { range + self.shape.padding() })?;
+        let offset = local - closest;
+        let distance = offset.length();
+        let is_inside = is_enclosed && !(distance < error && offset.dot(outward) > 0.0);
+        let signed = if is_inside { -distance } else { distance };
+        Some((
+            if distance > 1e-11 * local.abs().element_sum() { offset / signed } else { outward },
+            signed - self.shape.padding(),
+        ))
+    }
+
+    /// How far the shape extends from its origin along a unit vector.
+    pub fn extent(&self, direction: DVec2) -> f64 {
+        match self.shape {
+            Shape::Circle(radius) => *radius,
+            Shape::Polygon(contour) | Shape::Wall(contour) => {
+                let local = self.pose.unturn(direction);
+                let corners = contour.outline.edges().iter().map(|edge| edge.from.dot(local));
+                corners.fold(f64::NEG_INFINITY, f64::max) + contour.padding
+            }
+            Shape::Compound(compound) => {
+                let each = compound.placed(self.pose);
+                let extents = each.map(|part| (part.pose.pos - self.pose.pos).dot(direction) + part.extent(direction));
+                extents.fold(f64::NEG_INFINITY, f64::max)
+            }
+            Shape::Land(_) | Shape::Side(_) => f64::INFINITY,
+        }
     }
 
     #[inline]
     pub fn bounds(&self) -> Bounds {
         match self.shape {
             Shape::Circle(radius) => Bounds::of_circle(self.pose.pos, *radius),
-            Shape::Polygon(hull) | Shape::Wall(hull) => hull_bounds(hull, &self.pose),
+            Shape::Polygon(contour) | Shape::Wall(contour) => contour.bounds(&self.pose),
             Shape::Land(land) => land.bounds().moved(self.pose.pos),
             Shape::Side(_) => Bounds { min: DVec2::NEG_INFINITY, max: DVec2::INFINITY },
+            Shape::Compound(compound) => compound_bounds(compound, self.pose),
         }
     }
 }
 
-pub fn hull_bounds(hull: &Hull, pose: &Pose) -> Bounds {
-    let edges = hull.outline.edges();
-    let bounds = match edges.len() {
-        _ if !hull.prefilter.is_empty() => hull.prefilter.bounds(pose),
-        ..=FEW_CORNERS => Bounds::around(edges.iter().map(|edge| pose.place(edge.from))),
-        _ => Bounds::around(hull.outline.bounds().corners().map(|corner| pose.place(corner))),
-    };
-    bounds.grown(hull.radius)
+fn compound_bounds(compound: &Compound, pose: Pose) -> Bounds {
+    compound.placed(pose).fold(Bounds::EMPTY, |all, collider| all.union(&collider.bounds()))
 }

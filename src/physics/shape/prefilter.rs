@@ -49,7 +49,7 @@ impl EdgePrefilter {
             fours: edges.chunks(4).map(four).collect(),
             corners: (0..edges.len()).step_by(4).map(|first| [part(first, 0), part(first, 1)]).collect(),
             tips: edges.iter().rev().fold(0, |bits, edge| bits << 1 | u32::from(edge.starts_convex())),
-            error: 1e-6 * reach,
+            error: 1e-5 * reach,
         }
     }
 
@@ -85,8 +85,8 @@ impl EdgePrefilter {
     /// as far beyond an end, as it is in the bottom of a dent.
     #[inline]
     pub fn edges_near(&self, point: DVec2, range: f64, depth: f64) -> u32 {
-        let (point, range) = (point.as_vec2(), Vec4::splat((1.001 * range + self.error) as f32 + 0.02));
-        let depth = Vec4::splat((depth + self.error) as f32 + 0.02);
+        let (point, range) = (point.as_vec2(), Vec4::splat((1.001 * range + self.error) as f32));
+        let depth = Vec4::splat((1.001 * depth + self.error) as f32);
         self.fours.iter().rev().fold(0, |bits, four| {
             let along = four.x * point.x + four.y * point.y - four.along;
             let height = four.y * point.x - four.x * point.y - four.across;

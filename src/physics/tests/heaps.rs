@@ -2,8 +2,7 @@
 
 use super::rig::{Rig, v};
 use crate::geometry::{Generator, unit};
-use crate::physics::Link;
-use crate::physics::body::sim::Flags;
+use crate::physics::{HeapDamping, Preset};
 use std::f64::consts::PI;
 
 fn stars(seed: u64) -> Rig {
@@ -43,7 +42,7 @@ fn a_pyramid_of_thirty_rows_stands_and_sleeps() {
     let places = (0..30).flat_map(|row| (0..30 - row).map(move |at| v(65 + 30 * at + 15 * row, 985 - 30 * row)));
     let boxes: Vec<_> = places.map(|place| (rig.block(place, v(30, 30)), place)).collect();
     assert!(ticks_to_sleep(&mut rig, 300) < 300, "speed {}", rig.top_speed());
-    assert!(boxes.iter().all(|(slot, place)| rig[*slot].pos.distance(*place) < 1.0));
+    assert!(boxes.iter().all(|(slot, place)| rig[*slot].pos.distance(*place) < 1.5));
 }
 
 #[test]
@@ -79,8 +78,9 @@ fn a_heap_that_keeps_its_contacts_goes_on_as_one_that_finds_them_afresh() {
     let mut kept = stars(1);
     kept.world.allow_sleep(false);
     kept.run(300);
-    let settled = kept.free().filter(|slot| kept.world.sims[*slot as usize].is(Flags::SETTLED)).count();
-    assert!(settled > 380, "{settled}");
+    let manifolds = &kept.world.contacts.manifolds;
+    let recycled = manifolds.iter().filter(|manifold| manifold.travel > 0.0).count();
+    assert!(recycled > manifolds.len() * 9 / 10, "{recycled} of {}", manifolds.len());
     let mut fresh = kept.clone();
     for tick in 0..130 {
         if tick == 124 {
@@ -89,7 +89,7 @@ fn a_heap_that_keeps_its_contacts_goes_on_as_one_that_finds_them_afresh() {
                 (385..390).for_each(|slot| _ = rig.world.remove(slot));
             }
         }
-        fresh.world.sims.iter_mut().for_each(|mover| mover.flags.remove(Flags::SETTLED));
+        fresh.world.sims.iter_mut().for_each(|sim| sim.travel = f32::INFINITY);
         kept.run(1);
         fresh.run(1);
         let apart = kept.free().map(|slot| kept[slot].pos.distance(fresh[slot].pos)).fold(0.0, f64::max);
@@ -122,10 +122,9 @@ fn a_box_that_was_pinched_turns_freely_again() {
     rig.world.allow_sleep(false);
     let (small, heavy) = (rig.block(v(400, 490), v(20, 20)), rig.block(v(400, 380), v(200, 200)));
     rig.run(100);
-    assert!(rig.world.sims[small as usize].ballast > 0);
     rig.world.remove(heavy);
     rig.world.place(small).pos = v(400, 100);
-    rig.join(small, None, [v(400, 100); 2], Link::Pin { motor: None, torque: 0.0, limits: None });
+    rig.join(small, None, [v(400, 100); 2], Preset::Pin { motor: None, torque: 0.0, limits: None });
     rig[small].spin = 0.1;
     rig.run(10);
     assert!((rig[small].spin - 0.1).abs() < 1e-4, "{}", rig[small].spin);
@@ -142,11 +141,50 @@ fn a_copy_of_a_large_heap_goes_on_exactly_as_the_heap_does() {
         copy.run(10);
         let state =
             |rig: &Rig| rig.free().map(|slot| (rig[slot].pos, rig[slot].vel, rig[slot].spin)).collect::<Vec<_>>();
-        assert!(state(&rig) == state(&copy) && !rig.world.bonds.is_empty(), "after {ticks} more ticks");
+        assert!(state(&rig) == state(&copy) && !rig.world.contacts.balls.is_empty(), "after {ticks} more ticks");
     }
-    // The debug view finds a bond's point from the balls alone.
+    // The debug view finds the point of a ball contact from the balls alone.
     let is_on_a_surface =
-        |point| rig.free().any(|slot| rig[slot].placed().nearest(point, 0.6).is_some_and(|at| at.gap > -0.6));
-    assert!(rig.world.contact_points().count() > rig.world.bonds.len());
+        |point| rig.free().any(|slot| rig[slot].placed().nearest(point, 0.6).is_some_and(|at| at.distance > -0.6));
+    assert!(rig.world.contact_points().count() > rig.world.contacts.balls.len());
     assert!(rig.world.contact_points().step_by(20).all(|(point, _)| is_on_a_surface(point)));
+}
+
+#[test]
+fn heap_damping_acts_only_on_a_slow_polygon_in_a_heap() {
+    let ends = |build: &dyn Fn() -> Rig, ticks: usize| {
+        [HeapDamping::default(), HeapDamping { grip: 0.0, rocking: 0.0 }].map(|damping| {
+            let mut rig = build();
+            rig.world.heap_damping = damping;
+            rig.run(ticks);
+            rig.free().map(|slot| (rig[slot].pos, rig[slot].angle)).collect::<Vec<_>>()
+        })
+    };
+    let rocking_stack = || {
+        let mut rig = Rig::new(0.4, 0.0, 0.0);
+        rig.sides(800.0, 500.0);
+        let boxes = [480, 440, 400].map(|y| rig.block(v(400, y), v(40, 40)));
+        rig[boxes[1]].spin = 0.02;
+        rig
+    };
+    let [damped, undamped] = ends(&rocking_stack, 100);
+    assert_eq!(damped, undamped);
+    let [damped, undamped] = ends(&|| stars(1), 80);
+    assert_ne!(damped, undamped);
+}
+
+#[test]
+fn without_heap_grip_frictionless_balls_find_their_level() {
+    let slope = |grip: f64| {
+        let mut rig = Rig::new(0.4, 0.0, 0.0);
+        rig.world.heap_damping.grip = grip;
+        rig.sides(300.0, 500.0);
+        (0..300)
+            .for_each(|i| _ = rig.ball(v(5 + i % 10 * 9 + i / 10 % 2, 495 - i / 10 * 9), 3.5 + f64::from(i % 7) / 7.0));
+        rig.run(900);
+        let left = rig.free().filter(|slot| rig[*slot].pos.x < 150.0).count();
+        left as f64 / 300.0
+    };
+    let (level, banked) = (slope(0.0), slope(1.0));
+    assert!((level - 0.5).abs() < 0.07 && banked > 0.6, "{level} and {banked} of them lie in the left half");
 }

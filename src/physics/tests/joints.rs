@@ -2,25 +2,25 @@
 
 use super::rig::{Rig, v};
 use crate::geometry::unit;
-use crate::physics::Link;
+use crate::physics::Preset;
 use glam::DVec2;
 use std::f64::consts::TAU;
 
-const HINGE: Link = Link::Pin { motor: None, torque: 0.0, limits: None };
+const HINGE: Preset = Preset::Pin { motor: None, torque: 0.0, limits: None };
 
 /// Hangs a new ball at `pos` from the centre of `from`, or from a point.
-fn hang(rig: &mut Rig, pos: DVec2, radius: f64, from: Result<u32, DVec2>, link: fn(f64) -> Link) -> u32 {
+fn hang(rig: &mut Rig, pos: DVec2, radius: f64, from: Result<u32, DVec2>, link: fn(f64) -> Preset) -> u32 {
     let (ball, top) = (rig.ball(pos, radius), from.map_or_else(|point| point, |slot| rig[slot].pos));
     rig.join(ball, from.ok(), [pos, top], link(pos.distance(top)));
     ball
 }
 
-fn rod(length: f64) -> Link {
-    Link::Rod { length }
+fn rod(length: f64) -> Preset {
+    Preset::Rod { length }
 }
 
-fn rope(length: f64) -> Link {
-    Link::Rope { length }
+fn rope(length: f64) -> Preset {
+    Preset::Rope { length }
 }
 
 #[test]
@@ -111,7 +111,7 @@ fn a_spring_has_its_period_and_its_sag() {
         let mut rig = Rig::new(0.4, 0.9, 0.0);
         let (ball, squared_rate) = (rig.ball(v(0, 100), 10.0), (TAU / 30.0).powi(2));
         let stiffness = squared_rate * rig[ball].mass;
-        rig.join(ball, None, [v(0, 100), v(0, 0)], Link::Spring { length: 100.0, stiffness, damping });
+        rig.join(ball, None, [v(0, 100), v(0, 0)], Preset::Spring { length: 100.0, stiffness, damping });
         rig.run(315);
         let wanted = 100.0 + (2.0 - damping) * 0.4 / squared_rate;
         assert!((rig[ball].pos.y - wanted).abs() < 0.05, "damping {damping}: {}, not {wanted}", rig[ball].pos.y);
@@ -125,7 +125,7 @@ fn a_motor_holds_its_spin_up_to_its_limit() {
     {
         let mut rig = Rig::new(0.4, 0.9, 0.0);
         let arm = rig.block(v(50, 0), v(100, 10));
-        rig.join(arm, None, [v(0, 0); 2], Link::Pin { motor, torque: 1e6, limits });
+        rig.join(arm, None, [v(0, 0); 2], Preset::Pin { motor, torque: 1e6, limits });
         rig.run(100);
         let is_there = (rig[arm].angle - angle).abs() < 0.01 && rig[arm].pos.distance(unit(angle) * 50.0) < 0.5;
         assert!(is_there, "{motor:?} within {limits:?}: angle {} at {}", rig[arm].angle, rig[arm].pos);
@@ -139,7 +139,7 @@ fn a_car_drives_at_the_speed_of_its_wheels() {
     let car = rig.block(v(100, 60), v(100, 20));
     for x in [60, 140] {
         let wheel = rig.ball(v(x, 70), 15.0);
-        rig.join(wheel, Some(car), [v(x, 70); 2], Link::Pin { motor: Some(0.2), torque: 2e4, limits: None });
+        rig.join(wheel, Some(car), [v(x, 70); 2], Preset::Pin { motor: Some(0.2), torque: 2e4, limits: None });
     }
     rig.run(300);
     assert!(rig[car].vel.distance(v(3, 0)) < 0.03 && rig[car].angle.abs() < 0.01, "{}", rig[car].vel);
@@ -178,4 +178,58 @@ fn a_net_hangs_still_without_stretching() {
         "{hem}, {}",
         rig.top_speed()
     );
+}
+
+#[test]
+fn a_joint_that_is_put_out_of_place_pulls_its_body_along() {
+    let mut rig = Rig::new(0.0, 0.0, 0.0);
+    let ball = rig.ball(v(0, 50), 10.0);
+    let joint = rig.join(ball, None, [v(0, 50), v(0, 0)], rod(50.0));
+    rig.run(5);
+    let mut moved = rig.world.joint(joint).unwrap().clone();
+    moved.anchors[1] = v(0, -200);
+    rig.world.set_joint(joint, Some(moved));
+    for tick in 0..60 {
+        let before = rig[ball].pos;
+        rig.run(1);
+        let step = rig[ball].pos - before;
+        assert!(step.length() < 25.0 && (tick > 3 || step.distance(rig[ball].vel) < 0.01), "tick {tick}: {step}");
+    }
+    assert!(
+        rig[ball].pos.distance(v(0, -150)) < 0.1 && rig.top_speed() < 0.01,
+        "{} at {}",
+        rig[ball].vel,
+        rig[ball].pos
+    );
+}
+
+#[test]
+fn a_spring_of_any_stiffness_holds_its_load_where_hookes_law_says() {
+    for stiffness in [1e-1, 1e1, 1e3, 1e9] {
+        let mut rig = Rig::new(0.4, 0.0, 0.0);
+        let ball = rig.ball(v(0, 130), 5.0);
+        rig[ball].mass = 1.0;
+        rig.join(ball, None, [v(0, 130), v(0, 0)], Preset::Spring { length: 100.0, stiffness, damping: 0.7 });
+        rig.run(200);
+        assert!((rig[ball].pos.y - 100.0 - 0.4 / stiffness).abs() < 0.01, "stiffness {stiffness}: {}", rig[ball].pos);
+    }
+}
+
+#[test]
+fn a_chain_that_lies_in_a_heap_holds_together() {
+    let mut rig = Rig::new(0.4, 0.2, 0.4);
+    rig.sides(200.0, 600.0);
+    (0..300).for_each(|i| _ = rig.ball(v(6 + i % 20 * 10 - i / 20 % 2, 595 - i / 20 * 10), 4.0));
+    let (mut last, mut hinges) = (None, Vec::new());
+    for i in 0..8 {
+        let link = rig.block(v(30 + 20 * i, 300), v(20, 6));
+        hinges.extend(last.replace(link).map(|last| rig.join(link, Some(last), [v(20 + 20 * i, 300); 2], HINGE)));
+    }
+    for tick in 0..500 {
+        rig.run(1);
+        let ends = hinges.iter().map(|hinge| rig.world.joint_ends(rig.world.joint(*hinge).unwrap()));
+        let widest = ends.map(|[a, b]| a.distance(b)).fold(0.0, f64::max);
+        assert!(widest < 1.0, "tick {tick}: a hinge is {widest} apart");
+    }
+    assert!(rig.top_speed() < 0.05, "{}", rig.top_speed());
 }

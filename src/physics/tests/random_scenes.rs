@@ -2,7 +2,7 @@
 
 use super::rig::{Rig, v};
 use crate::geometry::{Generator, unit};
-use crate::physics::Link;
+use crate::physics::Preset;
 use fearless_simd::Level;
 
 const SIZE: f64 = 400.0;
@@ -66,10 +66,10 @@ fn abuse(rig: &mut Rig, seed: u64) {
         let [a, b] = [0; 2].map(|_| free[generator.up_to(free.len() as u64 - 1) as usize]);
         let length = generator.between(0.0, 300.0);
         let link = [
-            Link::Rod { length },
-            Link::Rope { length },
-            Link::Spring { length, stiffness: libm::pow(10.0, generator.between(-3.0, 12.0)), damping: 0.1 },
-            Link::Pin { motor: Some(length / 300.0), torque: 1e9, limits: Some([-1.0, 1.0]) },
+            Preset::Rod { length },
+            Preset::Rope { length },
+            Preset::Spring { length, stiffness: libm::pow(10.0, generator.between(-3.0, 12.0)), damping: 0.1 },
+            Preset::Pin { motor: Some(length / 300.0), torque: 1e9, limits: Some([-1.0, 1.0]) },
         ][generator.up_to(3) as usize];
         rig.join(a, (a != b).then_some(b), [rig[a].pos, rig[b].pos], link);
     }
@@ -98,7 +98,7 @@ fn a_run_repeats_bit_for_bit_from_a_clone_and_on_every_instruction_set() {
         let mut rig = random_room(seed);
         let (mut again, ball) = (random_room(seed), rig.free().next().unwrap());
         for rig in [&mut rig, &mut again] {
-            rig.join(ball, None, [rig[ball].pos, v(200, 0)], Link::Rope { length: 300.0 });
+            rig.join(ball, None, [rig[ball].pos, v(200, 0)], Preset::Rope { length: 300.0 });
         }
         for _ in 0..200 {
             rig.run(1);

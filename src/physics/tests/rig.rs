@@ -2,7 +2,7 @@
 
 use crate::geometry::{Bounds, asteroid};
 use crate::land::{Brush, Land, Recipe, Stroke};
-use crate::physics::{Body, Hit, Hold, Hull, Joint, Link, Material, Shape, Side, World};
+use crate::physics::{Body, Contour, Hit, Hold, Joint, Material, Preset, Shape, Side, World};
 use crate::picture::{Color, Picture};
 use glam::DVec2;
 use std::ops::{Index, IndexMut};
@@ -19,6 +19,7 @@ pub struct Rig {
     pub like: Body,
     pub hits: Vec<Hit>,
     slots: u32,
+    has_run: bool,
 }
 
 impl Rig {
@@ -28,7 +29,7 @@ impl Rig {
         let like = Body { material, ..Body::default() };
         let mut world = World::default();
         world.allow_sleep(true);
-        Self { world, like, hits: Vec::new(), slots: 0 }
+        Self { world, like, hits: Vec::new(), slots: 0, has_run: false }
     }
 
     /// The constants of a scene that sets none, in a room of 800 by 600 with no ceiling.
@@ -53,7 +54,7 @@ impl Rig {
     }
 
     pub fn polygon(&mut self, pos: DVec2, corners: &[DVec2]) -> u32 {
-        self.add(pos, Shape::Polygon(Arc::new(Hull::polygon(corners.into(), false))))
+        self.add(pos, Shape::Polygon(Arc::new(Contour::polygon(corners.into(), false))))
     }
 
     pub fn block(&mut self, pos: DVec2, size: DVec2) -> u32 {
@@ -75,7 +76,7 @@ impl Rig {
 
     /// `points` are relative to the pivot.
     pub fn wall(&mut self, pivot: DVec2, points: &[DVec2], closed: bool, thickness: f64) -> u32 {
-        self.add(pivot, Shape::Wall(Arc::new(Hull::wall(points.into(), closed, thickness))))
+        self.add(pivot, Shape::Wall(Arc::new(Contour::wall(points.into(), closed, thickness))))
     }
 
     pub fn walled_room(&mut self, size: DVec2, thickness: f64) -> u32 {
@@ -117,9 +118,9 @@ impl Rig {
     }
 
     /// Joins two bodies, or a body and the world, at points given in the world. The bodies must not be turned.
-    pub fn join(&mut self, a: u32, b: Option<u32>, ends: [DVec2; 2], link: Link) -> u32 {
+    pub fn join(&mut self, a: u32, b: Option<u32>, ends: [DVec2; 2], preset: Preset) -> u32 {
         let anchors = [ends[0] - self[a].pos, ends[1] - b.map_or(DVec2::ZERO, |b| self[b].pos)];
-        self.world.set_joint(self.slots, Some(Joint::new(a, b, anchors, link)));
+        self.world.set_joint(self.slots, Some(Joint::new(a, b, anchors, preset)));
         self.world.insert(self.slots, Body::default());
         self.slots += 1;
         self.slots - 1
@@ -131,6 +132,7 @@ impl Rig {
 
     pub fn run(&mut self, ticks: usize) {
         for _ in 0..ticks {
+            self.has_run = true;
             self.hits.extend(self.world.step().unwrap());
             assert_eq!(self.world.dropped, 0, "the step made a result that is not finite");
         }
@@ -148,24 +150,27 @@ impl Rig {
         self.free().all(|slot| self.world.is_asleep(slot))
     }
 
-    /// Kinetic and potential, with heights from `floor`. The law's velocity lags its position by half a tick.
+    /// Kinetic and potential, with heights from `floor`. A falling body's velocity is that of the middle of the tick.
     pub fn energy(&self, floor: f64) -> f64 {
-        let of = |body: &Body| {
-            let motion = (body.vel + body.gravity / 2.0).length_squared() + body.shape.inertia() * body.spin.powi(2);
+        let of = |slot: u32| {
+            let (body, gain) = (&self[slot], self.world.sims[slot as usize].gain_at(1.0));
+            let gain = if self.has_run { gain } else { body.gravity / 2.0 };
+            let motion = (body.vel + gain).length_squared() + body.shape.inertia() * body.spin.powi(2);
             body.mass * (motion / 2.0 + body.gravity.y * (floor - body.pose().pos.y))
         };
-        self.free().map(|slot| of(&self[slot])).sum()
+        self.free().map(of).sum()
     }
 
     /// How far the body reaches into the other, judged by a ball's centre or by a polygon's corners.
     pub fn depth(&self, slot: u32, other: u32) -> f64 {
-        let depth = |point, radius: f64| self[other].placed().nearest(point, radius).map_or(0.0, |at| radius - at.gap);
+        let depth =
+            |point, radius: f64| self[other].placed().nearest(point, radius).map_or(0.0, |at| radius - at.distance);
         let (body, pose) = (&self[slot], self[slot].pose());
         match &body.shape {
-            Shape::Polygon(hull) => {
-                hull.outline.edges().iter().map(|edge| depth(pose.place(edge.from), 0.0)).fold(0.0, f64::max)
+            Shape::Polygon(contour) => {
+                contour.outline.edges().iter().map(|edge| depth(pose.place(edge.from), 0.0)).fold(0.0, f64::max)
             }
-            shape => depth(body.pos, shape.reach()),
+            shape => depth(body.pos, shape.bounding_radius()),
         }
     }
 

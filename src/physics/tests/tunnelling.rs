@@ -96,7 +96,7 @@ fn a_fast_ball_does_not_pass_through_a_body() {
         (rig[shot].vel.x, rig[shot].gravity) = (generator.between(100.0, 500.0), v(0, 0));
         rig.hits.clear();
         rig.run(9);
-        assert!(rig.hits.iter().any(|hit| (hit.a, hit.b) == (shot, target)), "shot {number} missed");
+        assert!(rig.hits.iter().any(|hit| (hit.a, hit.b) == (target, shot)), "shot {number} missed");
         assert!(rig[shot].pos.x < rig[target].pos.x, "shot {number} is at {}", rig[shot].pos);
     }
 }

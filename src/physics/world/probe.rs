@@ -1,7 +1,7 @@
 //! The probe: a circle that feels a surface by testing points on its rim.
 
 use crate::geometry::unit;
-use crate::physics::shape::{ContactPoint, Placed};
+use crate::physics::shape::{Placed, SurfacePoint};
 use glam::DVec2;
 use std::cell::RefCell;
 use std::f64::consts::TAU;
@@ -51,11 +51,11 @@ impl Probe<'_> {
     }
 
     /// The surface that is nearest or, from inside, the one that it is deepest in.
-    fn nearest(&self, point: DVec2) -> Option<ContactPoint> {
+    fn nearest(&self, point: DVec2) -> Option<SurfacePoint> {
         self.targets
             .iter()
             .filter_map(|target| target.nearest(point, self.radius + 1.0))
-            .min_by(|a, b| a.gap.total_cmp(&b.gap))
+            .min_by(|a, b| a.distance.total_cmp(&b.distance))
     }
 
     fn sample(&self, centre: DVec2) -> Option<Sample> {
@@ -66,14 +66,15 @@ impl Probe<'_> {
         let (mean, buried) = (sum / hits as f64, hits == self.rim.len());
         let normal = match mean.length() > BALANCED * self.radius {
             true => -mean.normalize(),
-            false => self.nearest(centre).map_or(DVec2::NEG_Y, |touch| touch.normal),
+            false => self.nearest(centre).map_or(DVec2::NEG_Y, |nearest| nearest.normal),
         };
         Some(Sample { point: centre + mean, normal, depth: self.depth(centre, normal), hits, buried })
     }
 
     /// Moves along the normal by the overlap that is left, which can never overshoot, until there is none.
     fn depth(&self, centre: DVec2, normal: DVec2) -> f64 {
-        let overlap = |depth: f64| self.nearest(centre + normal * depth).map_or(0.0, |touch| self.radius - touch.gap);
+        let overlap =
+            |depth: f64| self.nearest(centre + normal * depth).map_or(0.0, |nearest| self.radius - nearest.distance);
         let mut depth = 0.0;
         for _ in 0..200 {
             let left = overlap(depth);

@@ -1,18 +1,18 @@
 //! Questions about where things are, answered by true shape.
 
+use super::World;
 use crate::geometry::Bounds;
-use crate::physics::broad::sweep_and_prune::{Entry, SweepAndPrune};
-use crate::physics::collide::overlap::overlap;
-use crate::physics::collide::time_of_impact::Cast;
-use crate::physics::shape::{ContactPoint, Shape};
-use crate::physics::{SPECULATIVE_DISTANCE, World};
+use crate::physics::broad::{Entry, SweepAndPrune};
+use crate::physics::collide::{Cast, overlap};
+use crate::physics::shape::{Shape, SurfacePoint};
+use crate::physics::tuning::{STRIDE, TOUCHING_DISTANCE};
 use glam::DVec2;
 
 /// The first few questions of a tick look at every body, which is cheaper than building an index for them.
 const UNINDEXED_QUESTIONS: usize = 3;
 
 #[derive(Default)]
-pub struct Finder {
+pub(super) struct Finder {
     strips: SweepAndPrune,
     questions: usize,
     is_built: bool,
@@ -59,7 +59,7 @@ impl World {
             finder.strips.visit(&Entry::new(area, 0), |slot| found.push(slot));
         }
         found.retain(|slot| is_indexed(slot) && bodies[*slot as usize].placed().bounds().overlaps(area));
-        self.visit_sides(area, |side| found.push(side));
+        self.space().visit_sides(area, |side| found.push(side));
         found.sort_unstable_by_key(|slot| self.body(*slot).serial);
         found.dedup();
         found
@@ -76,24 +76,24 @@ impl World {
 
     /// What the thing in `slot` touches now, in order of creation.
     pub fn touching(&mut self, slot: u32) -> Vec<u32> {
-        let mut found = self.around(&self.body(slot).placed().bounds().grown(SPECULATIVE_DISTANCE));
+        let mut found = self.around(&self.body(slot).placed().bounds().grown(TOUCHING_DISTANCE));
         let own = self.body(slot);
         let linked = |other: u32| {
-            self.joints.values().any(|joint| joint.members().eq([slot, other]) || joint.members().eq([other, slot]))
+            self.joints.iter().any(|joint| joint.members().eq([slot, other]) || joint.members().eq([other, slot]))
         };
         found.retain(|&other| {
             let body = self.body(other);
             let meets =
                 own.active && other != slot && !(own.fixed && body.fixed) && !own.ignores(body) && !body.ignores(own);
-            meets && overlap(own.placed(), body.placed(), SPECULATIVE_DISTANCE) && !linked(other)
+            let margin = TOUCHING_DISTANCE.min(STRIDE * own.shape.size().min(body.shape.size()));
+            meets && overlap(own.placed(), body.placed(), margin) && !linked(other)
         });
         found
     }
 
     /// The first thing on the way from `from` to `to`. A ray passes sensors, and a body or wall that it starts in.
-    /// The touch's gap is the distance.
-    pub fn ray(&mut self, from: DVec2, to: DVec2) -> Option<(u32, ContactPoint)> {
-        let mut cast = Cast { from, velocity: to - from, span: 1.0, radius: 0.0, calm: 0.0 };
+    pub fn ray(&mut self, from: DVec2, to: DVec2) -> Option<(u32, SurfacePoint)> {
+        let mut cast = Cast { from, velocity: to - from, span: 1.0, radius: 0.0 };
         let mut first = None;
         for slot in self.around(&Bounds::around([from, to])) {
             let body = self.body(slot);
@@ -102,8 +102,10 @@ impl World {
             }
             if let Some((time, normal)) = cast.against(body.placed()) {
                 cast.span = time;
-                first =
-                    Some((slot, ContactPoint { point: from.lerp(to, time), normal, gap: from.distance(to) * time }));
+                first = Some((
+                    slot,
+                    SurfacePoint { point: from.lerp(to, time), normal, distance: from.distance(to) * time },
+                ));
             }
         }
         first

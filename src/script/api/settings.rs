@@ -90,7 +90,7 @@ fn ray(args: &mut Args) -> Answer<Value> {
         ("object", call.handle(call.scene().in_slot(slot).id)?),
         ("point", call.vec(touch.point)?),
         ("normal", call.vec(touch.normal)?),
-        ("distance", Value::Number(touch.gap)),
+        ("distance", Value::Number(touch.distance)),
     ];
     Ok(Value::Table(call.lua.create_table_from(record)?))
 }

@@ -1,0 +1,46 @@
+//! Disjoint sets of slots (union-find).
+
+use crate::physics::NONE;
+
+#[derive(Default)]
+pub(super) struct Forest {
+    /// `NONE` for a slot that is in no set.
+    parents: Vec<u32>,
+}
+
+impl Forest {
+    pub fn reset(&mut self, slots: usize) {
+        self.parents.clear();
+        self.parents.resize(slots, NONE);
+    }
+
+    #[inline]
+    pub fn contains(&self, slot: u32) -> bool {
+        self.parents[slot as usize] != NONE
+    }
+
+    /// A slot that is in no set gets one of its own.
+    #[inline]
+    pub fn root(&mut self, mut slot: u32) -> u32 {
+        let mut parent = self.parents[slot as usize].min(slot);
+        self.parents[slot as usize] = parent;
+        while parent != slot {
+            let grandparent = self.parents[parent as usize];
+            self.parents[slot as usize] = grandparent;
+            (slot, parent) = (parent, grandparent);
+        }
+        slot
+    }
+
+    /// The lower root becomes that of both, so a parent is never above its child.
+    #[inline]
+    pub fn join(&mut self, a: u32, b: u32) {
+        // In a heap nearly all have one parent already.
+        let parent = self.parents[a as usize];
+        if (parent == self.parents[b as usize]) & (parent != NONE) {
+            return;
+        }
+        let (a, b) = (self.root(a), self.root(b));
+        self.parents[a.max(b) as usize] = a.min(b);
+    }
+}

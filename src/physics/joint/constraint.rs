@@ -1,0 +1,88 @@
+//! The coordinates that a joint can constrain, and the laws that it can give them.
+
+use glam::{DVec2, DVec3};
+
+/// How a speed depends on the vx, vy and spin of two bodies.
+pub type Jacobian = [DVec3; 2];
+
+/// One end of a joint, in the world.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Anchor {
+    pub point: DVec2,
+    /// From the body's centre of mass to the point.
+    pub arm: DVec2,
+    /// The body's angle.
+    pub angle: f64,
+}
+
+/// A measure of the first anchor against the second.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Coordinate {
+    X,
+    Y,
+    Angle,
+    Distance,
+}
+
+impl Coordinate {
+    /// Its value, and the Jacobian of its rate of change.
+    #[inline]
+    pub fn measure(self, [a, b]: &[Anchor; 2]) -> (f64, Jacobian) {
+        let offset = a.point - b.point;
+        let along = |way: DVec2| (offset.dot(way), [way.extend(a.arm.perp_dot(way)), -way.extend(b.arm.perp_dot(way))]);
+        match self {
+            Self::X => along(DVec2::X),
+            Self::Y => along(DVec2::Y),
+            Self::Angle => (a.angle - b.angle, [DVec3::Z, DVec3::NEG_Z]),
+            Self::Distance => along(offset.normalize_or(DVec2::Y)),
+        }
+    }
+
+    /// Whether it is in radians, not pixels.
+    #[inline]
+    pub fn is_angular(self) -> bool {
+        match self {
+            Self::Angle => true,
+            Self::X | Self::Y | Self::Distance => false,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Law {
+    Lock(f64),
+    AtLeast(f64),
+    AtMost(f64),
+    /// Keeps a rate of change, with a force of at most `strength`.
+    Motor {
+        speed: f64,
+        strength: f64,
+    },
+    /// `damping` is a share of critical damping.
+    Spring {
+        rest: f64,
+        stiffness: f64,
+        damping: f64,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Constraint {
+    pub coordinate: Coordinate,
+    pub law: Law,
+    /// The force along the coordinate in the last substep. The next starts from it.
+    pub force: f64,
+    /// The further force with which it then turned the bodies' velocities. The direct solver keeps the two apart.
+    pub turning_force: f64,
+    /// By how much a lock's or a limit's value is displaced. Where the script has put a joint out of place, the value
+    /// starts where the bodies are and moves back, pulling them along.
+    pub offset: f64,
+    /// How far its force has stretched a lock or a limit.
+    pub stretch: f64,
+}
+
+impl Constraint {
+    pub fn new(coordinate: Coordinate, law: Law) -> Self {
+        Self { coordinate, law, force: 0.0, turning_force: 0.0, offset: 0.0, stretch: 0.0 }
+    }
+}

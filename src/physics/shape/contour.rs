@@ -1,0 +1,132 @@
+//! The outline of a polygon or a wall, with what the physics needs to know of it.
+
+use super::prefilter::EdgePrefilter;
+use crate::geometry::{Bounds, Edge, Outline, Pose, polygon};
+use glam::DVec2;
+use std::sync::Arc;
+
+/// With no more corners than this, looking at each is quicker than asking the index.
+pub const FEW_CORNERS: usize = 24;
+/// A hairline has at least this share of its bounding radius as its size, so that searches along it end.
+const THINNEST: f64 = 1.0 / 200.0;
+
+#[derive(Debug)]
+pub struct Contour {
+    /// The corners as they were given, relative to the body's `pos`.
+    pub points: Arc<[DVec2]>,
+    /// The shape's origin, relative to the body's `pos`.
+    pub centre: DVec2,
+    pub outline: Outline,
+    /// Empty, unless this is a polygon with few corners.
+    pub prefilter: EdgePrefilter,
+    /// How far the surface stands off the outline: half a wall's thickness.
+    pub padding: f64,
+    pub closed: bool,
+    /// Whether this is a convex polygon with few corners.
+    pub is_convex: bool,
+    pub area: f64,
+    /// The moment of inertia for a mass of 1.
+    pub inertia: f64,
+    pub bounding_radius: f64,
+    /// The length that tolerances go by; see `tuning`. A wall's is infinite.
+    pub size: f64,
+    /// Half the radius of the largest circle about the origin that lies inside, or 0 if the origin is outside.
+    pub core_radius: f64,
+}
+
+impl Contour {
+    /// `points` must be a simple polygon. `centred` says that their centre of mass is the origin, to spare rounding.
+    pub fn polygon(points: Arc<[DVec2]>, centred: bool) -> Self {
+        let mut ring = polygon::without_repeats(&points, true);
+        let centre = Some(polygon::centre_of_mass(&ring))
+            .filter(|centre| !centred && centre.length() > 1e-9)
+            .unwrap_or_default();
+        ring.iter_mut().for_each(|corner| *corner -= centre);
+        if polygon::signed_area(&ring) < 0.0 {
+            ring.reverse();
+        }
+        let ring = without_straight_corners(ring);
+        let area = polygon::signed_area(&ring);
+        let perimeter: f64 = polygon::sides(&ring).map(|[p, q]| p.distance(q)).sum();
+        let bounding_radius = furthest(&ring);
+        let outline = Outline::of_rings(&[&ring]);
+        let nearest = outline.nearest(DVec2::ZERO, f64::INFINITY).filter(|_| outline.contains(DVec2::ZERO));
+        let few = if ring.len() <= FEW_CORNERS { outline.edges() } else { &[] };
+        Self {
+            core_radius: nearest.map_or(0.0, |(point, _)| point.length() / 2.0),
+            prefilter: EdgePrefilter::new(few, bounding_radius),
+            is_convex: !few.is_empty() && few.iter().all(Edge::starts_convex),
+            outline,
+            inertia: polygon::inertia(&ring),
+            bounding_radius,
+            size: (2.0 * area / perimeter).max(THINNEST * bounding_radius),
+            padding: 0.0,
+            closed: true,
+            points,
+            centre,
+            area,
+        }
+    }
+
+    /// `points` must hold two that differ. The outline runs along both faces of the wall.
+    pub fn wall(points: Arc<[DVec2]>, closed: bool, thickness: f64) -> Self {
+        let there = polygon::without_repeats(&points, closed);
+        let back: Vec<_> = there.iter().rev().copied().collect();
+        let closed = closed && there.len() > 2;
+        let outline = match closed {
+            true => Outline::of_rings(&[&there, &back]),
+            false => Outline::of_rings(&[&[&there[..], &back[1..back.len() - 1]].concat()]),
+        };
+        let padding = thickness / 2.0;
+        Self {
+            points,
+            centre: DVec2::ZERO,
+            prefilter: EdgePrefilter::default(),
+            outline,
+            padding,
+            closed,
+            is_convex: false,
+            area: 0.0,
+            inertia: 0.0,
+            bounding_radius: furthest(&there) + padding,
+            size: f64::INFINITY,
+            core_radius: 0.0,
+        }
+    }
+
+    /// Visits the edges that start at a convex corner within about `range` of `centre`. It needs a prefilter.
+    #[inline(always)]
+    pub fn visit_tips_within(&self, centre: DVec2, range: f64, mut visit: impl FnMut(&Edge)) {
+        let mut near = self.prefilter.tips_near(centre, range);
+        while near != 0 {
+            visit(&self.outline.edges()[near.trailing_zeros() as usize]);
+            near &= near - 1;
+        }
+    }
+
+    pub fn bounds(&self, pose: &Pose) -> Bounds {
+        let edges = self.outline.edges();
+        let bounds = match edges.len() {
+            _ if !self.prefilter.is_empty() => self.prefilter.bounds(pose),
+            ..=FEW_CORNERS => Bounds::around(edges.iter().map(|edge| pose.place(edge.from))),
+            _ => Bounds::around(self.outline.bounds().corners().map(|corner| pose.place(corner))),
+        };
+        bounds.grown(self.padding)
+    }
+}
+
+/// Drops each corner that lies on the line between its neighbours, so that a flat face is one edge.
+fn without_straight_corners(ring: Vec<DVec2>) -> Vec<DVec2> {
+    let count = ring.len();
+    let turns = |index: &usize| {
+        let before = ring[*index] - ring[(index + count - 1) % count];
+        let after = ring[(index + 1) % count] - ring[*index];
+        before.perp_dot(after).abs() > 1e-12 * before.dot(after)
+    };
+    let corners: Vec<_> = (0..count).filter(turns).map(|index| ring[index]).collect();
+    if corners.len() >= 3 { corners } else { ring }
+}
+
+fn furthest(points: &[DVec2]) -> f64 {
+    points.iter().map(|point| point.length()).fold(0.0, f64::max)
+}

@@ -1,0 +1,172 @@
+//! The direct solver, for lone bodies, stacks, machines and unlike masses. It follows an island through the tick in
+//! substeps that end at each impact, and solves all the rows of each exactly.
+//!
+//! A substep is a leapfrog step that can't add energy:
+//!
+//! 1. *Impacts* are resolved one after another, so that a blow travels along a row.
+//! 2. The *kick* applies gravity, springs and motors, and the contacts, friction and joints that hold against them.
+//! 3. The *turn* bends the velocities to follow joints and curved surfaces. It is a reflection, which keeps their energy.
+//! 4. The *drift* moves the bodies, as far as the next impact.
+//! 5. The *projection* moves them back onto their constraints, and leaves their velocities alone.
+
+mod pairs;
+mod substep;
+mod write_back;
+
+use super::impact::Bounce;
+use super::joint_rows::{Frame, JointRows};
+use super::system::{Masses, Row, System};
+use super::{Outcome, Setting};
+use crate::geometry::{Bounds, Pose};
+use crate::physics::NONE;
+use crate::physics::body::{BodySim, Traits};
+use crate::physics::collide::ContactPoint;
+use crate::physics::contact::Contacts;
+use crate::physics::island::Job;
+use glam::{DVec2, DVec3};
+use pairs::{Pair, Source};
+
+/// A body of the island, or a fixed thing that it meets.
+#[derive(Clone, Copy)]
+struct Member {
+    /// `NONE` for the ground that fixed points belong to.
+    slot: u32,
+    /// All the fixed things that reach into this area have a pair with it.
+    surveyed: Bounds,
+    /// Whether anything but its law's sides has acted on it.
+    is_driven: bool,
+    /// How far the projection has moved it out of overlaps that it was placed in.
+    shifted: DVec2,
+}
+
+/// What a part of a substep reads.
+#[derive(Clone, Copy)]
+struct Scene<'a> {
+    setting: Setting<'a>,
+    sims: &'a [BodySim],
+}
+
+#[derive(Default)]
+pub struct Direct {
+    // These have an entry for each member.
+    members: Vec<Member>,
+    frames: Vec<Frame>,
+    motions: Vec<DVec3>,
+    masses: Masses,
+    /// Whether its angle matters to any row.
+    has_lever: Vec<bool>,
+
+    pairs: Vec<Pair>,
+    joints: JointRows,
+    /// How much of the tick has passed.
+    time: f64,
+    /// How many more impacts may bounce in this tick.
+    impacts_left: usize,
+
+    system: System,
+    rows: Vec<Row>,
+    bounces: Vec<Bounce>,
+    /// The motions before the kick, and those with which the bodies drift.
+    saved: Vec<DVec3>,
+    drift: Vec<DVec3>,
+    ahead: Vec<Frame>,
+    found: Vec<ContactPoint>,
+    nearby: Vec<u32>,
+    /// By slot, the index of its member, or `NONE`.
+    indices: Vec<u32>,
+}
+
+impl Direct {
+    pub fn solve(&mut self, setting: Setting, job: Job, outcome: &mut Outcome) {
+        let scene = Scene { setting, sims: outcome.sims };
+        self.gather(scene, job, outcome.contacts);
+        let is_finished = self.run(scene);
+        self.write_back(setting, job, is_finished, outcome);
+        self.members
+            .iter()
+            .filter(|member| member.slot != NONE)
+            .for_each(|member| self.indices[member.slot as usize] = NONE);
+    }
+
+    fn gather(&mut self, scene: Scene, job: Job, contacts: &Contacts) {
+        let space = scene.setting.space;
+        self.indices.resize(scene.sims.len(), NONE);
+        self.members.clear();
+        self.frames.clear();
+        self.motions.clear();
+        self.drift.clear();
+        self.masses.clear();
+        self.has_lever.clear();
+        self.pairs.clear();
+        self.joints.clear();
+        self.time = 0.0;
+        for &slot in job.bodies {
+            self.member_of(scene, slot);
+        }
+
+        let mut ground = None;
+        for &index in job.joints {
+            let joint = &space.joints.list[index as usize].1;
+            let a = self.member_of(scene, joint.a);
+            let b = match joint.b {
+                Some(slot) => self.member_of(scene, slot),
+                None => *ground.get_or_insert_with(|| {
+                    self.add_member(NONE, Frame { rot: DVec2::X, ..Frame::default() }, DVec3::ZERO, None)
+                }),
+            };
+            for member in [a, b].map(|member| member as usize) {
+                self.members[member].is_driven = true;
+                self.frames[member].rot = Pose::new(DVec2::ZERO, self.frames[member].angle).rot;
+            }
+            let ends =
+                [Some(joint.a), joint.b].map(|slot| slot.map(|slot| (space.body(slot), &scene.sims[slot as usize])));
+            self.joints.add(index, joint, [a, b], ends, &self.frames);
+        }
+        if !self.joints.is_empty() {
+            self.joints.finish(&mut self.has_lever);
+        }
+
+        for &index in job.manifolds {
+            let manifold = &contacts.manifolds[index as usize];
+            self.add_pair(scene, manifold.a, manifold.b, Source::Manifold(index), manifold.state)
+                .recall(&contacts.points[manifold.range()]);
+        }
+        for &index in job.balls {
+            let ball = &contacts.balls[index as usize];
+            self.add_pair(scene, ball.a, ball.b, Source::Ball(index), ball.state).recall(&[ball.to_point(0.0)]);
+        }
+        for (a, b) in job.swept.iter().map(|index| scene.setting.swept[*index as usize]) {
+            if space.collide(scene.sims, a, b) {
+                self.add_pair(scene, a, b, Source::New, Default::default());
+            }
+        }
+        // The sort is stable, so of two pairs with the same bodies the one with a contact is kept.
+        self.pairs.sort_by_key(|pair| pair.members);
+        self.pairs.dedup_by_key(|pair| pair.members);
+    }
+
+    /// The index of a body's member, which is made if it has none. The free bodies must be asked for first.
+    fn member_of(&mut self, scene: Scene, slot: u32) -> u32 {
+        if self.indices[slot as usize] == NONE {
+            let sim = &scene.sims[slot as usize];
+            let frame = Frame { centre: sim.sweep.centre, angle: sim.sweep.angle, rot: sim.sweep.rot };
+            let motion = sim.start_motion();
+            self.indices[slot as usize] =
+                self.add_member(slot, frame.moved(motion * self.time, !sim.has(Traits::ROUND)), motion, Some(sim));
+        }
+        self.indices[slot as usize]
+    }
+
+    fn add_member(&mut self, slot: u32, frame: Frame, motion: DVec3, sim: Option<&BodySim>) -> u32 {
+        match sim.filter(|sim| sim.is_free()) {
+            Some(sim) => self.masses.add_free(sim.inv_mass, sim.inv_inertia),
+            None => _ = self.masses.add_fixed(),
+        }
+        self.members.push(Member { slot, surveyed: Bounds::EMPTY, is_driven: false, shifted: DVec2::ZERO });
+        self.frames.push(frame);
+        self.motions.push(motion);
+        self.drift.push(motion);
+        self.has_lever.push(sim.is_some_and(|sim| !sim.has(Traits::ROUND)));
+        self.members.len() as u32 - 1
+    }
+}

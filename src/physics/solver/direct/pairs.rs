@@ -1,0 +1,390 @@
+//! The pairs of an island, whose contact points are found afresh as its bodies move.
+
+use super::{Direct, Scene};
+use crate::geometry::Bounds;
+use crate::physics::body::{BodyKind, Traits, ball_law};
+use crate::physics::broad::{Entry, ordered};
+use crate::physics::collide::{ContactPoint, Query, Sweep, SweptShape, manifold, time_of_impact};
+use crate::physics::contact::{Hit, PairState, Point, material};
+use crate::physics::joint::Jacobian;
+use crate::physics::shape::{Placed, Shape, Surface};
+use crate::physics::solver::impact::{Hub, contact_jacobians};
+use crate::physics::solver::joint_rows::Frame;
+use crate::physics::solver::system::speed_of;
+use crate::physics::tuning::{CRUSHING, GUARD_DEPTH, LOADED, MARGIN, PRECISION, SLOP, SMOOTH_BEND, STILL_SPEED};
+use glam::{DVec2, DVec3};
+use smallvec::SmallVec;
+
+/// The cosine of `SMOOTH_BEND`, by its series.
+const SMOOTH: f64 = 1.0 - SMOOTH_BEND * SMOOTH_BEND / 2.0;
+
+/// Where a pair's contact is kept between ticks.
+#[derive(Clone, Copy)]
+pub(super) enum Source {
+    Manifold(u32),
+    Ball(u32),
+    New,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct LivePoint {
+    pub contact: ContactPoint,
+    pub normal: Jacobian,
+    pub tangent: Jacobian,
+    pub surface: Surface,
+    /// The forces of the last kick, and that with which the last turn pushed.
+    pub push: f64,
+    pub rub: f64,
+    pub bend: f64,
+    /// The largest impulse that it can give.
+    pub strength: f64,
+    /// The speed at which it was closing before the last kick.
+    pub approach: f64,
+    /// The fastest approach that doesn't bounce.
+    pub threshold: f64,
+    /// Whether it is pressed on the surface and sliding along it too fast to be caught by a slight bend.
+    pub is_gliding: bool,
+    /// The index of its row in the last solve, or `usize::MAX`.
+    pub row: usize,
+}
+
+impl LivePoint {
+    /// Whether the last substep pressed it on the surface. Then what gap it has is an error of that substep.
+    #[inline]
+    pub fn is_held(&self) -> bool {
+        self.push + self.bend > 0.0
+    }
+
+    /// The gap that it may still close.
+    #[inline]
+    pub fn room(&self) -> f64 {
+        if self.is_gliding { 0.0 } else { self.contact.gap.max(0.0) }
+    }
+}
+
+pub(super) struct Pair {
+    pub members: [u32; 2],
+    pub slots: [u32; 2],
+    pub source: Source,
+    /// That of the last tick.
+    pub state: PairState,
+    pub points: SmallVec<[LivePoint; 2]>,
+    pub size: f64,
+    /// The force above which a point is loaded.
+    pub least_load: f64,
+    pub is_lawful: bool,
+    /// The speed of whichever of the two is held, or is a fixed thing that moves.
+    pub driving_speed: Option<f64>,
+    /// Whether that one has the other caught against something, and goes on through it.
+    pub is_crushing: bool,
+    /// The least that the distance between the two can be.
+    pub clearance: f64,
+    /// The furthest that they can have moved against each other since the points were found.
+    pub travel: f64,
+    /// The first push of this tick, with the impulses of all.
+    pub hit: Option<Hit>,
+    /// Whether the last push was a bounce.
+    pub has_bounced: bool,
+}
+
+impl Pair {
+    /// Takes the forces of the last tick's points.
+    pub fn recall(&mut self, points: &[Point]) {
+        self.points.extend(points.iter().filter(|point| point.push > 0.0).map(|point| LivePoint {
+            contact: ContactPoint {
+                normal: point.normal.as_dvec2(),
+                feature: point.feature,
+                ..ContactPoint::default()
+            },
+            push: point.push.into(),
+            rub: point.rub.into(),
+            ..LivePoint::default()
+        }));
+    }
+
+    #[inline]
+    pub fn is_closed(&self, point: &LivePoint) -> bool {
+        point.room() <= 2.0 * SLOP * self.size
+    }
+
+    /// Notes an impulse at a point that was closing at `speed`.
+    pub fn note_push(&mut self, index: usize, speed: f64, impulse: f64, time: f64) {
+        let ([a, b], ContactPoint { point, normal, .. }) = (self.slots, self.points[index].contact);
+        self.hit.get_or_insert(Hit { a, b, point, normal, speed: speed.max(0.0), impulse: 0.0, time }).impulse +=
+            impulse;
+    }
+}
+
+fn sweep_of(frame: &Frame, motion: DVec3) -> Sweep {
+    Sweep { centre: frame.centre, path: motion.truncate(), angle: frame.angle, turn: motion.z, rot: frame.rot }
+}
+
+impl Scene<'_> {
+    /// Finds the points of a pair whose members have these frames.
+    fn find_points(&self, pair: &Pair, frames: &[Frame], found: &mut Vec<ContactPoint>) -> [Hub; 2] {
+        let (space, [a, b]) = (self.setting.space, pair.slots);
+        let frames = pair.members.map(|member| &frames[member as usize]);
+        let placed =
+            [0, 1].map(|side| Placed { shape: &space.body(pair.slots[side]).shape, pose: frames[side].pose() });
+        found.clear();
+        space.with_cover(self.sims, a, b, |cover| {
+            manifold(placed[0], placed[1], Query { cover, ..Query::within(MARGIN * pair.size) }, found);
+        });
+        [0, 1].map(|side| {
+            let sim = &self.sims[pair.slots[side] as usize];
+            Hub { centre: frames[side].centre, radius: sim.has(Traits::ROUND).then_some(sim.radius) }
+        })
+    }
+
+    /// An upper bound on the speed at which a pair's outlines move past each other.
+    fn relative_speed(&self, pair: &Pair, frames: &[Frame], motions: &[DVec3], span: f64) -> f64 {
+        let [a, b] = pair.members.map(|member| motions[member as usize]);
+        let [first, second] = pair.slots.map(|slot| &self.sims[slot as usize]);
+        let speed = (a - b).truncate().length();
+        let own_rim = if first.has(Traits::ROUND) { 0.0 } else { a.z.abs() * first.radius };
+        if b.z == 0.0 || second.has(Traits::ROUND) {
+            return speed + own_rim;
+        }
+        // Only the part of a long turning wall that the body can get to matters.
+        let distance = frames[pair.members[0] as usize].centre.distance(frames[pair.members[1] as usize].centre);
+        speed + own_rim + b.z.abs() * second.radius.min(distance + first.radius + speed * span)
+    }
+}
+
+impl Direct {
+    pub(super) fn add_pair(&mut self, scene: Scene, a: u32, b: u32, source: Source, state: PairState) -> &mut Pair {
+        let members = [a, b].map(|slot| self.member_of(scene, slot));
+        let (first, second) = (&scene.sims[a as usize], &scene.sims[b as usize]);
+        let size = f64::from(first.size_with(second));
+        let gravity = f64::from(first.pull.length().max(second.pull.length()));
+        self.pairs.push(Pair {
+            members,
+            slots: [a, b],
+            source,
+            state,
+            points: SmallVec::new(),
+            size,
+            least_load: (LOADED * gravity).max(STILL_SPEED * size) / f64::from(first.inv_mass.max(second.inv_mass)),
+            is_lawful: ball_law::governs(first, second),
+            driving_speed: [first, second]
+                .into_iter()
+                .find(|sim| sim.kind == BodyKind::Held || (sim.is_fixed() && !sim.sweep.is_still()))
+                .map(|sim| sim.sweep.path.length() + sim.rim_speed()),
+            is_crushing: false,
+            clearance: 0.0,
+            travel: f64::INFINITY,
+            hit: None,
+            has_bounced: false,
+        });
+        let last = self.pairs.len() - 1;
+        &mut self.pairs[last]
+    }
+
+    /// Makes a pair with each fixed or held thing that a body may reach in the rest of the tick, at these motions.
+    /// Says whether there were new ones.
+    pub(super) fn survey(&mut self, scene: Scene, uses_drift: bool) -> bool {
+        let (space, count) = (scene.setting.space, self.pairs.len());
+        for index in 0..self.masses.free {
+            let slot = self.members[index].slot;
+            let sim = &scene.sims[slot as usize];
+            let path = if uses_drift { self.drift[index] } else { self.motions[index] }.truncate() * (1.0 - self.time);
+            let margin = MARGIN * f64::from(sim.size);
+            let area = Bounds::of_circle(self.frames[index].centre, sim.radius + margin).swept(path);
+            if self.members[index].surveyed.encloses(&area) {
+                continue;
+            }
+            let area = area.grown(margin + f64::from(sim.pull.length()) + path.length() / 4.0);
+            self.members[index].surveyed = area;
+            let mut nearby = std::mem::take(&mut self.nearby);
+            nearby.clear();
+            space.visit_fixed(&area, |other| nearby.push(other));
+            space.visit_sides(&area, |other| nearby.push(other));
+            if scene.setting.has_movers {
+                scene.setting.awake.visit(&Entry::new(&area, slot), |other| {
+                    nearby.extend((!scene.sims[other as usize].is_free()).then_some(other))
+                });
+            }
+            nearby.sort_unstable_by_key(|other| scene.sims[*other as usize].serial);
+            for &other in &nearby {
+                let (a, b) = ordered(scene.sims, slot, other);
+                let is_known = self.indices[other as usize] != crate::physics::NONE
+                    && self.pairs.iter().any(|pair| pair.slots == [a, b]);
+                if !is_known && space.collide(scene.sims, a, b) {
+                    self.add_pair(scene, a, b, Source::New, PairState::Apart);
+                }
+            }
+            self.nearby = nearby;
+        }
+        self.pairs.len() > count
+    }
+
+    /// Brings the points of every pair up to date with the frames.
+    pub(super) fn refresh_pairs(&mut self, scene: Scene) {
+        let space = scene.setting.space;
+        for pair in &mut self.pairs {
+            let margin = MARGIN * pair.size;
+            if pair.clearance > margin || pair.travel < 0.01 * PRECISION * pair.size {
+                continue;
+            }
+            pair.travel = 0.0;
+            let sims = pair.slots.map(|slot| &scene.sims[slot as usize]);
+            let shapes = pair.slots.map(|slot| &space.body(slot).shape);
+            if pair.points.is_empty() {
+                let [own, other] = pair.members.map(|member| &self.frames[member as usize]);
+                pair.clearance = own.centre.distance(other.centre) - sims[0].radius - sims[1].radius;
+                if shapes[1].is_surface() {
+                    let range = 2.0
+                        * (margin + scene.relative_speed(pair, &self.frames, &self.motions, 1.0) * (1.0 - self.time));
+                    let nearest =
+                        Placed { shape: shapes[1], pose: other.pose() }.nearest(own.centre, sims[0].radius + range);
+                    pair.clearance = nearest.map_or(range, |nearest| nearest.distance - sims[0].radius);
+                }
+                if pair.clearance > margin {
+                    continue;
+                }
+            }
+            let hubs = scene.find_points(pair, &self.frames, &mut self.found);
+            if shapes[1].is_chain() && !sims[0].has(Traits::ROUND) && shapes[0].core_radius() > 0.0 {
+                // A crushed polygon's corners may lose track of which side they came from, but its core can't.
+                let core = Shape::Circle(shapes[0].core_radius());
+                let [core, other] = [(&core, 0), (shapes[1], 1)]
+                    .map(|(shape, side)| Placed { shape, pose: self.frames[pair.members[side] as usize].pose() });
+                manifold(core, other, Query::within(margin), &mut self.found);
+            }
+            let mut olds = std::mem::take(&mut pair.points);
+            self.found.sort_by(|a, b| a.gap.total_cmp(&b.gap));
+            for contact in &self.found {
+                let is_same_curve = |other: &LivePoint| {
+                    other.contact.feature.has_vertex_of(&contact.feature)
+                        && other.contact.normal.dot(contact.normal) > SMOOTH
+                };
+                if pair.points.iter().any(|other| other.is_gliding && is_same_curve(other)) {
+                    continue;
+                }
+                let [normal, tangent] = contact_jacobians(contact, hubs);
+                let surface = material::surface_at(sims, shapes, contact.feature);
+                let mut point =
+                    LivePoint { contact: *contact, normal, tangent, surface, row: usize::MAX, ..LivePoint::default() };
+                point.strength = pair.driving_speed.map_or(f64::INFINITY, |speed| {
+                    let gravity = f64::from(sims[0].pull.length().max(sims[1].pull.length()));
+                    let approach = speed_of(pair.members, &normal, &self.motions).abs();
+                    // Joints can give a push any leverage, and springs and motors any force.
+                    CRUSHING
+                        * self.masses.total
+                        * (speed + approach + gravity)
+                        * if self.joints.is_empty() { 1.0 } else { 100.0 }
+                });
+                let likeness = |old: &LivePoint| {
+                    old.contact.normal.dot(contact.normal) + f64::from(u8::from(old.contact.feature == contact.feature))
+                };
+                let matches = olds.iter().enumerate().filter(|(_, old)| is_same_curve(old));
+                if let Some((index, _)) = matches.max_by(|a, b| likeness(a.1).total_cmp(&likeness(b.1))) {
+                    let old = olds.swap_remove(index);
+                    (point.push, point.rub, point.bend) = (old.push, old.rub, old.bend);
+                }
+                let is_loaded = point.push > pair.least_load
+                    || olds.iter().chain(&pair.points).any(|other| other.push > pair.least_load);
+                point.threshold =
+                    material::bounce_threshold(sims[0], sims[1], contact.normal.as_vec2(), is_loaded).into();
+                // A ball's spin doesn't move it along the surface.
+                let sliding = [0, 1]
+                    .map(|side| if hubs[side].radius.is_some() { tangent[side].with_z(0.0) } else { tangent[side] });
+                let slide = speed_of(pair.members, &sliding, &self.motions).abs();
+                if point.is_held()
+                    && slide > point.threshold
+                    && -speed_of(pair.members, &normal, &self.motions) > -point.threshold
+                {
+                    point.is_gliding = true;
+                    point.threshold += SMOOTH_BEND * slide;
+                }
+                pair.points.push(point);
+            }
+        }
+    }
+
+    /// Gives each held point of a pair the mean of its Jacobian now and at the end of the step. A reflection in that
+    /// takes a velocity along the surface here to one along the surface there. Says whether any differs.
+    pub(super) fn middle_jacobians(
+        &mut self,
+        scene: Scene,
+        index: usize,
+        step: f64,
+        out: &mut SmallVec<[Jacobian; 4]>,
+    ) -> bool {
+        let pair = &self.pairs[index];
+        out.clear();
+        out.extend(pair.points.iter().map(|point| point.normal));
+        let is_pressed = |point: &LivePoint| point.is_held() || point.is_gliding;
+        if !pair.points.iter().any(is_pressed)
+            || scene.relative_speed(pair, &self.frames, &self.motions, step) * step < SLOP * pair.size
+        {
+            return false;
+        }
+        for member in pair.members.map(|member| member as usize) {
+            self.ahead[member] = self.frames[member].moved(self.motions[member] * step, self.has_lever[member]);
+        }
+        let hubs = scene.find_points(pair, &self.ahead, &mut self.found);
+        let mut differs = false;
+        for (point, jacobian) in pair.points.iter().zip(out).filter(|(point, _)| is_pressed(point)) {
+            let is_same_curve = |end: &&ContactPoint| {
+                end.feature.has_vertex_of(&point.contact.feature) && end.normal.dot(point.contact.normal) > SMOOTH
+            };
+            if let Some(end) = self.found.iter().filter(is_same_curve).min_by(|a, b| a.gap.total_cmp(&b.gap)) {
+                let [end, _] = contact_jacobians(end, hubs);
+                *jacobian = [0, 1].map(|side| (jacobian[side] + end[side]) / 2.0);
+                let scales = pair.members.map(|member| self.masses.scales[member as usize]);
+                differs |= (0..2).any(|side| {
+                    ((end[side] - point.normal[side]) * scales[side]).length_squared() > 1e-20 * scales[side].x.powi(2)
+                });
+            }
+        }
+        differs
+    }
+
+    /// The time for which the bodies can drift, up to `step`, before a pair goes into each other.
+    pub(super) fn time_to_impact(&mut self, scene: Scene, mut step: f64) -> f64 {
+        let space = scene.setting.space;
+        for pair in self.pairs.iter().filter(|pair| !pair.is_crushing) {
+            // A pair that glides round a bend is off the surface between the ends of a step.
+            let allowed =
+                pair.size * if pair.points.iter().any(|point| point.is_gliding) { GUARD_DEPTH / 2.0 } else { SLOP };
+            if scene.relative_speed(pair, &self.frames, &self.drift, step) * step < pair.clearance.max(0.0) + allowed {
+                continue;
+            }
+            let sweeps =
+                pair.members.map(|member| sweep_of(&self.frames[member as usize], self.drift[member as usize]));
+            let [a, b] =
+                [0, 1].map(|side| SweptShape { shape: &space.body(pair.slots[side]).shape, sweep: &sweeps[side] });
+            let depth = allowed + pair.points.iter().map(|point| -point.contact.gap).fold(0.0, f64::max);
+            let impact = space.with_cover(scene.sims, pair.slots[0], pair.slots[1], |cover| {
+                time_of_impact(a, b, [0.0, step], depth, cover, &mut self.found)
+            });
+            // No pair can get that deep sooner, so a step always makes headway.
+            let soonest = || allowed / scene.relative_speed(pair, &self.frames, &self.drift, step);
+            step = impact.map_or(step, |(time, _)| time.max(soonest()).min(step));
+        }
+        step
+    }
+
+    /// Moves every member by its motion times `time`.
+    pub(super) fn move_members(&mut self, scene: Scene, time: f64) {
+        for pair in &mut self.pairs {
+            let travel = scene.relative_speed(pair, &self.frames, &self.drift, time) * time;
+            pair.clearance -= travel;
+            pair.travel += travel;
+            for point in &mut pair.points {
+                point.contact.gap += speed_of(pair.members, &point.normal, &self.drift) * time;
+            }
+        }
+        for ((frame, motion), has_lever) in self.frames.iter_mut().zip(&self.drift).zip(&self.has_lever) {
+            if *motion != DVec3::ZERO {
+                *frame = frame.moved(motion * time, *has_lever);
+            }
+        }
+    }
+}
+
+/// The velocity of the first member's centre against the second's.
+pub(super) fn relative_velocity(pair: &Pair, motions: &[DVec3]) -> DVec2 {
+    (motions[pair.members[0] as usize] - motions[pair.members[1] as usize]).truncate()
+}

@@ -1,0 +1,132 @@
+//! What the direct solver's substeps came to: the bodies' new paths, the contacts for the next tick, and the hits.
+
+use super::Direct;
+use super::pairs::{Pair, Source};
+use crate::physics::body::{Owner, Traits, limited};
+use crate::physics::contact::{Contacts, Hit, Manifold, PairState, Point};
+use crate::physics::island::Job;
+use crate::physics::solver::{Outcome, Setting};
+use crate::physics::tuning::{MARGIN, SLOP};
+use glam::DVec2;
+
+impl Direct {
+    /// An island that is not `is_finished` ran out of substeps, and is left to the guard for the rest of the tick.
+    pub(super) fn write_back(&mut self, setting: Setting, job: Job, is_finished: bool, outcome: &mut Outcome) {
+        let free = self.masses.free;
+        self.joints.store(outcome.constraints);
+        for pair in self.pairs.iter().filter(|pair| !pair.is_lawful) {
+            let overlaps = pair.points.iter().any(|point| point.contact.gap < -SLOP * pair.size);
+            pair.members
+                .iter()
+                .for_each(|member| self.members[*member as usize].is_driven |= pair.hit.is_some() || overlaps);
+        }
+        for member in &self.members[..free] {
+            let sim = &mut outcome.sims[member.slot as usize];
+            sim.release(job.number);
+            sim.support.is_touching = sim.has(Traits::JOINTED);
+        }
+        for pair in &self.pairs {
+            // The sides of a ball that nothing else has pushed are left to its law.
+            let is_void = pair.is_lawful && !self.members[pair.members[0] as usize].is_driven;
+            let state = if is_void { PairState::Apart } else { end_state(pair) };
+            if pair.state == PairState::Apart && !is_void && outcome.report.wants_hits {
+                outcome
+                    .report
+                    .hits
+                    .extend(pair.hit.or_else(|| (state != PairState::Apart).then(|| pair.hit_without_push())));
+            }
+            let force: f64 = pair.points.iter().map(|point| point.push).sum();
+            let are_free = (pair.members[0].max(pair.members[1]) as usize) < free;
+            for slot in pair.slots {
+                let sim = &mut outcome.sims[slot as usize];
+                if sim.is_free() {
+                    sim.support.is_touching |= state != PairState::Apart;
+                    sim.support.is_resting |= state == PairState::Resting;
+                    if are_free && force > pair.least_load {
+                        sim.support.load += force as f32 * sim.inv_mass;
+                        sim.support.neighbours = sim.support.neighbours.saturating_add(1);
+                    }
+                }
+            }
+            store(pair, state, self.frames[pair.members[0] as usize].centre, outcome.contacts);
+        }
+
+        let speed = |index: usize| self.motions[index].truncate().length() as f32;
+        let top_speed = (0..free).map(speed).fold(0.0, f32::max);
+        for (index, member) in self.members[..free].iter().enumerate() {
+            let (sim, frame, motion) =
+                (&mut outcome.sims[member.slot as usize], &self.frames[index], self.motions[index]);
+            sim.shifted = member.shifted.as_vec2();
+            if !(frame.centre.is_finite() && frame.angle.is_finite() && motion.is_finite()) {
+                outcome.report.dropped += 1;
+            } else if member.is_driven {
+                sim.owner = if is_finished { Owner::Direct } else { Owner::Guard };
+                sim.is_falling = false;
+                sim.sweep.path = frame.centre - sim.sweep.centre;
+                sim.sweep.turn = frame.angle - sim.sweep.angle;
+                (sim.velocity, sim.spin) = (motion.truncate(), motion.z);
+                if sim.has(Traits::CAPPED) {
+                    sim.velocity = limited(sim.velocity, setting.space.body(member.slot).max_speed);
+                }
+                // A blow may give it the speed of the fastest in its island, or turn its own round.
+                let lookout = top_speed.min(speed(index).max(4.0 * sim.radius as f32));
+                sim.lookout = if f64::from(lookout) > MARGIN * f64::from(sim.size) { lookout } else { 0.0 };
+            }
+        }
+    }
+}
+
+fn end_state(pair: &Pair) -> PairState {
+    if pair.has_bounced {
+        return PairState::Apart;
+    }
+    let overlaps = pair.points.iter().any(|point| point.contact.gap < -2.0 * SLOP * pair.size);
+    let is_near = !pair.points.is_empty();
+    let state = if pair.hit.is_some() { PairState::Touching } else { pair.state };
+    state.after(pair.hit.is_some() && is_near, overlaps, is_near)
+}
+
+impl Pair {
+    /// The hit of two bodies that were found overlapping.
+    fn hit_without_push(&self) -> Hit {
+        let ([a, b], contact) = (self.slots, self.points[0].contact);
+        Hit { a, b, point: contact.point, normal: contact.normal, speed: 0.0, impulse: 0.0, time: 0.0 }
+    }
+}
+
+/// Keeps a pair's points, as they are at the end of the tick. Its first body is then at `centre`.
+fn store(pair: &Pair, state: PairState, centre: DVec2, contacts: &mut Contacts) {
+    let index = match pair.source {
+        Source::Ball(index) => {
+            let (ball, point) = (&mut contacts.balls[index as usize], pair.points.first().copied().unwrap_or_default());
+            (ball.push, ball.rub, ball.state) = (point.push as f32, point.rub as f32, state);
+            return;
+        }
+        Source::Manifold(index) => index as usize,
+        Source::New if state == PairState::Apart => return,
+        Source::New => {
+            contacts.manifolds.push(Manifold {
+                a: pair.slots[0],
+                b: pair.slots[1],
+                is_lawful: pair.is_lawful,
+                ..Manifold::default()
+            });
+            contacts.manifolds.len() - 1
+        }
+    };
+    let manifold = &mut contacts.manifolds[index];
+    (manifold.first, manifold.count) = (contacts.points.len() as u32, pair.points.len() as u16);
+    manifold.state = state;
+    manifold.travel = f32::INFINITY;
+    contacts.points.extend(pair.points.iter().map(|point| Point {
+        normal: point.contact.normal.as_vec2(),
+        arm: (point.contact.point - centre).as_vec2(),
+        gap: point.contact.gap.max(0.0) as f32,
+        slack: (-point.contact.gap).max(0.0) as f32,
+        // The force is only a first guess for the next tick, but it also tells that the point is held.
+        push: point.push.max(point.push + point.bend) as f32,
+        rub: point.rub as f32,
+        feature: point.contact.feature,
+        face: point.contact.face,
+    }));
+}

@@ -1,0 +1,496 @@
+//! What a joint's constraints ask of its two bodies, as rows. Both solvers build their joints here.
+
+use super::system::{Masses, Row, UNBOUNDED, speed_of};
+use crate::geometry::Pose;
+use crate::physics::body::{Body, BodySim, Dirty};
+use crate::physics::joint::{Anchor, Constraint, Coordinate, Jacobian, Joint, Law};
+use crate::physics::tuning::{
+    DIRECT_SUBSTEPS, JOINT_GAIN, JOINT_PULL_SPEED, JOINT_RECOVERY, MARGIN, PARTING_SHARE, RIGID_GAIN, SLOP,
+    SUBSTEP_ANGLE, TENSION_ANGLES,
+};
+use glam::{DVec2, DVec3};
+use std::ops::Range;
+
+/// Slops. Joints that contradict each other stretch no further than this.
+const MOST_STRETCH: f64 = 4.0;
+
+/// Where a body is during a solve.
+#[derive(Clone, Copy, Default)]
+pub struct Frame {
+    pub centre: DVec2,
+    pub angle: f64,
+    /// The unit vector of the angle. It is kept only where some lever needs it.
+    pub rot: DVec2,
+}
+
+impl Frame {
+    pub fn pose(&self) -> Pose {
+        Pose { pos: self.centre, rot: self.rot }
+    }
+
+    /// The frame after a change of x, y and angle.
+    #[inline]
+    pub fn moved(&self, by: DVec3, has_lever: bool) -> Self {
+        let angle = self.angle + by.z;
+        let rot = if has_lever && by.z != 0.0 { Pose::new(self.centre, angle).rot } else { self.rot };
+        Self { centre: self.centre + by.truncate(), angle, rot }
+    }
+}
+
+struct Active {
+    index: u32,
+    bodies: [u32; 2],
+    /// From the centres of mass, unturned.
+    arms: [DVec2; 2],
+    anchors: [Anchor; 2],
+    axes: Range<usize>,
+    /// The smaller size of its bodies, and the length that turns its angles into pixels.
+    size: f64,
+    length: f64,
+    /// Whether each body has no other joint, and so swings about this one.
+    is_only_joint: [bool; 2],
+}
+
+/// A constraint, as it stands.
+struct Axis {
+    constraint: Constraint,
+    value: f64,
+    jacobian: Jacobian,
+    /// The index of its row in the last kick, or `usize::MAX`.
+    row: usize,
+    /// The rate at which its offset changes in this tick.
+    closing: f64,
+    /// The speed along it that the last turn has left over. The next turn takes that back, so a kick leaves it alone.
+    residual: f64,
+    /// Its speed during the last drift.
+    drift_speed: f64,
+}
+
+impl Axis {
+    /// For a lock or a limit: by how much the value exceeds its goal, and the bounds of the impulse.
+    #[inline]
+    fn goal(&self) -> Option<(f64, [f64; 2])> {
+        let error = |goal: f64| self.value - goal - self.constraint.offset - self.constraint.stretch;
+        match self.constraint.law {
+            Law::Lock(goal) => Some((error(goal), UNBOUNDED)),
+            Law::AtLeast(goal) => Some((error(goal), [0.0, f64::INFINITY])),
+            Law::AtMost(goal) => Some((error(goal), [f64::NEG_INFINITY, 0.0])),
+            Law::Motor { .. } | Law::Spring { .. } => None,
+        }
+    }
+}
+
+/// Splits an error into the part that a limit still has to go, and the part by which a lock or limit is broken.
+#[inline]
+fn split(error: f64, [low, high]: [f64; 2]) -> (f64, f64) {
+    if (low == 0.0 && error > 0.0) || (high == 0.0 && error < 0.0) { (error, 0.0) } else { (0.0, error) }
+}
+
+/// The part of a spring's stiffness whose swing a step can't follow.
+#[inline]
+fn unresolved(stiffness: f64, response: f64, step: f64) -> f64 {
+    (stiffness - SUBSTEP_ANGLE * SUBSTEP_ANGLE / (response * step * step)).max(0.0)
+}
+
+/// The times of a kick, in ticks.
+#[derive(Clone, Copy)]
+pub struct Kick {
+    /// For how long the forces act.
+    pub span: f64,
+    /// For how long the bodies will then move.
+    pub step: f64,
+}
+
+/// The joints of one island.
+#[derive(Default)]
+pub struct JointRows {
+    joints: Vec<Active>,
+    axes: Vec<Axis>,
+}
+
+impl JointRows {
+    pub fn clear(&mut self) {
+        self.joints.clear();
+        self.axes.clear();
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.joints.is_empty()
+    }
+
+    /// Adds a joint between two bodies of the solve. For a fixed point the second is one at the origin, unturned.
+    pub fn add(
+        &mut self,
+        index: u32,
+        joint: &Joint,
+        bodies: [u32; 2],
+        ends: [Option<(&Body, &BodySim)>; 2],
+        frames: &[Frame],
+    ) {
+        let arms =
+            [0, 1].map(|side| joint.anchors[side] - ends[side].map_or(DVec2::ZERO, |(body, _)| body.shape.centre()));
+        let free = || {
+            ends.iter()
+                .zip(arms)
+                .filter_map(|(end, arm)| end.filter(|(_, sim)| sim.is_free()).map(|(_, sim)| (sim, arm)))
+        };
+        let size = free().map(|(sim, _)| f64::from(sim.size)).fold(f64::INFINITY, f64::min);
+        let length = free().map(|(sim, arm)| sim.radius + arm.length()).fold(0.0, f64::max);
+        let axes = self.axes.len()..self.axes.len() + joint.constraints.len();
+        let mut active =
+            Active { index, bodies, arms, anchors: Default::default(), axes, size, length, is_only_joint: [true; 2] };
+        active.anchors = active.anchors_in(frames);
+        let is_edited = ends.iter().flatten().any(|(_, sim)| sim.dirty.contains(Dirty::EDITED));
+        for constraint in &joint.constraints {
+            let (value, jacobian) = constraint.coordinate.measure(&active.anchors);
+            let mut axis = Axis {
+                constraint: Constraint { offset: 0.0, ..*constraint },
+                value,
+                jacobian,
+                row: usize::MAX,
+                closing: 0.0,
+                residual: 0.0,
+                drift_speed: 0.0,
+            };
+            if let Some((error, bounds)) = axis.goal().filter(|_| is_edited || constraint.offset != 0.0) {
+                let (broken, pixel) = (split(error, bounds).1, active.pixel(&axis));
+                if broken.abs() > MARGIN * size * pixel || constraint.offset != 0.0 {
+                    let span =
+                        if constraint.coordinate == Coordinate::Distance { length + value } else { length * pixel };
+                    let speed = (JOINT_PULL_SPEED * span).max(PARTING_SHARE * broken.abs());
+                    axis.constraint.offset = broken;
+                    axis.closing = -broken.clamp(-speed, speed);
+                }
+            }
+            self.axes.push(axis);
+        }
+        self.joints.push(active);
+    }
+
+    /// Ends the adding. Marks in `has_lever` each body that some joint holds off its centre.
+    pub fn finish(&mut self, has_lever: &mut [bool]) {
+        let mut counts = smallvec::SmallVec::<[u8; 128]>::from_elem(0, has_lever.len());
+        for joint in &self.joints {
+            for (body, arm) in joint.bodies.into_iter().zip(joint.arms) {
+                counts[body as usize] = counts[body as usize].saturating_add(1);
+                has_lever[body as usize] |= arm != DVec2::ZERO;
+            }
+        }
+        self.joints
+            .iter_mut()
+            .for_each(|joint| joint.is_only_joint = joint.bodies.map(|body| counts[body as usize] == 1));
+    }
+
+    /// Measures every constraint where the bodies now are.
+    pub fn measure(&mut self, frames: &[Frame]) {
+        for joint in &mut self.joints {
+            joint.anchors = joint.anchors_in(frames);
+            for axis in &mut self.axes[joint.axes.clone()] {
+                (axis.value, axis.jacobian) = axis.constraint.coordinate.measure(&joint.anchors);
+            }
+        }
+    }
+
+    /// Moves the goals of the joints that are pulling themselves together, and of those that are stretching.
+    pub fn advance(&mut self, masses: &Masses, time: f64) {
+        for joint in &self.joints {
+            for axis in &mut self.axes[joint.axes.clone()] {
+                let (constraint, slop) = (&mut axis.constraint, SLOP * joint.size);
+                constraint.offset += axis.closing * time;
+                if !constraint.coordinate.is_angular() {
+                    let rate = -constraint.force / (JOINT_GAIN * masses.total) - JOINT_RECOVERY * constraint.stretch;
+                    constraint.stretch =
+                        (constraint.stretch + rate * time).max(-MOST_STRETCH * slop).min(MOST_STRETCH * slop);
+                }
+            }
+        }
+    }
+
+    /// The substeps a tick that would follow every swing and vibration.
+    pub fn substep_rate(&self, masses: &Masses, motions: &[DVec3]) -> f64 {
+        let mut rate_squared = 0.0f64;
+        for joint in &self.joints {
+            for axis in &self.axes[joint.axes.clone()] {
+                if let Law::Spring { stiffness, .. } = axis.constraint.law {
+                    rate_squared = rate_squared
+                        .max(stiffness * masses.response(joint.bodies, &axis.jacobian) / SUBSTEP_ANGLE.powi(2));
+                }
+            }
+            let tension = |constraint: &Constraint| constraint.force + constraint.turning_force;
+            joint.visit_sideways(&self.axes, masses, tension, |jacobian, lever, stiffness, response| {
+                let swing = speed_of(joint.bodies, jacobian, motions) / lever;
+                rate_squared = rate_squared
+                    .max((swing / SUBSTEP_ANGLE).powi(2))
+                    .max(stiffness * response / TENSION_ANGLES[0].powi(2));
+            });
+        }
+        rate_squared.sqrt()
+    }
+
+    /// The rows of a kick. Each lock and limit also closes `correction` of its error in the step.
+    pub fn kick_rows(&mut self, masses: &Masses, Kick { span, step }: Kick, correction: f64, rows: &mut Vec<Row>) {
+        for joint in &self.joints {
+            // The speeds that the limits so far leave to a motor.
+            let mut allowed = UNBOUNDED;
+            for axis in &mut self.axes[joint.axes.clone()] {
+                let pixel = joint.pixel(axis);
+                let rigid = RIGID_GAIN * masses.total / (pixel * pixel);
+                let impulse = axis.constraint.force * span;
+                let mut row =
+                    Row { bodies: joint.bodies, jacobian: axis.jacobian, bounds: UNBOUNDED, impulse, ..Row::default() };
+                match axis.constraint.law {
+                    Law::Motor { speed, strength } => {
+                        row.target = speed.min(allowed[1]).max(allowed[0]);
+                        // It is softer than a lock or a contact, so that it stalls against them.
+                        row.gain = rigid / 100.0;
+                        row.bounds = [-strength * span, strength * span];
+                    }
+                    Law::Spring { rest, stiffness, damping } => {
+                        let response = masses.response(joint.bodies, &axis.jacobian);
+                        // The force is that at the end of the step for as much of the stiffness as the step can't follow.
+                        row.base = -stiffness * (axis.value - rest) * span;
+                        row.gain = (2.0 * damping * (stiffness / response).sqrt()
+                            + unresolved(stiffness, response, step) * step)
+                            * span;
+                        if response == 0.0 || row.gain > rigid {
+                            (row.base, row.gain) =
+                                (if response == 0.0 { 0.0 } else { row.base * rigid / row.gain }, rigid);
+                        }
+                    }
+                    Law::Lock(_) | Law::AtLeast(_) | Law::AtMost(_) => {
+                        let Some((error, bounds)) = axis.goal() else { continue };
+                        let ((room, broken), most) = (split(error, bounds), joint.length * pixel);
+                        let recovery =
+                            JOINT_RECOVERY * axis.constraint.stretch + (correction * broken / step).clamp(-most, most);
+                        row.target = axis.closing + axis.residual - room / step - recovery;
+                        row.bounds = bounds;
+                        row.gain = if axis.constraint.coordinate.is_angular() {
+                            rigid
+                        } else {
+                            JOINT_GAIN * masses.total * span.max(0.5 / DIRECT_SUBSTEPS[1])
+                        };
+                        if bounds != UNBOUNDED {
+                            allowed[usize::from(bounds[1] == 0.0)] = row.target;
+                        }
+                    }
+                }
+                axis.row = rows.len();
+                rows.push(row);
+            }
+        }
+        // Geometric stiffness: tension makes a link vibrate sideways. What the step can't follow of that is implicit.
+        for joint in &self.joints {
+            joint.visit_sideways(
+                &self.axes,
+                masses,
+                |constraint| constraint.force,
+                |jacobian, _, stiffness, response| {
+                    let excess = stiffness - TENSION_ANGLES[1].powi(2) / (response * step * step);
+                    if excess > 0.0 {
+                        let gain = (excess * step * span).min(RIGID_GAIN / response);
+                        rows.push(Row {
+                            bodies: joint.bodies,
+                            jacobian: *jacobian,
+                            gain,
+                            bounds: UNBOUNDED,
+                            ..Row::default()
+                        });
+                    }
+                },
+            );
+        }
+    }
+
+    /// Keeps the forces that the rows of a kick came to.
+    pub fn read_kick(&mut self, rows: &[Row], span: f64) {
+        self.axes
+            .iter_mut()
+            .for_each(|axis| axis.constraint.force = rows.get(axis.row).map_or(0.0, |row| row.impulse / span));
+    }
+
+    /// The rows that an impact must keep: the locks, and the limits that are reached.
+    pub fn impact_rows(&self, masses: &Masses, motions: &[DVec3], rows: &mut Vec<Row>) {
+        self.visit_goals(masses, |joint, axis, (error, bounds), row| {
+            if split(error, bounds).0.abs() <= SLOP * joint.size * joint.pixel(axis) {
+                let target = if bounds == UNBOUNDED { row.speed(motions) } else { axis.closing };
+                rows.push(Row { target, ..row });
+            }
+        });
+    }
+
+    /// The rows of a turn: each lock keeps its speed along its Jacobian at the `middle` of the step.
+    pub fn turn_rows(&self, masses: &Masses, middle: &[Frame], motions: &[DVec3], step: f64, rows: &mut Vec<Row>) {
+        let mut anchors = (u32::MAX, [Anchor::default(); 2]);
+        self.visit_goals(masses, |joint, axis, (error, bounds), row| {
+            if anchors.0 != joint.index {
+                anchors = (joint.index, joint.anchors_in(middle));
+            }
+            let (room, held) = (split(error, bounds).0, axis.constraint.force * step / 2.0);
+            let jacobian = axis.constraint.coordinate.measure(&anchors.1).1;
+            rows.push(
+                match bounds == UNBOUNDED || (held != 0.0 && room.abs() <= SLOP * joint.size * joint.pixel(axis)) {
+                    // A limit may give back as much as it bore in the kick.
+                    true => Row {
+                        jacobian,
+                        target: row.speed(motions) - axis.residual,
+                        bounds: bounds.map(|bound| bound - held),
+                        ..row
+                    },
+                    false => Row { jacobian, target: axis.closing - room / step, ..row },
+                },
+            );
+        });
+    }
+
+    /// The rows with which a turn carries along the springs that are too stiff for the step.
+    pub fn stiff_spring_rows(
+        &self,
+        masses: &Masses,
+        middle: &[Frame],
+        motions: &[DVec3],
+        step: f64,
+        rows: &mut Vec<Row>,
+    ) {
+        for joint in &self.joints {
+            for axis in &self.axes[joint.axes.clone()] {
+                let Law::Spring { stiffness, .. } = axis.constraint.law else { continue };
+                let excess = unresolved(stiffness, masses.response(joint.bodies, &axis.jacobian), step);
+                if excess > 0.0 {
+                    let jacobian = axis.constraint.coordinate.measure(&joint.anchors_in(middle)).1;
+                    let target = speed_of(joint.bodies, &axis.jacobian, motions);
+                    rows.push(Row {
+                        bodies: joint.bodies,
+                        jacobian,
+                        target,
+                        gain: excess * step * step,
+                        bounds: UNBOUNDED,
+                        ..Row::default()
+                    });
+                }
+            }
+        }
+    }
+
+    /// Keeps the forces that the rows of a turn came to.
+    pub fn read_turn(&mut self, rows: &[Row], step: f64) {
+        let axes = self.axes.iter_mut().filter(|axis| axis.goal().is_some());
+        for (axis, row) in axes.zip(rows) {
+            axis.constraint.turning_force = 2.0 * row.impulse / step;
+            axis.drift_speed = row.target;
+        }
+    }
+
+    /// Notes by how much the speeds of the locks now differ from those with which they drifted.
+    pub fn note_residuals(&mut self, motions: &[DVec3]) {
+        for joint in &self.joints {
+            for axis in
+                self.axes[joint.axes.clone()].iter_mut().filter(|axis| matches!(axis.constraint.law, Law::Lock(_)))
+            {
+                axis.residual = speed_of(joint.bodies, &axis.jacobian, motions) - axis.drift_speed;
+            }
+        }
+    }
+
+    pub fn forget_residuals(&mut self) {
+        self.axes.iter_mut().for_each(|axis| axis.residual = 0.0);
+    }
+
+    /// The rows that move the bodies back onto the locks and limits. Says whether any is off by more than it should be.
+    pub fn position_rows(&self, masses: &Masses, rows: &mut Vec<Row>) -> bool {
+        let mut is_off = false;
+        self.visit_goals(masses, |joint, axis, (error, bounds), row| {
+            let ((room, broken), slop) = (split(error, bounds), SLOP * joint.size * joint.pixel(axis));
+            is_off |= broken.abs() > 2.0 * slop;
+            rows.push(Row {
+                target: broken.clamp(-slop, slop) - broken - room,
+                gain: row.gain * (JOINT_GAIN / RIGID_GAIN),
+                ..row
+            });
+        });
+        is_off
+    }
+
+    /// Visits each lock and limit, with a rigid row for it.
+    #[inline]
+    fn visit_goals(&self, masses: &Masses, mut visit: impl FnMut(&Active, &Axis, (f64, [f64; 2]), Row)) {
+        for joint in &self.joints {
+            for axis in &self.axes[joint.axes.clone()] {
+                if let Some((error, bounds)) = axis.goal() {
+                    let gain = RIGID_GAIN * masses.total / joint.pixel(axis).powi(2);
+                    visit(
+                        joint,
+                        axis,
+                        (error, bounds),
+                        Row { bodies: joint.bodies, jacobian: axis.jacobian, gain, bounds, ..Row::default() },
+                    );
+                }
+            }
+        }
+    }
+
+    /// Hands out each constraint with the index of its joint.
+    pub fn store(&self, constraints: &mut Vec<(u32, Constraint)>) {
+        for joint in &self.joints {
+            for axis in &self.axes[joint.axes.clone()] {
+                let offset = axis.constraint.offset;
+                let offset = if offset.abs() > SLOP * joint.size * joint.pixel(axis) { offset } else { 0.0 };
+                constraints.push((joint.index, Constraint { offset, ..axis.constraint }));
+            }
+        }
+    }
+}
+
+impl Active {
+    #[inline]
+    fn anchors_in(&self, frames: &[Frame]) -> [Anchor; 2] {
+        [0, 1].map(|side| {
+            let frame = &frames[self.bodies[side] as usize];
+            let arm = frame.rot.rotate(self.arms[side]);
+            Anchor { point: frame.centre + arm, arm, angle: frame.angle }
+        })
+    }
+
+    /// A pixel in the unit of the axis.
+    #[inline]
+    fn pixel(&self, axis: &Axis) -> f64 {
+        if axis.constraint.coordinate.is_angular() { 1.0 / self.length } else { 1.0 }
+    }
+
+    /// Visits each motion that turns a link or an arm of the joint: its Jacobian, the lever that makes its speed an
+    /// angle, the stiffness that the joint's force gives it, and its response.
+    #[inline]
+    fn visit_sideways(
+        &self,
+        axes: &[Axis],
+        masses: &Masses,
+        force_of: impl Fn(&Constraint) -> f64,
+        mut visit: impl FnMut(&Jacobian, f64, f64, f64),
+    ) {
+        let mut force_squared = 0.0;
+        for axis in axes[self.axes.clone()].iter().filter(|axis| !axis.constraint.coordinate.is_angular()) {
+            let force = force_of(&axis.constraint);
+            force_squared += force * force;
+            let is_slack = force == 0.0 && !matches!(axis.constraint.law, Law::Lock(_));
+            if axis.constraint.coordinate == Coordinate::Distance && !is_slack {
+                let across = axis.jacobian[0].truncate().perp();
+                let jacobian = [
+                    across.extend(self.anchors[0].arm.perp_dot(across)),
+                    -across.extend(self.anchors[1].arm.perp_dot(across)),
+                ];
+                let length = axis.value.max(SLOP * self.size);
+                visit(&jacobian, length, force.abs() / length, masses.response(self.bodies, &jacobian));
+            }
+        }
+        for side in 0..2 {
+            let scale = masses.scales[self.bodies[side] as usize];
+            if self.arms[side] == DVec2::ZERO || scale.z == 0.0 {
+                continue;
+            }
+            let arm_squared = self.arms[side].length_squared();
+            let orbit = if self.is_only_joint[side] { arm_squared / (scale.x * scale.x) } else { 0.0 };
+            let mut jacobian = [DVec3::ZERO; 2];
+            jacobian[side] = DVec3::Z;
+            visit(&jacobian, 1.0, (force_squared * arm_squared).sqrt(), 1.0 / (1.0 / (scale.z * scale.z) + orbit));
+        }
+    }
+}
