@@ -3,6 +3,8 @@
 //! Lengths are in *sizes*, so that a scene behaves alike at any scale. A ball's size is its radius, and a polygon's is
 //! twice its area over its perimeter: half the side of a square, or the thickness of a plank. A pair has the smaller
 //! size of its two bodies. Only land has a length of its own, the pixel.
+//!
+//! The cap on the rounds of one loop, and the size of one buffer, stand beside that loop or buffer.
 
 // Limits
 
@@ -51,6 +53,12 @@ pub const BURIED_DEPTH: f64 = 1.0 / 8.0;
 /// Pixels. How far a land's mask and its smoothed edge can disagree.
 /// Test: `a_pixel_staircase_is_a_smooth_slope`.
 pub const LAND_ERROR: f64 = 0.6;
+/// Pixels. Smoothing moves a land's edge a little for this far round a change, so what lies there is woken.
+/// Test: `sleepers_fall_when_what_they_lie_on_goes`.
+pub const SMOOTHING_REACH: f64 = 4.0;
+/// Bounding radii. A hairline has at least this as its size, so that searches along it end.
+/// Test: `everything_stays_finite_under_abuse`.
+pub const THINNEST: f64 = 1.0 / 200.0;
 /// Pixels. The widest seam between the edges of two tiles of a land.
 /// Test: `nothing_leaves_a_ring_one_pixel_thick_at_300_pixels_a_tick`.
 pub const LAND_SEAM: f64 = 0.01;
@@ -64,9 +72,16 @@ pub const TOUCHING_DISTANCE: f64 = 0.5;
 /// approach in this time. It ends an endless series of ever smaller bounces.
 /// Test: `a_heap_comes_to_rest_at_the_usual_bounce`.
 pub const BOUNCE_TICKS: f32 = 2.5;
+/// The sine of an angle. Gravity presses on a contact in full unless its normal is this near to level, and not at all if it
+/// is level. A body that grazes a slope is pressed on it again soon after, however little of gravity is along the normal.
+/// Test: `newtons_cradle_passes_the_swing_to_and_fro`.
+pub const LEVEL_NORMAL: f32 = 0.25;
 /// Sizes a tick. A slower approach is rounding, and a body with no weight that is slower may sleep.
 /// Test: `newtons_cradle_passes_the_swing_to_and_fro`.
 pub const STILL_SPEED: f64 = 1.0 / 4000.0;
+/// The cosine of 37°. A point whose normal has turned further since the last tick starts without its old forces.
+/// Test: `a_heap_comes_to_rest_at_the_usual_bounce`.
+pub const ALIKE: f32 = 0.8;
 /// Weights of the lighter body. A contact that bears less is unloaded, so a blow crosses it as a second impact.
 /// Test: `newtons_cradle_passes_the_swing_to_and_fro`.
 pub const LOADED: f64 = 0.02;
@@ -88,7 +103,7 @@ pub const SLACK_HAND_ON: f32 = 1.0 / 80.0;
 pub const MOST_DEEP_CONTACTS: usize = 8;
 /// Manifolds. Two outlines that rub on each other are checked for burial once in this many.
 /// Test: `a_heap_comes_to_rest_at_the_usual_bounce`.
-pub const BURIAL_CHECK_PERIOD: u8 = 16;
+pub const BURIAL_CHECK_PERIOD: u8 = 32;
 
 // The damping that a scene can set
 
@@ -128,6 +143,16 @@ pub const PASS_BUDGET: u32 = 2560;
 /// Masses of the island. The stiffness of a rigid row. It is finite, so that redundant rows have one solution.
 /// Test: `energy_never_rises_and_nothing_leaves_the_room`.
 pub const RIGID_GAIN: f64 = 1e6;
+/// A row's gain times its response. With more, rounding would swamp the identity in the solver's matrix.
+/// Test: `everything_stays_finite_under_abuse`.
+pub const STIFFEST: f64 = 1e12;
+/// Shares of the largest change that any row asks for. A row that is wrong by less than the first keeps its status, and a
+/// bound of friction that changes a speed by less than the second has converged.
+/// Test: `a_box_holds_on_a_slope_only_if_its_grip_is_enough`.
+pub const ROW_TOLERANCES: [f64; 2] = [1e-8, 2e-5];
+/// Squares of that change. The barrier of the interior-point method, at its start and at its end.
+/// Test: `nothing_leaves_a_closed_room_and_no_energy_appears`.
+pub const BARRIERS: [f64; 2] = [100.0, 1e-15];
 /// Masses of the island a tick. The stiffness of a pin, rod or rope. A line that is pulled straight must sag a little,
 /// or its tension would be infinite.
 /// Test: `a_bridge_of_hinged_planks_holds_a_load`.
@@ -135,6 +160,9 @@ pub const JOINT_GAIN: f64 = 1e4;
 /// Share a tick. How fast a joint takes back that stretch. It is slow, so that the stretch stores next to no energy.
 /// Test: `a_rope_is_slack_until_it_is_taut`.
 pub const JOINT_RECOVERY: f64 = 0.05;
+/// Slops. Joints that contradict each other stretch no further than this.
+/// Test: `everything_stays_finite_under_abuse`.
+pub const MOST_STRETCH: f64 = 4.0;
 /// Lengths of the joint a tick. How fast a joint that the script has put out of place pulls itself together.
 /// Test: `a_joint_that_is_put_out_of_place_pulls_its_body_along`.
 pub const JOINT_PULL_SPEED: f64 = 1.0 / 16.0;
@@ -178,6 +206,9 @@ pub const CONTACT_DAMPING: f32 = 10.0;
 /// sway dies down only if its contacts forget a larger share of their impulse than they correct of their overlap.
 /// Test: `a_pyramid_of_thirty_rows_stands_and_sleeps`.
 pub const LEVER_LEAK: f32 = 2.0;
+/// Radians. A contact's levers follow a body's turn to second order, which holds up to about this angle.
+/// Test: `a_heap_of_stars_does_not_simmer`.
+pub const MOST_TILT: f32 = 0.3;
 /// Sizes a tick. The fastest that a forced overlap pushes bodies apart.
 /// Test: `a_boulder_does_not_crush_sand`.
 pub const PUSH_OUT_SPEED: f32 = 0.4;

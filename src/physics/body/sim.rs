@@ -122,6 +122,8 @@ pub struct BodySim {
     pub lookout: f32,
     /// The furthest that the iterative solver moved any point of it in the last tick. It is infinite if anything else did.
     pub travel: f32,
+    /// Its box in the broad phase, as the least and the greatest corner.
+    pub fat_box: [Vec2; 2],
     /// Its number in order of creation. Work goes in this order, which no other body has a say in.
     pub serial: u32,
     /// Bodies that were solved together, or that fell asleep together, have the same number.
@@ -211,11 +213,14 @@ impl BodySim {
     /// Starts fetching it into the cache. Pairs don't come in order of slot, so the processor can't guess.
     #[inline(always)]
     pub fn prefetch(&self) {
-        #[cfg(target_arch = "x86_64")]
-        for part in [(&raw const self.traits).cast::<i8>(), (&raw const self.sweep).cast()] {
-            // SAFETY: every x86-64 processor has the instruction, and it neither reads nor faults.
-            unsafe { std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(part) };
-        }
+        self.prefetch_material();
+        prefetch(&self.sweep);
+    }
+
+    /// The same, without the sweep.
+    #[inline(always)]
+    pub fn prefetch_material(&self) {
+        prefetch(&self.traits);
     }
 
     /// Starts a tick with the path that the body would take if it met nothing.
@@ -309,4 +314,15 @@ impl BodySim {
         self.lookout = 0.0;
         self.travel = if body.fixed { 0.0 } else { f32::INFINITY };
     }
+}
+
+#[inline(always)]
+fn prefetch<T>(value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has the instruction, and it neither reads nor faults.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(std::ptr::from_ref(value).cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = value;
 }

@@ -7,6 +7,7 @@ use super::TooManyPairs;
 use crate::geometry::Bounds;
 use crate::physics::tuning::MAX_PAIRS;
 use crate::physics::{NONE, make_room};
+use glam::Vec2;
 
 /// A box that crosses more strips than this is kept apart, and compared with everything near it.
 const MOST_STRIPS: i64 = 255;
@@ -20,7 +21,7 @@ const STRIDE: usize = 8;
 /// Marks the entry of a box in its topmost strip.
 const TOPMOST: u32 = 1 << 31;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Entry {
     left: f32,
     right: f32,
@@ -33,7 +34,11 @@ impl Entry {
     #[inline]
     pub fn new(bounds: &Bounds, id: u32) -> Self {
         // Rounding to f32 keeps order, so boxes that overlap still do.
-        let (min, max) = (bounds.min.as_vec2(), bounds.max.as_vec2());
+        Self::of_corners([bounds.min.as_vec2(), bounds.max.as_vec2()], id)
+    }
+
+    #[inline]
+    pub fn of_corners([min, max]: [Vec2; 2], id: u32) -> Self {
         Self { left: min.x, right: max.x, top: min.y, bottom: max.y, id }
     }
 
@@ -85,16 +90,21 @@ impl SweepAndPrune {
         make_room(&mut self.late_links, 2 * boxes);
     }
 
-    /// It sorts in the two lists, and leaves them empty.
-    pub fn build(&mut self, boxes: &[Entry], [sorted, order]: [&mut Vec<(u32, u32)>; 2]) {
-        self.per_pixel = 1.0 / strip_height(boxes);
-        self.tall.clear();
+    /// Removes the boxes that were added after the build.
+    pub fn forget_late(&mut self) {
         self.late_large.clear();
         if !self.late.is_empty() {
             self.late.clear();
             self.late_links.clear();
             self.late_chains.fill(NONE);
         }
+    }
+
+    /// It sorts in the two lists, and leaves them empty.
+    pub fn build(&mut self, boxes: &[Entry], [sorted, order]: [&mut Vec<(u32, u32)>; 2]) {
+        self.per_pixel = 1.0 / strip_height(boxes);
+        self.tall.clear();
+        self.forget_late();
         self.starts.clear();
         self.starts.resize(LISTS + 2, 0);
         order.clear();

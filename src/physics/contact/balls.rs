@@ -5,7 +5,7 @@ use super::{BallContact, PairState};
 use crate::geometry::unit;
 use crate::physics::body::BodySim;
 use crate::physics::collide::ContactPoint;
-use crate::physics::tuning::{BOUNCE_TICKS, MARGIN, STRIDE};
+use crate::physics::tuning::{ALIKE, BOUNCE_TICKS, MARGIN, STRIDE};
 use glam::DVec2;
 
 /// How two balls stand to each other.
@@ -45,7 +45,7 @@ impl Meeting {
     /// The plane between them where they meet or pass, so that a near miss stays a miss.
     #[inline(always)]
     pub fn ahead(self, a: &BodySim, b: &BodySim) -> Self {
-        if (self.gap <= MARGIN * f64::from(a.size_with(b))) | (self.approach <= 0.0) {
+        if self.gap.min(self.approach) <= MARGIN * f64::from(a.size_with(b)) {
             return if self.normal.length_squared() > 0.5 { self } else { self.on_one_spot(a, b) };
         }
         let (offset, drift) = (a.sweep.centre - b.sweep.centre, a.sweep.path - b.sweep.path);
@@ -77,7 +77,7 @@ impl Meeting {
             Past::Ball(index) => {
                 let old = &cache.old.balls[index as usize];
                 // The old forces are no use if one ball has gone far round the other.
-                let share = if old.normal.dot(normal) > super::narrow::ALIKE { 1.0 } else { 0.0 };
+                let share = if old.normal.dot(normal) > ALIKE { 1.0 } else { 0.0 };
                 Some(BallContact { push: old.push * share, rub: old.rub * share, state: old.state, ..new })
             }
             Past::Manifold(_) | Past::Touch(_) => None,

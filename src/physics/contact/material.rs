@@ -3,7 +3,7 @@
 use crate::physics::body::{BodySim, Traits};
 use crate::physics::collide::Feature;
 use crate::physics::shape::{Shape, Surface};
-use crate::physics::tuning::{BOUNCE_TICKS, STILL_SPEED};
+use crate::physics::tuning::{BOUNCE_TICKS, LEVEL_NORMAL, STILL_SPEED};
 use glam::Vec2;
 
 #[inline]
@@ -56,13 +56,15 @@ pub fn is_within_heap(a: &BodySim, b: &BodySim) -> bool {
 
 /// The restitution rule: the fastest approach along `normal` that doesn't bounce.
 ///
-/// It goes by the acceleration that presses the pair together. That is gravity along the normal, or all of gravity if
-/// the pair `is_loaded` at another point; the script's push; or the load that both bear in a heap.
+/// It goes by the acceleration that presses the pair together. That is gravity, which fades out as the normal nears
+/// level unless the pair `is_loaded` at another point; the script's push; or the load that both bear in a heap.
 #[inline]
 pub fn bounce_threshold(a: &BodySim, b: &BodySim, normal: Vec2, is_loaded: bool) -> f32 {
     let larger = |x: f32, y: f32| if x > y { x } else { y };
-    let pressing =
-        |sim: &BodySim| larger(if is_loaded { sim.pull.length() } else { sim.pull.dot(normal).abs() }, sim.thrust);
+    let pressing = |sim: &BodySim| {
+        let (whole, along) = (sim.pull.length(), sim.pull.dot(normal).abs() / LEVEL_NORMAL);
+        larger(if is_loaded || whole < along { whole } else { along }, sim.thrust)
+    };
     let load = |sim: &BodySim| if sim.is_free() { sim.support.load } else { f32::INFINITY };
     let shared_load = if load(a) < load(b) { load(a) } else { load(b) };
     larger(BOUNCE_TICKS * larger(larger(pressing(a), pressing(b)), shared_load), STILL_SPEED as f32 * a.size_with(b))

@@ -3,7 +3,7 @@
 //! A pair is the solver's if either body is constrained, if they overlap, or if they are near and too slow to bounce.
 //! Every other pair is left to the continuous stage. What is made of a pair depends only on its two bodies and its past.
 
-use super::balls::Meeting;
+use super::balls::{self, Meeting};
 use super::cache::{ContactCache, Past};
 use super::{Contacts, Manifold, PairState, Point, Sorter, burial, material};
 use crate::physics::body::{BodySim, Dirty, Traits, ball_law};
@@ -12,12 +12,10 @@ use crate::physics::collide::{ContactPoint, Query, manifold};
 use crate::physics::make_room;
 use crate::physics::shape::Shape;
 use crate::physics::tuning::{
-    MARGIN, MOST_DEEP_CONTACTS, PRECISION, SLACK_HAND_ON, SLACK_LOSS, SLOP, STILL_SPEED, STRIDE,
+    ALIKE, MARGIN, MOST_DEEP_CONTACTS, PRECISION, SLACK_HAND_ON, SLACK_LOSS, SLOP, STILL_SPEED, STRIDE,
 };
 use glam::Vec2;
 
-/// The cosine of 37°. A point whose normal has turned further since the last tick starts without its old forces.
-pub(super) const ALIKE: f32 = 0.8;
 /// How many pairs of balls go through each loop together. Short loops let the processor work on several at once.
 const HANDFUL: usize = 64;
 
@@ -88,7 +86,7 @@ impl Narrow<'_> {
 
     /// Does what `collide` does to the first `HANDFUL` pairs, with a shorter way for plain balls in a heap.
     fn collide_handful(&self, pairs: &[(u32, u32)], sorter: &Sorter, output: &mut Output) {
-        let (mut near, mut count) = ([(0, 0, Meeting::default()); HANDFUL], 0);
+        let (mut near, mut count) = ([(0, 0, None); HANDFUL], 0);
         for (index, &(a, b)) in pairs.iter().enumerate().take(HANDFUL) {
             if let Some(&(_, later)) = pairs.get(index + 8) {
                 self.sims[later as usize].prefetch();
@@ -97,13 +95,21 @@ impl Narrow<'_> {
             if sorter.are_plain(a, b) && (first.is_in_heap() | second.is_in_heap()) {
                 let meeting = Meeting::now(first, second);
                 // Written whether or not it counts, because the branch could not be predicted.
-                near[count] = (a, b, meeting);
+                near[count] = (a, b, Some(meeting));
                 count += usize::from(meeting.may_close(first, second));
+            } else if sorter.are_flying(a, b) && !balls::may_press(first, second) {
+                output.unresolved.swept.push((a, b));
             } else {
-                self.collide(a, b, output);
+                near[count] = (a, b, None);
+                count += 1;
             }
         }
+        // Every contact is made in this loop, so that their order doesn't depend on where a handful starts.
         for &(a, b, meeting) in &near[..count] {
+            let Some(meeting) = meeting else {
+                self.collide(a, b, output);
+                continue;
+            };
             let (first, second) = self.sims_of(a, b);
             if meeting.is_deep(first, second) && !output.admits_deep(a) {
                 continue;
@@ -222,8 +228,8 @@ impl Narrow<'_> {
         let mut reach = rim_speed;
         if in_heap && second.is_free() {
             // The heap may stop either of them dead.
-            let fastest = first.sweep.path.length_squared().max(second.sweep.path.length_squared()).sqrt();
-            reach += (fastest - drift.length()).max(0.0);
+            let fastest = [first, second].map(|sim| sim.start_motion().truncate().length_squared());
+            reach += (fastest[0].max(fastest[1]).sqrt() - drift.length()).max(0.0);
         } else if !first.is_constrained() && !second.is_constrained() {
             reach = reach.min(STRIDE * size);
         }

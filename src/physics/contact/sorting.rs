@@ -26,12 +26,16 @@ pub struct Sorter {
 }
 
 impl Sorter {
-    /// Sorts the moving pairs, and uses them up. Plain balls in flight that are not near each other go to `in_flight`.
+    /// Sorts the moving pairs. Those of plain balls in flight that are not near each other go to `in_flight` instead.
     pub(super) fn sort(&mut self, sims: &[BodySim], awake: &[u32], pairs: &mut Pairs, in_flight: &mut Vec<(u32, u32)>) {
         self.tags.resize(sims.len(), 0);
         for (&slot, rank) in awake.iter().zip(0..) {
             self.tags[slot as usize] = rank | class_of(&sims[slot as usize]);
         }
+        if pairs.are_sorted {
+            return;
+        }
+        pairs.are_sorted = true;
         self.ends.clear();
         self.ends.resize(awake.len() + 1, 0);
         let (moving, mut count) = (&mut pairs.moving, 0);
@@ -46,6 +50,7 @@ impl Sorter {
                 }
                 if !balls::may_press(&sims[x as usize], &sims[y as usize]) {
                     in_flight.push(std::hint::select_unpredictable(is_in_order, (x, y), (y, x)));
+                    pairs.are_sorted = false;
                     continue;
                 }
             } else if first & second & FIXED != 0 {
@@ -74,6 +79,12 @@ impl Sorter {
             moving.extend(partners.iter().map(|rank| (a, awake[*rank as usize])));
             start = end as usize;
         }
+    }
+
+    /// Whether both are plain balls in flight.
+    #[inline]
+    pub(super) fn are_flying(&self, a: u32, b: u32) -> bool {
+        self.tags[a as usize] & self.tags[b as usize] & FLYING != 0
     }
 
     /// Whether both are free balls with nothing special about them.

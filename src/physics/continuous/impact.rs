@@ -166,8 +166,8 @@ impl Impacts {
         }
         let before = [self.motions[0], self.motions[1]];
         impact::resolve(&mut self.system, &self.masses, &mut self.rows, &mut self.bounces, &mut self.motions);
-        for index in 0..self.masses.free {
-            kick(&mut course.sims[self.slots[index] as usize], self.motions[index] - before[index], time);
+        for ((slot, after), before) in self.slots.iter().zip(&self.motions).zip(before).take(self.masses.free) {
+            kick(&mut course.sims[*slot as usize], after - before, time);
         }
         for (((other, point), bounce), speed) in self.points.iter().zip(&self.bounces).zip(speeds) {
             let mut own = Hit {

@@ -85,12 +85,11 @@ impl Continuous {
         }
         for listed in course.solved {
             let sim = &course.sims[listed.id as usize];
-            // The box has room for this much on every side.
-            let may_stray = sim.owner != Owner::Flight
-                && sim.sweep.path.abs().max_element() + sim.rim_speed() > MARGIN * f64::from(sim.size);
-            if may_stray
-                && !listed.encloses(&Entry::new(&sim.swept_bounds(&course.space.body(listed.id).shape, [0.0, 1.0]), 0))
-            {
+            // Its box has a margin, and the guard has nothing to do until it is this far beyond that.
+            let (depth, travel) =
+                (GUARD_DEPTH * f64::from(sim.size), sim.sweep.path.abs().max_element() + sim.rim_speed());
+            let bounds = || sim.swept_bounds(&course.space.body(listed.id).shape, [0.0, 1.0]).grown(-depth);
+            if sim.owner != Owner::Flight && travel > depth && !listed.encloses(&Entry::new(&bounds(), 0)) {
                 self.look_ahead(course, listed.id, NONE, 0.0);
             }
         }
@@ -168,7 +167,8 @@ impl Continuous {
         let space = course.space;
         let senses = space.only_senses(course.sims, a, b);
         let is_carried = course.sims[a as usize].kind == BodyKind::Held && course.sims[b as usize].is_fixed();
-        if (senses || is_carried) && span[0] == 0.0 && sense_overlap(course, a, b, !senses) && senses {
+        let overlaps = (senses || is_carried) && span[0] == 0.0 && sense_overlap(course, a, b, !senses);
+        if overlaps && senses {
             return None;
         }
         let (first, second) = (&course.sims[a as usize], &course.sims[b as usize]);

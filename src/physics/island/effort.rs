@@ -103,7 +103,9 @@ impl Census {
             self.effort = Effort::Direct;
             return;
         }
-        let most = if are_unlike || self.joints > 0 {
+        // Flat faces pass a shiver on where balls would roll it away, so they need more care.
+        let is_angular = 3 * self.shaped_points > self.points;
+        let most = if are_unlike || self.joints > 0 || (self.is_restless && self.is_lively && is_angular) {
             MOST_PASSES
         } else if self.is_restless {
             3
@@ -111,8 +113,6 @@ impl Census {
             1
         };
         let passes = (PASS_BUDGET / self.points.max(1)).clamp(1, most);
-        // Flat faces pass a shiver on where balls would roll it away, so they are relaxed more often.
-        let is_angular = 3 * self.shaped_points > self.points;
         let relax_period = match (passes, is_angular) {
             (1..=3, true) => 1,
             (1, false) => 4,

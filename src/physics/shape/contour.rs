@@ -2,13 +2,12 @@
 
 use super::prefilter::EdgePrefilter;
 use crate::geometry::{Bounds, Edge, Outline, Pose, polygon};
+use crate::physics::tuning::THINNEST;
 use glam::DVec2;
 use std::sync::Arc;
 
 /// With no more corners than this, looking at each is quicker than asking the index.
 pub const FEW_CORNERS: usize = 24;
-/// A hairline has at least this share of its bounding radius as its size, so that searches along it end.
-const THINNEST: f64 = 1.0 / 200.0;
 
 #[derive(Debug)]
 pub struct Contour {

@@ -6,13 +6,12 @@
 
 use super::cholesky::Cholesky;
 use super::system::{Friction, Row, Scaled, speed_of};
+use crate::physics::tuning::BARRIERS;
 use glam::DVec3;
 
 const MOST_STEPS: usize = 60;
 /// After this many steps the bounds of friction stop following the normal impulses, so that the rest converges.
 const FRICTION_STEPS: usize = 16;
-/// The barrier at the start and at the end, as shares of the square of the problem's scale.
-const BARRIERS: [f64; 2] = [100.0, 1e-15];
 /// A step goes no further than this share of the way to a bound.
 const TO_BOUND: f64 = 0.995;
 

@@ -8,6 +8,7 @@
 use super::cholesky::Cholesky;
 use super::interior::Interior;
 use crate::physics::joint::Jacobian;
+use crate::physics::tuning::{ROW_TOLERANCES, STIFFEST};
 use glam::DVec3;
 
 /// Guesses are quick, but can go round in circles. After this many the interior-point method takes over.
@@ -18,11 +19,6 @@ const EAGER_GUESSES: usize = 4;
 const LATE_MOVES: usize = 2;
 /// Rounds, including those that only move the bounds of friction and so need no new factors.
 const MOST_ROUNDS: usize = 30;
-/// A row's gain times its response. With more, rounding would swamp the identity in the Hessian.
-const STIFFEST: f64 = 1e12;
-/// Shares of the largest change that any row asks for. A row that is wrong by less than the first keeps its status, and a bound of friction
-/// that changes a speed by less than the second has converged.
-const TOLERANCES: [f64; 2] = [1e-8, 2e-5];
 
 pub const UNBOUNDED: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
 pub const PUSHING: [f64; 2] = [0.0, f64::INFINITY];
@@ -240,7 +236,7 @@ impl System {
     fn update_rows(&mut self, rows: &mut [Row], scale: f64, moves_bounds: bool) -> (bool, bool) {
         let (mut is_same_matrix, mut is_same_bounds, mut normal_impulse) = (true, true, 0.0);
         for (row, scaled) in rows.iter_mut().zip(&mut self.scaled) {
-            let [tolerance, bound_tolerance] = TOLERANCES.map(|share| share * scale * scaled.length);
+            let [tolerance, bound_tolerance] = ROW_TOLERANCES.map(|share| share * scale * scaled.length);
             let wanted = scaled.demand - row.gain * speed_of(row.bodies, &scaled.jacobian, &self.changes);
             if let Some(Friction { grip, extra }) = row.friction.filter(|_| moves_bounds) {
                 let bound = grip * (normal_impulse + extra).max(0.0);

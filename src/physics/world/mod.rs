@@ -16,15 +16,13 @@ use super::island::wake::Roster;
 use super::joint::{Joint, Joints};
 use super::shape::{Shape, Side};
 use super::solver::HeapDamping;
+use super::tuning::SMOOTHING_REACH;
 use crate::geometry::Bounds;
 use crate::land::Stroke;
 use glam::DVec2;
 use query::Finder;
 use std::sync::Arc;
 use step::Workspace;
-
-/// Pixels. Smoothing moves a land's edge a little for this far round a change.
-const SMOOTHING_REACH: f64 = 4.0;
 
 /// Bodies and joints live in slots that the caller chooses.
 #[derive(Clone, Default)]

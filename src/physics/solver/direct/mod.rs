@@ -9,6 +9,7 @@
 //! 4. The *drift* moves the bodies, as far as the next impact.
 //! 5. The *projection* moves them back onto their constraints, and leaves their velocities alone.
 
+mod drift;
 mod pairs;
 mod substep;
 mod write_back;

@@ -4,7 +4,7 @@
 //! result has the same bits on all of them.
 
 use super::batches::Batches;
-use crate::physics::tuning::{CONTACT_DAMPING, CONTACT_FREQUENCY, LEVER_LEAK, SUBSTEPS};
+use crate::physics::tuning::{CONTACT_DAMPING, CONTACT_FREQUENCY, LEVER_LEAK, MOST_TILT, SUBSTEPS};
 use crate::transpose::transpose;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8};
@@ -13,8 +13,6 @@ use glam::Vec4;
 pub const LANES: usize = 8;
 /// The length of a substep, in ticks.
 pub const SUBSTEP: f32 = 1.0 / SUBSTEPS as f32;
-/// Radians. The levers follow a body's turn to second order, which holds up to about this angle.
-pub const MOST_TILT: f32 = 0.3;
 
 /// A body in the solver.
 #[derive(Clone, Copy, Default)]

@@ -1,7 +1,7 @@
 //! Fills the iterative solver's states and batches from a job.
 
 use super::Iterative;
-use super::kernel::{MOST_TILT, SUBSTEP, State};
+use super::kernel::{SUBSTEP, State};
 use super::write_back::{Rebound, Tally};
 use crate::physics::body::{BodySim, Traits};
 use crate::physics::collide::Face;
@@ -10,7 +10,7 @@ use crate::physics::island::Job;
 use crate::physics::make_room;
 use crate::physics::shape::Surface;
 use crate::physics::solver::Setting;
-use crate::physics::tuning::{PUSH_OUT_SPEED, STILL_SPEED};
+use crate::physics::tuning::{MOST_TILT, PUSH_OUT_SPEED, STILL_SPEED};
 use glam::{Vec2, Vec4, Vec4Swizzles};
 
 /// One body's part in a contact, as the kernel's `Batch` and `Levers` have it.
@@ -75,7 +75,10 @@ impl Iterative {
                 number += 1;
             }
         }
-        for ball in balls() {
+        for (index, ball) in balls().enumerate() {
+            if let Some(later) = job.balls.get(index + 12) {
+                sims[contacts.balls[*later as usize].b as usize].prefetch_material();
+            }
             let pair = [ball.a, ball.b].map(|slot| &sims[slot as usize]);
             let surface = material::surface(pair[0], pair[1]);
             let arms = [-ball_rub_arm(pair[0], surface), ball_rub_arm(pair[1], surface)]
@@ -201,7 +204,8 @@ impl Iterative {
         (index, lane)
     }
 
-    /// Notes a contact that will bounce if it pushes.
+    /// Notes a contact that will bounce if it pushes. Between two bodies that a heap holds, the substeps have spread the
+    /// blow through the heap, and there is no impulse of their own to give back.
     #[inline(always)]
     fn note_approach(
         &mut self,
@@ -211,7 +215,7 @@ impl Iterative {
         levers: [f32; 2],
         surface: Surface,
     ) {
-        if surface.restitution > 0.0 {
+        if surface.restitution > 0.0 && !(a.is_in_heap() && b.is_in_heap()) {
             let [own, other] = [a, b].map(|sim| sim.start_motion().as_vec3());
             let approach = other.dot(normal.extend(levers[1])) - own.dot(normal.extend(levers[0]));
             if approach > material::bounce_threshold(a, b, normal, false) {

@@ -11,7 +11,7 @@ use glam::{DVec2, Vec2};
 use std::hint::select_unpredictable;
 
 /// Rebounds that share a body take this many turns.
-const REBOUND_PASSES: usize = 3;
+const REBOUND_PASSES: usize = 6;
 
 /// What the contacts did to one body.
 #[derive(Clone, Copy, Default)]
