@@ -4,7 +4,7 @@
 //! times that impulse again. Scaling impulses, not speeds, can't add energy however the points and joints are coupled.
 //! Friction at several points can, so expansion also stops once it has returned its share of what compression took.
 
-use super::system::{Friction, Masses, Row, System, UNBOUNDED};
+use super::system::{Friction, Masses, Row, System, UNBOUNDED, work};
 use crate::physics::collide::ContactPoint;
 use crate::physics::joint::Jacobian;
 use glam::{DVec2, DVec3};
@@ -62,7 +62,7 @@ pub struct Bounce {
 pub fn resolve(system: &mut System, masses: &Masses, rows: &mut [Row], bounces: &mut [Bounce], motions: &mut [DVec3]) {
     let before = SmallVec::<[DVec3; 8]>::from_slice(motions);
     system.solve(masses, rows, motions);
-    let taken = -mean_work(rows, &before, motions);
+    let taken = -work(masses, rows, &before, motions).iter().sum::<f64>();
     let mut restitution = 0.0f64;
     for bounce in bounces.iter_mut() {
         let row = &mut rows[bounce.row];
@@ -77,8 +77,7 @@ pub fn resolve(system: &mut System, masses: &Masses, rows: &mut [Row], bounces: 
     let compressed = SmallVec::<[DVec3; 8]>::from_slice(motions);
     system.solve(masses, rows, motions);
     // A share s of the expansion does the work s · linear + s² · square.
-    let linear = mean_work(rows, &compressed, &compressed);
-    let square = mean_work(rows, &compressed, motions) - linear;
+    let [linear, square] = work(masses, rows, &compressed, motions);
     let allowed = restitution * restitution * taken.max(0.0);
     let mut share = 1.0;
     if linear + square > allowed && square > 0.0 {
@@ -86,9 +85,4 @@ pub fn resolve(system: &mut System, masses: &Masses, rows: &mut [Row], bounces: 
         motions.iter_mut().zip(compressed).for_each(|(motion, start)| *motion = start.lerp(*motion, share));
     }
     bounces.iter_mut().for_each(|bounce| bounce.impulse += share * rows[bounce.row].impulse);
-}
-
-/// The work of the rows' impulses, while the motions go from `before` to `after`.
-fn mean_work(rows: &[Row], before: &[DVec3], after: &[DVec3]) -> f64 {
-    rows.iter().map(|row| row.impulse * (row.speed(before) + row.speed(after)) / 2.0).sum()
 }

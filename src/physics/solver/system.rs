@@ -93,6 +93,27 @@ impl Masses {
     }
 }
 
+/// The energy that the rows gave, apart from the work of fixed things that move. A share s of their impulses would give s
+/// times the first part and s² times the second. It is measured on the motions, since in a jam the impulses are far larger
+/// than their effect.
+pub fn work(masses: &Masses, rows: &[Row], before: &[DVec3], after: &[DVec3]) -> [f64; 2] {
+    let (mut linear, mut square) = (0.0, 0.0);
+    for ((before, after), scale) in before.iter().zip(after).zip(&masses.scales[..masses.free]) {
+        let unscale = DVec3::select(scale.cmpgt(DVec3::ZERO), scale.recip(), DVec3::ZERO);
+        let change = (after - before) * unscale;
+        linear += (before * unscale).dot(change);
+        square += change.length_squared() / 2.0;
+    }
+    for row in rows {
+        for (body, jacobian) in row.bodies.into_iter().zip(row.jacobian) {
+            let driven =
+                DVec3::select(masses.scales[body as usize].cmpgt(DVec3::ZERO), DVec3::ZERO, before[body as usize]);
+            linear += row.impulse * jacobian.dot(driven);
+        }
+    }
+    [linear, square]
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Status {
     Lower,

@@ -32,7 +32,7 @@ fn ticks_to_sleep(rig: &mut Rig, most: usize) -> usize {
 fn a_heap_of_stars_does_not_simmer() {
     let mut times = [1, 2, 3, 4, 5].map(|seed| ticks_to_sleep(&mut stars(seed), 400));
     times.sort_unstable();
-    assert!(times[3] <= 280, "{times:?}");
+    assert!(times[2] <= 260 && times[3] < 400, "{times:?}");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use super::{Direct, Scene};
 use crate::physics::body::{Traits, limited};
 use crate::physics::solver::impact::{self, Bounce, push_contact};
 use crate::physics::solver::joint_rows::Kick;
-use crate::physics::solver::system::{Friction, Masses, Row, speed_of};
+use crate::physics::solver::system::{Friction, Masses, Row, speed_of, work};
 use crate::physics::tuning::{
     CRUSHING, DIRECT_SUBSTEPS, GUARD_DEPTH, ISLAND_IMPACT_BUDGET, PARTING_SHARE, PARTING_SPEED, PRECISION, RIGID_GAIN,
     SLOP, STRIDE, SUBSTEP_ANGLE, SUBSTEP_BUDGET, TOP_SPEED, TOP_SPIN,
@@ -114,7 +114,7 @@ impl Direct {
             self.impacts_left -= 1;
             self.rows.clear();
             self.bounces.clear();
-            self.joints.impact_rows(&self.masses, &self.motions, &mut self.rows);
+            self.joints.impact_rows(&self.masses, &mut self.rows);
             for pair in &mut self.pairs {
                 for index in 0..pair.points.len() {
                     let point = pair.points[index];
@@ -263,14 +263,9 @@ impl Direct {
             self.system.solve(&self.masses, &mut self.rows, &mut self.drift);
             self.joints.read_turn(&self.rows, step);
             // Where a row's speed is not quite 0 its impulse does work, and the reflection is cut short by that much.
-            let work = |motions: &[DVec3]| self.rows.iter().map(|row| row.impulse * row.speed(motions)).sum::<f64>();
-            let (after, before) = (work(&self.drift), work(&self.motions));
-            let share =
-                if after > 0.0 && after > before { (1.0 - 2.0 * after / (after - before)).max(0.0) } else { 1.0 };
-            self.motions
-                .iter_mut()
-                .zip(&self.drift)
-                .for_each(|(motion, drift)| *motion = drift + share * (drift - *motion));
+            let [linear, square] = work(&self.masses, &self.rows, &self.motions, &self.drift);
+            let share = if linear + 2.0 * square > 0.0 && square > 0.0 { (-linear / square).max(0.0) } else { 2.0 };
+            self.motions.iter_mut().zip(&self.drift).for_each(|(motion, drift)| *motion += share * (drift - *motion));
         }
         let points = self.pairs.iter_mut().flat_map(|pair| &mut pair.points).filter(|point| point.row != usize::MAX);
         points.zip(&self.rows[start..]).for_each(|(point, row)| point.bend = 2.0 * row.impulse / step);

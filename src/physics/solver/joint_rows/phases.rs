@@ -97,11 +97,10 @@ impl JointRows {
     }
 
     /// The rows that an impact must keep: the locks, and the limits that are reached.
-    pub fn impact_rows(&self, masses: &Masses, motions: &[DVec3], rows: &mut Vec<Row>) {
+    pub fn impact_rows(&self, masses: &Masses, rows: &mut Vec<Row>) {
         self.visit_goals(masses, |joint, axis, (error, bounds), row| {
             if split(error, bounds).0.abs() <= SLOP * joint.size * joint.pixel(axis) {
-                let target = if bounds == UNBOUNDED { row.speed(motions) } else { axis.closing };
-                rows.push(Row { target, ..row });
+                rows.push(Row { target: axis.closing, ..row });
             }
         });
     }
