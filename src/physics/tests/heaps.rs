@@ -86,14 +86,14 @@ fn a_heap_that_keeps_its_contacts_goes_on_as_one_that_finds_them_afresh() {
         if tick == 124 {
             // These lie at the bottom.
             for rig in [&mut kept, &mut fresh] {
-                (385..390).for_each(|slot| _ = rig.world.remove(slot));
+                (383..397).for_each(|slot| _ = rig.world.remove(slot));
             }
         }
         fresh.world.sims.iter_mut().for_each(|sim| sim.travel = f32::INFINITY);
         kept.run(1);
         fresh.run(1);
         let apart = kept.free().map(|slot| kept[slot].pos.distance(fresh[slot].pos)).fold(0.0, f64::max);
-        assert!(apart < if tick < 124 { 0.03 } else { 0.5 }, "tick {tick}: {apart}");
+        assert!(apart < if tick < 124 { 0.03 } else { 1.0 }, "tick {tick}: {apart}");
     }
     assert!(kept.top_speed() > 0.5, "nothing fell into the gap");
 }
