@@ -24,15 +24,15 @@ impl Carom {
         Ok(Self(root.join("target/release/carom").with_extension(std::env::consts::EXE_EXTENSION)))
     }
 
-    pub fn simulate(&self, scene: &str, options: &str) -> Result<Outcome> {
-        let (stats, quality) = self.stats(scene, TICKS, &format!("--headless --threads 1 {options}"))?;
+    pub fn simulate(&self, scene: &str, ticks: u32, options: &str) -> Result<Outcome> {
+        let (stats, quality) = self.stats(scene, ticks, &format!("--headless {options}"))?;
         Ok(Outcome { milliseconds: stats.get("physics_ms"), quality })
     }
 
     /// Also gives the last frame, as RGBA.
-    pub fn draw(&self, scene: &str) -> Result<(Outcome, Vec<u8>)> {
+    pub fn draw(&self, scene: &str, threads: usize) -> Result<(Outcome, Vec<u8>)> {
         let file = std::env::temp_dir().join(format!("carom-bench-{}.png", std::process::id()));
-        let mut command = self.command(&scene_file(scene), "--headless --threads 1 --screenshot");
+        let mut command = self.command(&scene_file(scene), &format!("--headless --threads {threads} --screenshot"));
         command.arg(&file);
         let (stats, quality) = Stats::of(command, TICKS)?;
         let outcome = Outcome { milliseconds: stats.get("render_ms"), quality };

@@ -5,6 +5,7 @@ mod costs;
 mod painters;
 mod quality;
 mod solvers;
+mod stacks;
 mod window;
 mod workload;
 
@@ -14,7 +15,21 @@ use workload::{Drawing, Room};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const SCENES: [&str; 8] = ["gas", "pile", "bouncy-pile", "rocks", "craters", "discs", "stars", "sprites"];
+const SCENES: [&str; 13] = [
+    "pyramid",
+    "pyramids",
+    "net",
+    "tumbler",
+    "smash",
+    "gas",
+    "pile",
+    "bouncy-pile",
+    "rocks",
+    "craters",
+    "discs",
+    "stars",
+    "sprites",
+];
 
 struct Outcome {
     /// The mean of a tick or a frame.
@@ -23,17 +38,26 @@ struct Outcome {
 }
 
 /// One turn for each engine, Carom first.
-fn round(carom: &Carom, scene: &str) -> Result<Vec<(&'static str, Outcome)>> {
+fn round(carom: &Carom, scene: &str, threads: usize) -> Result<Vec<(&'static str, Outcome)>> {
     let simulate = |scene, options, room: Room| -> Result<_> {
-        let own = carom.simulate(scene, options)?;
-        Ok(vec![("Carom", own), ("rapier2d", solvers::rapier(&room)?), ("Box2D", solvers::box2d(&room)?)])
+        let own = carom.simulate(scene, room.ticks, &format!("--threads {threads} {options}"))?;
+        let (box2d, rapier) = (solvers::box2d(&room, threads)?, solvers::rapier(&room, threads)?);
+        Ok(vec![("Carom", own), ("Box2D", box2d), ("rapier2d", rapier)])
     };
     let draw = |drawing| -> Result<_> {
-        let (own, frame) = carom.draw(scene)?;
+        let (own, frame) = carom.draw(scene, threads)?;
+        if threads > 1 {
+            return Ok(vec![("Carom", own)]);
+        }
         let (vello, tiny_skia) = (painters::vello(drawing, &frame)?, painters::tiny_skia(drawing, &frame)?);
         Ok(vec![("Carom", own), ("vello_cpu", vello), ("tiny-skia", tiny_skia)])
     };
     match scene {
+        "pyramid" => simulate(scene, "", stacks::pyramid()),
+        "pyramids" => simulate(scene, "", stacks::pyramids()),
+        "net" => simulate(scene, "", stacks::net()),
+        "tumbler" => simulate(scene, "", stacks::tumbler()),
+        "smash" => simulate(scene, "", stacks::smash()),
         "gas" => simulate(scene, "", workload::gas()),
         "pile" => simulate(scene, "", workload::pile(0.2)),
         "bouncy-pile" => simulate("pile", "--set bounce=0.9", workload::pile(0.9)),
@@ -42,7 +66,7 @@ fn round(carom: &Carom, scene: &str) -> Result<Vec<(&'static str, Outcome)>> {
         "stars" => draw(Drawing::Stars),
         "sprites" => draw(Drawing::Sprites),
         // No peer has land that can be carved.
-        _ => Ok(vec![("Carom", carom.simulate(scene, "")?)]),
+        _ => Ok(vec![("Carom", carom.simulate(scene, workload::TICKS, &format!("--threads {threads}"))?)]),
     }
 }
 
@@ -62,20 +86,25 @@ fn compare() -> Result<bool> {
         }
     }
     let (carom, mut holds) = (Carom::find()?, true);
-    println!("| scene | engine | ms | times Carom's | quality |\n| --- | --- | ---: | ---: | --- |");
+    let mut thread_counts = vec![1, std::thread::available_parallelism()?.get()];
+    thread_counts.dedup();
+    println!("| scene | threads | engine | ms | times Carom's | quality |\n| --- | ---: | --- | ---: | ---: | --- |");
     for scene in if scenes.is_empty() { &SCENES[..] } else { &scenes } {
+        let turns = || thread_counts.iter().map(|threads| round(&carom, scene, *threads)).collect::<Result<Vec<_>>>();
         // Every round does the same work, so the fastest is the one that was disturbed least.
-        let mut best = round(&carom, scene)?;
+        let mut best = turns()?;
         for _ in 1..rounds {
-            for ((_, best), (_, again)) in best.iter_mut().zip(round(&carom, scene)?) {
+            for ((_, best), (_, again)) in best.iter_mut().flatten().zip(turns()?.into_iter().flatten()) {
                 best.milliseconds = best.milliseconds.min(again.milliseconds);
             }
         }
-        for (engine, Outcome { milliseconds, quality }) in &best {
-            let ratio = milliseconds / best[0].1.milliseconds;
-            println!("| {scene} | {engine} | {milliseconds:.2} | {ratio:.2} | {quality} |");
+        for (threads, best) in thread_counts.iter().zip(&best) {
+            for (engine, Outcome { milliseconds, quality }) in best {
+                let ratio = milliseconds / best[0].1.milliseconds;
+                println!("| {scene} | {threads} | {engine} | {milliseconds:.2} | {ratio:.2} | {quality} |");
+            }
+            holds &= !best[0].1.quality.starts_with("short");
         }
-        holds &= !best[0].1.quality.starts_with("short");
     }
     Ok(holds)
 }

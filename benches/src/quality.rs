@@ -3,7 +3,7 @@
 use crate::workload::{Body, HEIGHT, Room, Shape, WIDTH};
 use rapier2d::math::Vector;
 
-/// A line like the one that the scene prints: "ok" or "short", and the figures.
+/// For bodies in a closed box.
 pub fn judge(room: &Room, end: &[Body]) -> String {
     let mean = |bodies: &[Body], of: fn(&Body) -> f32| bodies.iter().map(of).sum::<f32>() / bodies.len() as f32;
     let energy = |bodies| mean(bodies, |body| body.vel.length_squared());
@@ -27,7 +27,7 @@ pub fn judge(room: &Room, end: &[Body]) -> String {
                 format!("overlap mean {depth:.1}%, worst {worst:.0}% of the radius; rms speed {rms:.4}"),
             )
         }
-        Shape::Star(_) => (
+        Shape::Star(_) | Shape::Box(_) => (
             depth <= 1.0 && worst <= 6.0 && rms <= 0.01 && mean_y > 600.0,
             format!("overlap mean {depth:.2} px, worst {worst:.1} px; rms speed {rms:.4}"),
         ),

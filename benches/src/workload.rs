@@ -28,6 +28,8 @@ impl Stream {
 #[derive(Clone)]
 pub enum Shape {
     Ball(f32),
+    /// Half its size.
+    Box(Vector),
     /// Tips and dents by turns, from a tip.
     Star([Vector; 12]),
 }
@@ -38,44 +40,88 @@ pub struct Body {
     pub vel: Vector,
     pub angle: f32,
     pub shape: Shape,
+    pub density: f32,
+    pub is_fixed: bool,
 }
 
-/// Bodies in a closed box of the stage's size.
+impl Body {
+    pub fn new(pos: Vector, vel: Vector, shape: Shape) -> Self {
+        Self { pos, vel, angle: 0.0, shape, density: 1.0, is_fixed: false }
+    }
+}
+
+/// A hinge between the bodies with these indices.
+pub struct Pin {
+    pub a: usize,
+    pub b: usize,
+    pub at: Vector,
+}
+
 pub struct Room {
     pub gravity: f32,
     pub bounce: f32,
     pub grip: f32,
     pub bodies: Vec<Body>,
+    pub do_bodies_collide: bool,
+    pub pins: Vec<Pin>,
+    /// The centre and half the size of each slab. They turn together about the origin.
+    pub walls: Vec<(Vector, Vector)>,
+    pub wall_spin: f32,
+    /// Whether the peers need stiffer contacts than their defaults.
+    pub is_pile: bool,
+    pub ticks: u32,
+    /// Gives a line like the one that the scene prints: "ok" or "short", and the figures.
+    pub judge: fn(&Room, &[Body]) -> String,
+}
+
+impl Room {
+    /// With no weight, bounce, grip or walls.
+    pub fn new(bodies: Vec<Body>, judge: fn(&Room, &[Body]) -> String) -> Self {
+        Self {
+            gravity: 0.0,
+            bounce: 0.0,
+            grip: 0.0,
+            bodies,
+            do_bodies_collide: true,
+            pins: Vec::new(),
+            walls: Vec::new(),
+            wall_spin: 0.0,
+            is_pile: false,
+            ticks: TICKS,
+            judge,
+        }
+    }
+}
+
+/// Bodies in a closed box of the stage's size.
+fn boxed(bodies: Vec<Body>) -> Room {
+    Room { walls: slabs().into(), ..Room::new(bodies, crate::quality::judge) }
 }
 
 fn ball_grid(radius: f32, speed: f32) -> Vec<Body> {
     let mut stream = Stream(1);
-    let ball = |i: u32| Body {
-        pos: Vector::new((20 + 10 * (i % 125)) as f32, (44 + 8 * (i / 125)) as f32),
-        vel: stream.velocity() * speed,
-        angle: 0.0,
-        shape: Shape::Ball(radius),
+    let ball = |i: u32| {
+        let pos = Vector::new((20 + 10 * (i % 125)) as f32, (44 + 8 * (i / 125)) as f32);
+        Body::new(pos, stream.velocity() * speed, Shape::Ball(radius))
     };
     (0..10_000).map(ball).collect()
 }
 
 pub fn gas() -> Room {
-    Room { gravity: 0.0, bounce: 1.0, grip: 0.0, bodies: ball_grid(2.0, 2.12) }
+    Room { bounce: 1.0, ..boxed(ball_grid(2.0, 2.12)) }
 }
 
 pub fn pile(bounce: f32) -> Room {
-    Room { gravity: 0.4, bounce, grip: 0.3, bodies: ball_grid(3.0, 1.0) }
+    Room { gravity: 0.4, bounce, grip: 0.3, is_pile: true, ..boxed(ball_grid(3.0, 1.0)) }
 }
 
 pub fn rocks() -> Room {
     let mut stream = Stream(1);
-    let rock = |i: u32| Body {
-        pos: Vector::new((40 + 50 * (i % 25)) as f32, (40 + 32 * (i / 25)) as f32),
-        vel: stream.velocity(),
-        angle: 0.0,
-        shape: Shape::Star(star(|k| [13.0, 8.0][k % 2] * (0.85 + 0.3 * stream.uniform()))),
+    let rock = |i: u32| {
+        let (pos, vel) = (Vector::new((40 + 50 * (i % 25)) as f32, (40 + 32 * (i / 25)) as f32), stream.velocity());
+        Body::new(pos, vel, Shape::Star(star(|k| [13.0, 8.0][k % 2] * (0.85 + 0.3 * stream.uniform()))))
     };
-    Room { gravity: 0.4, bounce: 0.2, grip: 0.3, bodies: (0..500).map(rock).collect() }
+    Room { gravity: 0.4, bounce: 0.2, grip: 0.3, is_pile: true, ..boxed((0..500).map(rock).collect()) }
 }
 
 pub fn star(mut radius: impl FnMut(usize) -> f32) -> [Vector; 12] {
@@ -88,7 +134,7 @@ pub fn kites(star: &[Vector; 12]) -> [[Vector; 4]; 6] {
 }
 
 /// The centre and half the size of four slabs whose inner faces are the stage's edges.
-pub fn slabs() -> [(Vector, Vector); 4] {
+fn slabs() -> [(Vector, Vector); 4] {
     const HALF: f32 = 50.0;
     let (level, upright) = (Vector::new(WIDTH, HALF), Vector::new(HALF, HEIGHT));
     [
