@@ -161,7 +161,7 @@ pub const JOINT_GAIN: f64 = 1e4;
 /// Test: `a_rope_is_slack_until_it_is_taut`.
 pub const JOINT_RECOVERY: f64 = 0.05;
 /// Slops. Joints that contradict each other stretch no further than this.
-/// Test: `everything_stays_finite_under_abuse`.
+/// Test: `joints_that_are_stretched_to_the_end_add_no_energy`.
 pub const MOST_STRETCH: f64 = 4.0;
 /// Lengths of the joint a tick. How fast a joint that the script has put out of place pulls itself together.
 /// Test: `a_joint_that_is_put_out_of_place_pulls_its_body_along`.

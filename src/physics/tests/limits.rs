@@ -10,6 +10,16 @@ fn too_many_pairs_are_refused() {
 }
 
 #[test]
+fn fixed_bodies_alone_make_no_pairs() {
+    let mut rig = Rig::new(0.0, 0.0, 0.0);
+    for _ in 0..3200 {
+        let peg = rig.ball(v(0, 0), 5.0);
+        rig[peg].fixed = true;
+    }
+    assert!(rig.world.step().is_ok());
+}
+
+#[test]
 fn touching_goes_by_the_size_of_a_tiny_body() {
     for (radius, gap, touches) in [(10.0, 0.4, true), (10.0, 0.6, false), (0.1, 0.02, true), (0.1, 0.4, false)] {
         let mut rig = Rig::new(0.0, 0.0, 0.0);

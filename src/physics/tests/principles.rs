@@ -126,27 +126,35 @@ fn furthest_apart(a: &[DVec2], b: impl IntoIterator<Item = DVec2>) -> f64 {
 
 #[test]
 fn energy_never_rises_and_nothing_leaves_the_room() {
-    for_seeds(40, |seed| {
-        let mut scene = random_scene(seed, Setting::Room, 1.0);
-        // The first tick settles what the given velocities mean, and makes them agree with the joints.
+    for_seeds(40, check_energy);
+}
+
+/// In this scene a pin and a rod hold one body, and a heavy lever stretches both as far as they go.
+#[test]
+fn joints_that_are_stretched_to_the_end_add_no_energy() {
+    assert_eq!(check_energy(4735), Ok(()));
+}
+
+fn check_energy(seed: u64) -> Result<(), String> {
+    let mut scene = random_scene(seed, Setting::Room, 1.0);
+    // The first tick settles what the given velocities mean, and makes them agree with the joints.
+    scene.rig.run(1);
+    let start = scene.energy();
+    let mut least = start;
+    for tick in 0..TICKS {
         scene.rig.run(1);
-        let start = scene.energy();
-        let mut least = start;
-        for tick in 0..TICKS {
-            scene.rig.run(1);
-            let is_out = |pos: &&DVec2| !pos.abs_diff_eq(DVec2::splat(ROOM / 2.0), ROOM / 2.0);
-            if let Some(pos) = scene.positions().iter().find(is_out) {
-                return Err(format!("tick {tick}: a body is out, at {pos}"));
-            }
-            let energy = scene.energy();
-            least = least.min(energy);
-            let rise = (energy - least) / start;
-            if rise > 0.01 {
-                return Err(format!("tick {tick}: energy rose by {rise:.3} of what it began as"));
-            }
+        let is_out = |pos: &&DVec2| !pos.abs_diff_eq(DVec2::splat(ROOM / 2.0), ROOM / 2.0);
+        if let Some(pos) = scene.positions().iter().find(is_out) {
+            return Err(format!("tick {tick}: a body is out, at {pos}"));
         }
-        Ok(())
-    });
+        let energy = scene.energy();
+        least = least.min(energy);
+        let rise = (energy - least) / start;
+        if rise > 0.01 {
+            return Err(format!("tick {tick}: energy rose by {rise:.3} of what it began as"));
+        }
+    }
+    Ok(())
 }
 
 #[test]
@@ -180,25 +188,25 @@ fn a_heap_far_away_changes_no_path() {
     });
 }
 
-/// These scenes are chaotic, so rounding alone parts two runs in the end. A factor that is a power of two rounds alike,
-/// and must give the same run to its end.
+/// A factor that is a power of two rounds alike, and must give the same run to its end. Any other rounds differently, and
+/// these scenes are chaotic, so it is held to what a change of size by a few parts in a million does.
 #[test]
 fn a_scene_at_another_size_behaves_alike() {
     for_seeds(20, |seed| {
+        let run = |scale: f64, ticks: usize| {
+            let mut scene = random_scene(seed, Setting::Room, scale);
+            // Without weight, the speed at which a large body may sleep is capped in pixels.
+            scene.rig.world.allow_sleep(scene.rig.like.gravity != DVec2::ZERO);
+            scene.rig.run(ticks);
+            scene.positions().iter().map(|pos| pos / scale).collect::<Vec<_>>()
+        };
+        let apart = |scale: f64, ticks: usize| furthest_apart(&run(1.0, ticks), run(scale, ticks));
         let larger = |factor: f64| if seed % 2 == 0 { factor } else { 1.0 / factor };
-        for (scale, ticks) in [(larger(10.0), 4), (larger(16.0), TICKS / 4)] {
-            let [usual, scaled] = [1.0, scale].map(|scale| {
-                let mut scene = random_scene(seed, Setting::Room, scale);
-                // Without weight, the speed at which a large body may sleep is capped in pixels.
-                scene.rig.world.allow_sleep(scene.rig.like.gravity != DVec2::ZERO);
-                scene.rig.run(ticks);
-                scene.positions()
-            });
-            let apart = furthest_apart(&usual, scaled.iter().map(|pos| pos / scale));
-            if apart > 0.5 {
-                return Err(format!("at {scale} times the size, a body is {apart} px off after {ticks} ticks"));
-            }
+        let by_rounding = || (1..=16).map(|parts| apart(1.0 + 1e-6 * f64::from(parts), 4)).fold(0.0, f64::max);
+        match (apart(larger(10.0), 4), apart(larger(16.0), TICKS / 4)) {
+            (off, _) if off > 0.5 && off > 4.0 * by_rounding() => Err(format!("a factor of 10 moves a body {off} px")),
+            (_, off) if off > 0.5 => Err(format!("a factor of 16 moves a body {off} px")),
+            _ => Ok(()),
         }
-        Ok(())
     });
 }

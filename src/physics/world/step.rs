@@ -42,7 +42,12 @@ impl World {
         self.take_edits();
         self.predict();
         self.wake_ahead(&mut work.sensing);
-        self.collide(&mut work, level, &mut report)?;
+        // Fixed things don't meet each other, so without a free body there are no pairs to look for.
+        if self.roster.awake.iter().any(|slot| !self.body(*slot).fixed) || !self.still.free.is_empty() {
+            self.collide(&mut work, level, &mut report)?;
+        } else {
+            self.contacts.clear();
+        }
         work.struck.drain(..).for_each(|slot| self.roster.rouse(&mut self.sims, slot));
         self.finalize(&mut report);
         self.dropped += report.dropped;

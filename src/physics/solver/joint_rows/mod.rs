@@ -7,7 +7,7 @@ use crate::geometry::Pose;
 use crate::physics::body::{Body, BodySim, Dirty};
 use crate::physics::joint::{Anchor, Constraint, Coordinate, Jacobian, Joint, Law};
 use crate::physics::tuning::{
-    JOINT_GAIN, JOINT_PULL_SPEED, JOINT_RECOVERY, MARGIN, MOST_STRETCH, PARTING_SHARE, SLOP, SUBSTEP_ANGLE,
+    JOINT_GAIN, JOINT_PULL_SPEED, JOINT_RECOVERY, MARGIN, MOST_STRETCH, PARTING_SHARE, RIGID_GAIN, SLOP, SUBSTEP_ANGLE,
     TENSION_ANGLES,
 };
 use glam::{DVec2, DVec3};
@@ -188,12 +188,11 @@ impl JointRows {
     pub fn advance(&mut self, masses: &Masses, time: f64) {
         for joint in &self.joints {
             for axis in &mut self.axes[joint.axes.clone()] {
-                let (constraint, slop) = (&mut axis.constraint, SLOP * joint.size);
+                let (constraint, most) = (&mut axis.constraint, joint.most_stretch());
                 constraint.offset += axis.closing * time;
                 if !constraint.coordinate.is_angular() {
-                    let rate = -constraint.force / (JOINT_GAIN * masses.total) - JOINT_RECOVERY * constraint.stretch;
-                    constraint.stretch =
-                        (constraint.stretch + rate * time).max(-MOST_STRETCH * slop).min(MOST_STRETCH * slop);
+                    let rate = -constraint.force / joint.gain(constraint, masses) - JOINT_RECOVERY * constraint.stretch;
+                    constraint.stretch = (constraint.stretch + rate * time).max(-most).min(most);
                 }
             }
         }
@@ -240,6 +239,19 @@ impl Active {
             let arm = frame.rot.rotate(self.arms[side]);
             Anchor { point: frame.centre + arm, arm, angle: frame.angle }
         })
+    }
+
+    #[inline]
+    fn most_stretch(&self) -> f64 {
+        MOST_STRETCH * SLOP * self.size
+    }
+
+    /// The force for each pixel a tick at which a lock or limit stretches. It grows rigid toward the end of its stretch.
+    /// If it gave way beyond that, the projection would have to pull the bodies back, and that would do work on them.
+    #[inline]
+    fn gain(&self, constraint: &Constraint, masses: &Masses) -> f64 {
+        let left = 1.0 - (constraint.stretch / self.most_stretch()).powi(2);
+        masses.total * JOINT_GAIN / left.max(JOINT_GAIN / RIGID_GAIN)
     }
 
     /// A pixel in the unit of the axis.

@@ -55,7 +55,7 @@ impl JointRows {
                         row.gain = if axis.constraint.coordinate.is_angular() {
                             rigid
                         } else {
-                            JOINT_GAIN * masses.total * span.max(0.5 / DIRECT_SUBSTEPS[1])
+                            joint.gain(&axis.constraint, masses) * span.max(0.5 / DIRECT_SUBSTEPS[1])
                         };
                         if bounds != UNBOUNDED {
                             allowed[usize::from(bounds[1] == 0.0)] = row.target;
