@@ -9,6 +9,7 @@
 //! ```
 
 mod app;
+mod crew;
 mod files;
 mod frame;
 mod geometry;
@@ -20,9 +21,10 @@ mod raster;
 mod runner;
 mod scene;
 mod script;
+mod simd;
 mod sound;
 mod spelling;
-mod transpose;
+
 mod view;
 
 pub use app::run_command_line;

@@ -101,7 +101,7 @@ pub struct Options {
     /// What a save does [default: the scene's own, else keep]
     #[arg(long, value_name = "MODE", value_parser = reload_mode())]
     pub reload: Option<ReloadMode>,
-    /// With 1, drawing doesn't overlap the next tick [default: all cores]
+    /// How many threads work on physics and drawing; the result is the same with any number [default: all cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub threads: Option<u32>,
     /// Print timings at the end, and draw every frame even without a window

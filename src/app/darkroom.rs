@@ -3,7 +3,7 @@
 use super::output::Output;
 use crate::frame::{Frame, Projection, Sketch};
 use crate::picture::{Color, GifWriter, Picture};
-use crate::raster::{Canvas, Painter};
+use crate::raster::{Canvas, GoOn, Painter};
 use glam::DVec2;
 use std::io;
 use std::sync::Arc;
@@ -35,7 +35,7 @@ impl Show {
     }
 
     /// Fits it into the picture. Says whether it got through the scene; the overlay is drawn either way.
-    pub fn paint(&self, painter: &mut Painter, picture: &mut Picture, go_on: &dyn Fn() -> bool) -> bool {
+    pub fn paint(&self, painter: &mut Painter, picture: &mut Picture, go_on: GoOn) -> bool {
         let room = DVec2::new(picture.width as f64, picture.height as f64);
         let (fit, mut canvas) = (Projection::fitting(self.frame.size, room), Canvas::new(picture));
         if self.frame.size * fit.scale != room {

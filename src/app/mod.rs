@@ -14,6 +14,7 @@ mod recorder;
 mod window;
 mod worker;
 
+use crate::crew;
 use crate::files::bundled;
 use crate::script::Fault;
 use cli::Command;
@@ -63,7 +64,11 @@ fn dispatch() -> Result<u8, Failure> {
     if let Some(source) = pack::unpack()? {
         return run(Plan::new(source, cli::parse_packed())?);
     }
-    match cli::parse() {
+    let command = cli::parse();
+    if !matches!(command, Some(Command::Run { .. })) {
+        crew::set_threads(cores());
+    }
+    match command {
         None => return window::open(None),
         Some(Command::Run { scene, options }) => return run(Plan::new(locate::scene(&scene)?, *options)?),
         Some(Command::Check { scenes, ticks }) => return Ok(headless::check(&scenes, ticks)),
@@ -80,6 +85,11 @@ fn dispatch() -> Result<u8, Failure> {
     Ok(0)
 }
 
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
 fn run(plan: Plan) -> Result<u8, Failure> {
+    crew::set_threads(plan.threads());
     if plan.options.headless { headless::run(plan) } else { window::open(Some(plan)) }
 }

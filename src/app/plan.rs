@@ -36,10 +36,8 @@ impl Plan {
         self.options.timeout.unwrap_or(DEFAULT_TIMEOUT)
     }
 
-    pub fn has_threads(&self) -> bool {
-        self.options
-            .threads
-            .map_or_else(|| std::thread::available_parallelism().is_ok_and(|cores| cores.get() > 1), |count| count > 1)
+    pub fn threads(&self) -> usize {
+        self.options.threads.map_or_else(super::cores, |count| count as usize)
     }
 
     /// The input file's last tick.

@@ -9,7 +9,7 @@ pub mod polygon;
 pub mod shatter;
 
 pub use bounds::Bounds;
-pub use box_tree::BoxTree;
+pub use box_tree::{BoxTree, SlabTree};
 pub use generator::Generator;
 pub use outline::{Edge, Outline};
 

@@ -131,6 +131,16 @@ pub const SMALL_ISLAND: u32 = 24;
 /// Bodies. An island with joints is solved directly up to this size however it is tangled, and so is a row of unlike masses.
 /// Test: `a_heavy_box_rests_on_a_light_one`.
 pub const MEDIUM_ISLAND: u32 = 64;
+/// Polygons. An island with this many, and with fewer balls and no joints, is huge, and trades stiffness for speed.
+/// Test: `a_huge_pyramid_stands_and_sleeps`.
+pub const HUGE_ISLAND: u32 = 1000;
+/// Joints. A mesh with this many is huge too.
+/// Test: `a_huge_net_of_every_kind_of_joint_holds`.
+pub const HUGE_MESH: u32 = 10_000;
+/// Bodies times their gravity in sizes a tick². A braced stack at rest sinks in step with this. Up to here it sinks by less
+/// than 1/70 of a size with the substeps of a huge island, so it gets no more.
+/// Test: `a_light_pyramid_stands_and_sleeps`.
+pub const LIGHT_LOAD: f32 = 0.5;
 /// Heaviest over lightest. Past this, masses are unlike, and iteration converges slowly.
 /// Test: `a_heavy_box_rests_on_a_light_one`.
 pub const UNLIKE_MASSES: f32 = 8.0;
@@ -190,15 +200,19 @@ pub const ISLAND_IMPACT_BUDGET: usize = 1024;
 /// Neighbours. A matrix is not factored if eliminating some body would couple more than this many.
 /// Test: `a_net_hangs_still_without_stretching`.
 pub const WIDEST_FRONT: usize = 12;
+/// Loops. Nor is it factored if the island's joints make more than this many, since merely planning it would take longer
+/// than sweeping them.
+/// Test: `a_huge_net_of_every_kind_of_joint_holds`.
+pub const MOST_LOOPS: u32 = 1000;
 
 // The iterative solver
 
-/// Substeps a tick.
+/// Substeps a tick, for most islands and for a huge one. With half as many, contacts give way four times as far.
 /// Test: `a_pyramid_of_thirty_rows_stands_and_sleeps`.
-pub const SUBSTEPS: usize = 8;
-/// Cycles a tick. The natural frequency of a contact between free bodies. Against a fixed thing it is twice as high.
+pub const SUBSTEPS: [u8; 2] = [8, 4];
+/// Cycles a substep. The natural frequency of a contact between free bodies. Against a fixed thing it is twice as high.
 /// Test: `a_heap_comes_to_rest_at_the_usual_bounce`.
-pub const CONTACT_FREQUENCY: f32 = 2.0;
+pub const CONTACT_FREQUENCY: f32 = 0.25;
 /// Share of critical damping. A contact is overdamped, so that it stores no bounce.
 /// Test: `a_pyramid_of_thirty_rows_stands_and_sleeps`.
 pub const CONTACT_DAMPING: f32 = 10.0;
@@ -219,7 +233,7 @@ pub const OVER_RELAXATION: f32 = 1.4;
 /// Shares a substep. A joint of a mesh too wide to factor corrects the first of its error, and forgets the second of its
 /// impulse. If it forgot less than it corrects, a net would swing more and more.
 /// Test: `a_net_hangs_still_without_stretching`.
-pub const MESH_SOFTNESS: [f64; 2] = [0.2, 0.25];
+pub const MESH_SOFTNESS: [f32; 2] = [0.2, 0.25];
 
 // Continuous collision
 
@@ -233,6 +247,23 @@ pub const GUARD_BUDGET: u8 = 4;
 /// Sizes. How deep the solver may let a body sink before the guard stops it.
 /// Test: `nothing_leaves_a_spinning_drum`.
 pub const GUARD_DEPTH: f64 = 1.0 / 8.0;
+
+// Threads. No result depends on these.
+
+/// Awake bodies. A world with fewer is stepped by one thread, since waking another would take longer than it saves.
+/// Test: `a_run_is_the_same_on_any_number_of_threads`.
+pub const THREADED_WORLD: usize = 400;
+/// Bodies. The fewest for which a task is made.
+/// Test: `a_run_is_the_same_on_any_number_of_threads`.
+pub const BODIES_A_TASK: usize = 96;
+/// Contacts or joints. The fewest in an island that threads solve together, in a task of it, and in a colour that is
+/// worth sharing out.
+/// Test: `a_run_is_the_same_on_any_number_of_threads`.
+pub const THREADED_ISLAND: usize = 2000;
+/// Test: `a_run_is_the_same_on_any_number_of_threads`.
+pub const CONTACTS_A_TASK: usize = 1500;
+/// Test: `a_run_is_the_same_on_any_number_of_threads`.
+pub const THREADED_COLOUR: u32 = 400;
 
 // Sleep
 

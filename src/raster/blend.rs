@@ -1,7 +1,7 @@
 //! Mixing eight pixels at a time. Weights run from 0 to 256, and each 32-bit lane is worked as two 16-bit channels.
 
 use crate::picture::Color;
-use crate::transpose::transpose;
+use crate::simd::transpose;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, u16x16, u32x4, u32x8};
 

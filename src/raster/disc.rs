@@ -36,18 +36,21 @@ pub fn draw<S: Simd>(simd: S, canvas: &mut Canvas, centre: DVec2, radius: f64, i
     let half_stroke = if ink.has_stroke() { ink.width / 2.0 } else { 0.0 };
     let reach = radius + f64::from(half_stroke);
     let (columns, rows) = canvas.cover(&Bounds::of_circle(centre, reach));
-    let edge = radius as f32;
+    let (top, rows, edge) = (rows.start as i32, canvas.in_band(&rows), radius as f32);
+    if rows.is_empty() {
+        return;
+    }
     let (fill, stroke) = (Solid::new(simd, ink.fill), Solid::new(simd, ink.stroke));
     let brush = Brush { fill, stroke, half_stroke, most: (3.0 * edge * edge).min(1.0) };
     if reach < LARGE {
+        let first_down = (f64::from(top) + 0.5 - centre.y) as f32;
         for x in columns.step_by(RUN) {
             let across = centres(simd) + (x as f64 - centre.x) as f32;
-            let mut down = (rows.start as f64 + 0.5 - centre.y) as f32;
             for y in rows.clone() {
+                let down = first_down + (y as i32 - top) as f32;
                 let depth = f32x8::splat(simd, edge) - (across * across + down * down).sqrt();
                 let row = canvas.row(y);
                 store(row, x, brush.on(load(simd, row, x), depth));
-                down += 1.0;
             }
         }
         return;

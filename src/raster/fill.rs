@@ -21,7 +21,7 @@ pub struct Filler {
     changes: Vec<i32>,
     stride: usize,
     pub columns: Range<usize>,
-    pub rows: Range<usize>,
+    rows: Range<usize>,
     /// Whether the shape reaches beyond the canvas.
     is_cut: bool,
 }
@@ -102,6 +102,19 @@ impl Filler {
         [index.to_array(), (height - beyond).to_array(), beyond.to_array()]
     }
 
+    /// Clears the rows outside the canvas's band, and gives the others.
+    #[inline(always)]
+    pub fn keep_band(&mut self, canvas: &Canvas) -> Range<usize> {
+        let rows = canvas.in_band(&self.rows);
+        let rows = if rows.is_empty() { self.rows.start..self.rows.start } else { rows };
+        if rows != self.rows {
+            let [start, end, last] = [rows.start, rows.end, self.rows.end].map(|y| (y - self.rows.start) * self.stride);
+            self.changes[..start].fill(0);
+            self.changes[end..last].fill(0);
+        }
+        rows
+    }
+
     /// The coverage of one run of a row. A row's runs must all be taken, from the left, with `sum` starting at 0.
     #[inline(always)]
     pub fn take<S: Simd>(&mut self, simd: S, y: usize, x: usize, sum: &mut i32) -> f32x8<S> {
@@ -118,7 +131,9 @@ impl Filler {
     #[inline(always)]
     pub fn finish<S: Simd>(&mut self, simd: S, canvas: &mut Canvas, color: Color) {
         let (solid, columns) = (Solid::new(simd, color), self.columns.clone());
-        for (y, line) in self.rows.clone().zip(self.changes.chunks_exact_mut(self.stride)) {
+        let rows = self.keep_band(canvas);
+        let lines = self.changes[(rows.start - self.rows.start) * self.stride..].chunks_exact_mut(self.stride);
+        for (y, line) in rows.zip(lines) {
             let (row, mut sum, mut x) = (canvas.row(y), 0, columns.start);
             for run in line.as_chunks_mut::<RUN>().0 {
                 let cover = running_sum(simd, run, &mut sum);

@@ -4,7 +4,7 @@
 //! processor work on many runs at once, which one long loop doesn't.
 
 use super::blend::{RUN, centres, clamp, lay, load, mix_squares, over, store, transposed, weight};
-use super::{Canvas, Painter, cells, larger, smaller};
+use super::{Canvas, Pen, cells, larger, smaller};
 use crate::frame::{Image, Projection};
 use crate::geometry::Bounds;
 use crate::picture::Picture;
@@ -162,23 +162,23 @@ fn read(picture: &Picture, runs: &mut [Run]) {
     }
 }
 
-impl Painter {
+impl Pen {
     #[inline(always)]
     pub(super) fn draw_image<S: Simd>(&mut self, simd: S, canvas: &mut Canvas, image: &Image, view: &Projection) {
         let on_canvas = |point: DVec2| view.apply(image.pose.place(point));
         let bounds = Bounds::around(image.area.corners().map(on_canvas));
         let is_sliver = (image.area.size() * view.scale).abs().min_element() < 1e-3 || image.picture.pixels.is_empty();
-        if !bounds.overlaps(&canvas.bounds()) || is_sliver {
+        if !bounds.overlaps(&canvas.bounds()) || !canvas.shows(&bounds.grown(1.0)) || is_sliver {
             return;
         }
         let sampler = Sampler::new(image, view);
-        let mut rows = canvas.cover(&bounds).1;
+        let mut rows = canvas.in_band(&canvas.cover(&bounds).1);
         if let Some(outline) = &image.clip {
             self.points.clear();
             self.points.extend(outline.iter().copied().map(on_canvas));
             self.filler.begin(canvas, &Bounds::around(self.points.iter().copied()));
             self.filler.add_ring(simd, &self.points);
-            rows = self.filler.rows.clone();
+            rows = self.filler.keep_band(canvas);
         } else if sampler.is_aligned() {
             return copy(simd, canvas, sampler.picture, -sampler.origin);
         }
@@ -218,7 +218,7 @@ fn copy<S: Simd>(simd: S, canvas: &mut Canvas, picture: &Picture, corner: DVec2)
     let last = DVec2::new(picture.width as f64, picture.height as f64) - 1.0;
     let (columns, rows) = canvas.cover(&Bounds { min: corner, max: corner + last });
     let left = (columns.start as f64 - corner.x) as usize;
-    for y in rows.filter(|_| !columns.is_empty()) {
+    for y in canvas.in_band(&rows).filter(|_| !columns.is_empty()) {
         let line = &picture.pixels[(y as f64 - corner.y) as usize * picture.width + left..];
         lay(simd, line, &mut canvas.row(y)[columns.clone()]);
     }

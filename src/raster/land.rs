@@ -30,7 +30,7 @@ pub fn draw<S: Simd>(simd: S, canvas: &mut Canvas, tiles: &Tiles<u32>, corner: D
         .collect();
     let length = (taps[taps.len() - 1].0[RUN - 1] as usize + 2 + RUN).next_multiple_of(RUN);
     let (mut line, mut next_line) = (vec![0; length], vec![0; length]);
-    for y in rows {
+    for y in canvas.in_band(&rows) {
         let (top, down) = between(y, 1);
         let mut has_any = read_line(tiles, first, top, &mut line);
         if down > 0 {

@@ -1,9 +1,11 @@
 //! From a frame to pixels, anti-aliased, eight at a time, straight into the `u32` buffer.
 //!
-//! Every instruction set gives the same pixels. Shapes are clipped in `f64` before anything is done for each pixel, so
+//! Every instruction set and any number of threads give the same pixels. Shapes are clipped in `f64` before anything is done for each pixel, so
 //! their size and distance cost nothing.
 
+mod bands;
 mod blend;
+mod canvas;
 mod disc;
 mod fill;
 mod image;
@@ -11,91 +13,21 @@ mod land;
 mod stroke;
 mod text;
 
+pub use canvas::Canvas;
+
+use crate::crew::{self, Crew, Parts};
 use crate::frame::{Command, Frame, Ink, Path, Projection, Sketch};
 use crate::geometry::Bounds;
-use crate::picture::{Color, Picture, over};
+use crate::picture::Color;
+use canvas::cells;
 use fearless_simd::{Level, Simd, dispatch};
 use glam::DVec2;
-use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// How many commands are drawn between two askings whether to go on.
 const COMMANDS_A_CHECK: usize = 64;
-
-/// A rectangle of a buffer, with coordinates from its own top left.
-pub struct Canvas<'a> {
-    pixels: &'a mut [u32],
-    stride: usize,
-    width: usize,
-    height: usize,
-}
-
-impl<'a> Canvas<'a> {
-    pub fn new(picture: &'a mut Picture) -> Self {
-        let Picture { width, height, .. } = *picture;
-        Self { stride: width, width, height, pixels: picture.pixels_mut() }
-    }
-
-    /// The part that starts at `corner`, cut to what there is.
-    pub fn part(&mut self, corner: DVec2, size: DVec2) -> Canvas<'_> {
-        let (columns, rows) = self.cover(&Bounds { min: corner, max: corner + size - 0.5 });
-        let start = (rows.start * self.stride + columns.start).min(self.pixels.len());
-        let height = if columns.is_empty() { 0 } else { rows.len() };
-        Canvas { pixels: &mut self.pixels[start..], stride: self.stride, width: columns.len(), height }
-    }
-
-    pub fn clear(&mut self, color: Color) {
-        let pixel = over(color.pixel(), Color::BLACK.0);
-        (0..self.height).for_each(|y| self.row(y).fill(pixel));
-    }
-
-    #[inline(always)]
-    fn row(&mut self, y: usize) -> &mut [u32] {
-        &mut self.pixels[y * self.stride..][..self.width]
-    }
-
-    fn bounds(&self) -> Bounds {
-        Bounds { min: DVec2::ZERO, max: DVec2::new(self.width as f64, self.height as f64) }
-    }
-
-    /// Asks for the pixels under a small shape ahead of time. Waiting for each row in turn would double its cost.
-    #[inline(always)]
-    fn prefetch(&self, area: &Bounds) {
-        const CACHE_LINE: usize = 16;
-        let (columns, rows) = self.cover(area);
-        if columns.len().max(rows.len()) > 8 * CACHE_LINE {
-            return;
-        }
-        for y in rows {
-            for line in 0..columns.len() / CACHE_LINE + 2 {
-                self.prefetch_pixel(columns.start + line * CACHE_LINE, y);
-            }
-        }
-    }
-
-    #[inline(always)]
-    #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
-    fn prefetch_pixel(&self, x: usize, y: usize) {
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: every x86-64 processor has the instruction, and it is only a hint, whatever the address.
-        unsafe {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            _mm_prefetch::<_MM_HINT_T0>(self.pixels.as_ptr().wrapping_add(y * self.stride + x).cast());
-        }
-    }
-
-    /// The columns and rows that `area` touches.
-    #[inline(always)]
-    fn cover(&self, area: &Bounds) -> (Range<usize>, Range<usize>) {
-        (cells(area.min.x, area.max.x, self.width), cells(area.min.y, area.max.y, self.height))
-    }
-}
-
-/// The cells, out of `count`, that the stretch from `low` to `high` touches.
-#[inline(always)]
-fn cells(low: f64, high: f64, count: usize) -> Range<usize> {
-    let cell = |at: f64| (at as i32).clamp(0, count as i32) as usize;
-    cell(low)..cell(high + 1.0)
-}
+/// Fewer commands than this are drawn by one thread, since waking another would take longer than it saves.
+const THREADED_COMMANDS: usize = 400;
 
 /// `f64::max` also looks for NaN, which takes longer.
 #[inline(always)]
@@ -111,10 +43,43 @@ fn smaller(a: f64, b: f64) -> f64 {
 /// Draws frames, and keeps the buffers that this takes.
 pub struct Painter {
     level: Level,
+    pens: Parts<Pen>,
+}
+
+/// The buffers of one thread.
+#[derive(Default)]
+struct Pen {
     filler: fill::Filler,
     stroker: stroke::Stroker,
     points: Vec<DVec2>,
     runs: Vec<image::Run>,
+}
+
+/// Asked now and then, by any thread, whether to go on drawing.
+pub type GoOn<'a> = &'a (dyn Fn() -> bool + Sync);
+
+/// What to draw, and how.
+struct Job<'a> {
+    background: Option<Color>,
+    commands: &'a [Command],
+    /// For the world and for the screen.
+    views: [Projection; 2],
+    go_on: GoOn<'a>,
+}
+
+impl<'a> Job<'a> {
+    fn new(sketch: &'a Sketch, camera: Projection, screen: Projection, go_on: GoOn<'a>) -> Self {
+        let mut views = [camera.then(&screen), screen];
+        // On whole pixels a land is copied, not sampled, and stays sharp under a moving camera.
+        if views[0].scale == 1.0 {
+            views[0].offset = views[0].offset.round();
+        }
+        Self { background: None, commands: &sketch.commands, views, go_on }
+    }
+
+    fn is_large(&self) -> bool {
+        self.commands.len() >= THREADED_COMMANDS
+    }
 }
 
 impl Default for Painter {
@@ -125,19 +90,14 @@ impl Default for Painter {
 
 impl Painter {
     pub fn new(level: Level) -> Self {
-        Self {
-            level,
-            filler: fill::Filler::default(),
-            stroker: stroke::Stroker::default(),
-            points: Vec::new(),
-            runs: Vec::new(),
-        }
+        Self { level, pens: Parts::default() }
     }
 
     /// Draws the frame at `scale` times its size. It stops, and says so with `false`, once `go_on` says no.
-    pub fn paint(&mut self, frame: &Frame, scale: f64, canvas: &mut Canvas, go_on: &dyn Fn() -> bool) -> bool {
-        canvas.clear(frame.background);
-        self.draw(&frame.sketch, frame.camera, Projection { scale, offset: DVec2::ZERO }, canvas, go_on)
+    pub fn paint(&mut self, frame: &Frame, scale: f64, canvas: &mut Canvas, go_on: GoOn) -> bool {
+        let job = Job::new(&frame.sketch, frame.camera, Projection { scale, offset: DVec2::ZERO }, go_on);
+        let job = Job { background: Some(frame.background), ..job };
+        crew::work(job.is_large(), |crew| self.draw_bands(crew, &job, canvas))
     }
 
     /// Draws over what is there. `screen` maps scene pixels to the canvas.
@@ -147,20 +107,31 @@ impl Painter {
         camera: Projection,
         screen: Projection,
         canvas: &mut Canvas,
-        go_on: &dyn Fn() -> bool,
+        go_on: GoOn,
     ) -> bool {
-        let mut views = [camera.then(&screen), screen];
-        // On whole pixels a land is copied, not sampled, and stays sharp under a moving camera.
-        if views[0].scale == 1.0 {
-            views[0].offset = views[0].offset.round();
-        }
-        let mut view = views[0];
-        sketch.commands.chunks(COMMANDS_A_CHECK).all(|commands| {
-            dispatch!(self.level, simd => self.draw_commands(simd, commands, &mut view, &views, canvas));
-            go_on()
-        })
+        let job = Job::new(sketch, camera, screen, go_on);
+        crew::work(job.is_large(), |crew| self.draw_bands(crew, &job, canvas))
     }
 
+    /// Each band goes through all the commands, so there are no more bands than there are threads to take them.
+    fn draw_bands(&mut self, crew: Crew, job: &Job, canvas: &mut Canvas) -> bool {
+        let (ends, is_whole) =
+            (bands::ends(job.commands, &job.views, canvas.height, crew.hands()), AtomicBool::new(true));
+        let level = self.level;
+        crew.each(self.pens.resize(ends.len()).iter_mut().zip(canvas.bands(ends.into_iter())), |(pen, mut canvas)| {
+            job.background.into_iter().for_each(|color| canvas.clear(color));
+            let mut view = job.views[0];
+            let gets_through = job.commands.chunks(COMMANDS_A_CHECK).all(|commands| {
+                dispatch!(level, simd => pen.draw_commands(simd, commands, &mut view, &job.views, &mut canvas));
+                (job.go_on)()
+            });
+            is_whole.fetch_and(gets_through, Ordering::Relaxed);
+        });
+        is_whole.into_inner()
+    }
+}
+
+impl Pen {
     #[inline(always)]
     fn draw_commands<S: Simd>(
         &mut self,
@@ -185,7 +156,7 @@ impl Painter {
                 Command::Land { tiles, corner, tint } => {
                     land::draw(simd, canvas, tiles, view.apply(*corner), view.scale, *tint)
                 }
-                Command::Text(words) => self.draw_text(canvas, words, view),
+                Command::Text(words) => self.draw_text(simd.level(), canvas, words, view),
             }
         }
     }
@@ -202,7 +173,7 @@ impl Painter {
     #[inline(always)]
     fn draw_rings<S: Simd>(&mut self, simd: S, canvas: &mut Canvas, lengths: &[usize], closed: bool, ink: Ink) {
         let bounds = Bounds::around(self.points.iter().copied());
-        if !bounds.grown(f64::from(ink.width) + 1.0).overlaps(&canvas.bounds()) {
+        if !canvas.shows(&bounds.grown(f64::from(ink.width) + 1.0)) {
             return;
         }
         canvas.prefetch(&bounds);

@@ -10,7 +10,7 @@ use glam::{DVec2, Vec2};
 use std::ops::Range;
 
 /// A path is gathered in blocks of one run by this many rows.
-const BAND: usize = 4;
+const BLOCK_ROWS: usize = 4;
 
 /// The part of a segment that can show.
 struct Segment {
@@ -34,7 +34,7 @@ impl Segment {
             (from, to) = (from.lerp(to, enter), from.lerp(to, leave));
         }
         let (columns, rows) = canvas.cover(&Bounds { min: from.min(to), max: from.max(to) }.grown(reach - 0.5));
-        let path = to - from;
+        let (rows, path) = (canvas.in_band(&rows), to - from);
         let measure = (path / larger(path.length_squared(), 1e-12)).as_vec2();
         (!columns.is_empty() && !rows.is_empty()).then_some(Self { from, path, measure, reach, columns, rows })
     }
@@ -87,7 +87,7 @@ struct Block {
     x: usize,
     y: usize,
     /// From each pixel to the nearest segment so far, squared.
-    distances: [[f32; RUN]; BAND],
+    distances: [[f32; RUN]; BLOCK_ROWS],
 }
 
 /// Gathers a whole path first, so that a see-through path is no darker at its joins.
@@ -103,17 +103,17 @@ impl Stroker {
     #[inline(always)]
     pub fn add_path<S: Simd>(&mut self, simd: S, canvas: &Canvas, points: &[DVec2], closed: bool, width: f64) {
         let stride = canvas.width.div_ceil(RUN);
-        self.places.resize(self.places.len().max(stride * canvas.height.div_ceil(BAND)), 0);
+        self.places.resize(self.places.len().max(stride * canvas.height.div_ceil(BLOCK_ROWS)), 0);
         for (index, &to) in points.iter().enumerate().skip(usize::from(!closed && points.len() > 1)) {
             let from = points[index.checked_sub(1).unwrap_or(points.len() - 1)];
             let Some(segment) = Segment::new(canvas, [from, to], width) else { continue };
-            for band in segment.rows.start / BAND..segment.rows.end.div_ceil(BAND) {
-                let columns = segment.columns_in(band * BAND, BAND);
+            for tier in segment.rows.start / BLOCK_ROWS..segment.rows.end.div_ceil(BLOCK_ROWS) {
+                let columns = segment.columns_in(tier * BLOCK_ROWS, BLOCK_ROWS);
                 for run in columns.start / RUN..columns.end.div_ceil(RUN) {
-                    let (x, y, place) = (run * RUN, band * BAND, &mut self.places[band * stride + run]);
+                    let (x, y, place) = (run * RUN, tier * BLOCK_ROWS, &mut self.places[tier * stride + run]);
                     if !self.blocks.get(*place as usize).is_some_and(|block| (block.x == x) & (block.y == y)) {
                         *place = self.blocks.len() as u32;
-                        self.blocks.push(Block { x, y, distances: [[f32::MAX; RUN]; BAND] });
+                        self.blocks.push(Block { x, y, distances: [[f32::MAX; RUN]; BLOCK_ROWS] });
                     }
                     let (across, mut down) = segment.offset(simd, x, y);
                     for nearest in &mut self.blocks[*place as usize].distances {
@@ -130,7 +130,8 @@ impl Stroker {
     pub fn finish<S: Simd>(&mut self, simd: S, canvas: &mut Canvas, color: Color, width: f32) {
         let solid = Solid::new(simd, color);
         for block in &self.blocks {
-            for (y, distances) in (block.y..canvas.height).zip(&block.distances) {
+            for y in canvas.in_band(&(block.y..block.y + BLOCK_ROWS)) {
+                let distances = &block.distances[(y - block.y) % BLOCK_ROWS];
                 let (row, cover) = (canvas.row(y), cover(f32x8::load_array_ref(simd, distances), width));
                 store(row, block.x, solid.on(load(simd, row, block.x), cover));
             }

@@ -189,21 +189,33 @@ fn a_part_of_a_canvas_gets_the_same_pixels_and_keeps_them_in() {
     assert_ne!(picture.pixels[2 * 40 + 3], 7);
 }
 
+fn busy_frame(zoom: f64) -> Frame {
+    let scene = frame(150, 310, |sketch| {
+        (0..24).map(f64::from).for_each(|i| everything(sketch, dvec2(6.9 * i, 37.3 * i % 320.0), 3.0 + 2.9 * i));
+    });
+    Frame { camera: Projection { scale: zoom, offset: DVec2::ZERO }, ..scene }
+}
+
 #[test]
 fn every_instruction_set_gives_the_same_pixels() {
-    let mut scene = frame(150, 110, |sketch| {
-        (0..12).map(f64::from).for_each(|i| everything(sketch, dvec2(13.7 * i, 37.3 * i % 110.0), 3.0 + 2.9 * i));
-    });
-    #[cfg(target_arch = "x86_64")]
-    let others = [Level::new().as_sse4_2().map(Level::Sse4_2), Level::new().as_avx2().map(Level::Avx2)];
-    #[cfg(not(target_arch = "x86_64"))]
-    let others = [Some(Level::new())];
-    let levels: Vec<_> = others.into_iter().flatten().chain([Level::baseline()]).collect();
-    for zoom in [1.0, 1.3] {
-        scene.camera.scale = zoom;
-        levels
-            .iter()
-            .for_each(|level| assert!(pixels_with(&mut Painter::new(*level), &scene) == pixels(&scene), "{level:?}"));
+    for scene in [1.0, 1.3].map(busy_frame) {
+        for level in crate::simd::levels() {
+            assert!(pixels_with(&mut Painter::new(level), &scene) == pixels(&scene), "{level:?}");
+        }
+    }
+}
+
+#[test]
+fn any_number_of_threads_gives_the_same_pixels() {
+    let mut painter = Painter::default();
+    for (scene, threads) in
+        [1.0, 1.3].into_iter().flat_map(|zoom| [2, 3, 8, 17].map(|threads| (busy_frame(zoom), threads)))
+    {
+        let job = Job::new(&scene.sketch, scene.camera, Projection::IDENTITY, &|| true);
+        let (job, mut picture) =
+            (Job { background: Some(scene.background), ..job }, Picture::new(150, 310, vec![0; 150 * 310]));
+        assert!(crew::Pool::new(threads).work(|crew| painter.draw_bands(crew, &job, &mut Canvas::new(&mut picture))));
+        assert!(painter.pens.len() == threads && picture.pixels == pixels(&scene), "{threads} threads");
     }
 }
 

@@ -1,5 +1,6 @@
 //! Reading and writing an object's fields. Constructors, assignments and the merge all come through here.
 
+use super::directory::Directory;
 use super::field::{Access, Unset};
 use super::{Field, Id, Kind, Object, Props, Scene, Value, kinds};
 use crate::physics::{Body, Shape, TOP_SPEED};
@@ -165,7 +166,7 @@ impl Scene {
     /// Changes several of an object's own values at once, and brings what depends on them up to date.
     pub(super) fn write(&mut self, slot: u32, changes: impl IntoIterator<Item = (Field, Value)>) -> Result<(), String> {
         let age = self.age;
-        let object = self.in_slot_mut(slot);
+        let object = self.objects[slot as usize].as_mut().expect("the slot has an object");
         let (mut undo, mut reshapes, mut is_material) = (smallvec::SmallVec::<[_; 2]>::new(), false, false);
         for (field, value) in changes {
             if field == Field::Lifetime {
@@ -179,11 +180,12 @@ impl Scene {
                 None if field == Field::SpinGiven => is_material = true,
                 _ => reshapes = true,
             }
-            undo.push((field, object.props.set(field, value)));
+            undo.push((field, replace(&mut self.directory, object, field, value)));
         }
         if reshapes {
             return self.rebuild(slot).inspect_err(|_| {
-                undo.into_iter().rev().for_each(|(field, old)| _ = self.in_slot_mut(slot).props.set(field, old));
+                let object = self.objects[slot as usize].as_mut().expect("the slot has an object");
+                undo.into_iter().rev().for_each(|(field, old)| _ = replace(&mut self.directory, object, field, old));
             });
         } else if is_material {
             self.refresh_material(slot);
@@ -217,6 +219,14 @@ impl Scene {
             none => none,
         }
     }
+}
+
+/// Changes one of an object's own values, and gives the old one.
+fn replace(directory: &mut Directory, object: &mut Object, field: Field, value: Value) -> Value {
+    if field == Field::Tag {
+        directory.retag(object.id, object.props.get(field).and_then(Value::as_text), value.as_text());
+    }
+    object.props.set(field, value)
 }
 
 pub(super) fn whole_if_possible(number: f64) -> Value {

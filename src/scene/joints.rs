@@ -1,6 +1,6 @@
 //! Joints as objects. A pin keeps its anchors and its angle at rest among its own values, so a reload merges them too.
 
-use super::{Field, Id, Kind, Object, Props, Scene, Value, kinds};
+use super::{Field, Kind, Object, Props, Scene, Value};
 use crate::geometry::Pose;
 use crate::physics::{Body, Joint, Preset};
 use std::f64::consts::TAU;
@@ -13,14 +13,6 @@ const MOTOR_PULL: f64 = 20.0;
 impl Scene {
     fn member(&self, props: &Props, field: Field) -> Option<&Body> {
         self.object(props.get(field)?.object()?).map(|object| self.body(object))
-    }
-
-    pub(super) fn joints_of(&self, id: Id) -> Vec<Id> {
-        let ties = |joint: &&Object| {
-            joint.kind.is(kinds::JOINTS)
-                && [Field::A, Field::B].iter().any(|end| joint.props.get(*end) == Some(&Value::Object(id)))
-        };
-        self.joint_slots.iter().map(|slot| self.in_slot(*slot)).filter(ties).map(|joint| joint.id).collect()
     }
 
     /// Fills in what a joint takes from where its bodies are now.
@@ -105,7 +97,23 @@ impl Scene {
                 stiffness: number(Field::Stiffness),
                 damping: number(Field::Damping),
             },
-            kind => unreachable!("{} is not a joint", kind.title()),
+            // They are all named, so that the compiler points here for a new kind.
+            kind @ (Kind::Ball
+            | Kind::Asteroid
+            | Kind::Box
+            | Kind::Polygon
+            | Kind::Wall
+            | Kind::Land
+            | Kind::Probe
+            | Kind::Side
+            | Kind::Scene
+            | Kind::World
+            | Kind::Camera
+            | Kind::Walls
+            | Kind::Defaults
+            | Kind::Style
+            | Kind::Sound
+            | Kind::Tone) => unreachable!("{} is not a joint", kind.title()),
         };
         Joint::new(a.unwrap_or_default(), b, anchors, preset)
     }
@@ -113,8 +121,7 @@ impl Scene {
     pub(super) fn refresh_joint(&mut self, slot: u32) {
         let object = self.in_slot(slot);
         let (joint, is_active) = (self.joint(object), self.resolve(object, Field::Active).is_true());
-        self.joint_slots.insert(slot);
-        joint.members().for_each(|member| self.in_slot_mut(member).jointed = true);
+        self.directory.tie(slot, Some([joint.a, joint.b.unwrap_or(joint.a)]));
         if self.physics.joint(slot).map_or(is_active, |old| !is_active || !old.is_like(&joint)) {
             self.physics.set_joint(slot, is_active.then_some(joint));
         }

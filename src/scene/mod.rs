@@ -3,6 +3,7 @@
 mod access;
 mod actions;
 mod declaration;
+mod directory;
 mod dump;
 pub mod field;
 mod field_table;
@@ -34,7 +35,7 @@ pub use tick::Hit;
 pub use value::{Id, Text, Value};
 
 use crate::geometry::Generator;
-use crate::physics::{Body, Material, World};
+use crate::physics::{Body, Material, Shape, World};
 use glam::DVec2;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
@@ -72,6 +73,7 @@ pub struct Scene {
     serials: u64,
     kinds_present: Kinds,
     names: BTreeMap<Text, Id>,
+    directory: directory::Directory,
     /// Those of `scene`, `world` and `camera`.
     settings: [Props; 3],
     defaults: BTreeMap<Text, Props>,
@@ -79,15 +81,15 @@ pub struct Scene {
     is_world_stale: bool,
     /// The slots of the objects that have a lifetime.
     mortals: BTreeSet<u32>,
-    joint_slots: BTreeSet<u32>,
     /// Those of the walls, lands and sides.
     surface_slots: BTreeSet<u32>,
     land_slots: BTreeSet<u32>,
     /// For each slot with a trail, its path, newest last.
     pub trails: BTreeMap<u32, VecDeque<DVec2>>,
     grab: Option<hand::Grab>,
-    /// The materials that were made last, for other bodies to share.
+    /// The materials and the outlines of boxes that were made last, for other bodies to share.
     materials: VecDeque<Arc<Material>>,
+    boxes: VecDeque<Shape>,
     bytes: usize,
     /// What was removed since the script last took this.
     pub removed: Vec<Arc<Remains>>,
@@ -107,16 +109,17 @@ impl Scene {
             serials: 0,
             kinds_present: 0,
             names: BTreeMap::new(),
+            directory: Default::default(),
             settings: [[(Field::Title, Value::text(title))].into_iter().collect(), Props::default(), Props::default()],
             defaults: BTreeMap::new(),
             is_world_stale: true,
             mortals: BTreeSet::new(),
-            joint_slots: BTreeSet::new(),
             surface_slots: BTreeSet::new(),
             land_slots: BTreeSet::new(),
             trails: BTreeMap::new(),
             grab: None,
             materials: VecDeque::new(),
+            boxes: VecDeque::new(),
             bytes: 0,
             removed: Vec::new(),
             warnings: Vec::new(),
@@ -201,18 +204,7 @@ impl Scene {
         let default_seed = if kind == Kind::Asteroid { self.draw_seed() } else { 0 };
         let id = Id::NOBODY;
         self.admit(
-            Object {
-                id,
-                kind,
-                props,
-                look: Look::default(),
-                whole,
-                jointed: false,
-                born: 0,
-                default_seed,
-                bytes: 0,
-                ground: None,
-            },
+            Object { id, kind, props, look: Look::default(), whole, born: 0, default_seed, bytes: 0, ground: None },
             body,
         )
     }
@@ -239,6 +231,7 @@ impl Scene {
         self.surface_slots.extend(object.kind.is(kinds::SURFACES | kinds::SIDE).then_some(slot));
         self.land_slots.extend((object.kind == Kind::Land).then_some(slot));
         self.kinds_present |= object.kind.bit();
+        self.directory.add(&object);
         self.objects[slot as usize] = Some(object);
         self.physics.insert(slot, Body { serial: id.serial, ..body });
         if let Err(why) = self.rebuild(slot) {
@@ -257,8 +250,10 @@ impl Scene {
 
     /// Removes the object and its joints, and adds what is left of them to `removed`.
     pub fn remove(&mut self, id: Id) {
-        let Some(object) = self.object(id) else { return };
-        for joint in if object.jointed { self.joints_of(id) } else { Vec::new() } {
+        if self.object(id).is_none() {
+            return;
+        }
+        for joint in self.joints_of(id.slot) {
             self.remove(joint);
         }
         self.removed.push(Arc::new(self.remains(self.in_slot(id.slot))));
@@ -290,9 +285,11 @@ impl Scene {
         }
         self.physics.remove(slot);
         self.free_slots.push(slot);
-        for slots in [&mut self.mortals, &mut self.joint_slots, &mut self.surface_slots, &mut self.land_slots] {
+        for slots in [&mut self.mortals, &mut self.surface_slots, &mut self.land_slots] {
             slots.remove(&slot);
         }
+        let is_alive = |id: &Id| self.objects[id.slot as usize].as_ref().is_some_and(|other| other.id == *id);
+        self.directory.remove(&object, is_alive);
         self.trails.remove(&slot);
         self.bytes -= object.bytes as usize;
         object

@@ -12,8 +12,6 @@ pub struct Object {
     pub look: Look,
     /// Which of the fields of motion were last written as whole numbers, a bit each, so that they read back as such.
     pub(super) whole: u8,
-    /// Whether a joint has ever been tied to it.
-    pub(super) jointed: bool,
     /// The scene's `age` when its lifetime began.
     pub(super) born: u64,
     /// An asteroid's seed if it was given none.

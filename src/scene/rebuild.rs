@@ -13,8 +13,8 @@ const ROCKS: [u32; 4] = [0x6b7280, 0x78716c, 0x64748b, 0x73707e];
 const ROCK_EDGE: Color = Color(0x90ff_ffff);
 /// What one corner takes, as a point, an edge and its share of the index.
 const BYTES_A_CORNER: usize = 160;
-/// How many materials a new body looks through for its own.
-const RECENT_MATERIALS: usize = 16;
+/// How many materials, or outlines of boxes, a new body looks through for its own.
+const MOST_RECENT: usize = 16;
 
 /// Checks a new polygon's corners. With no position given they are scene coordinates, and the body goes to their centre.
 pub(super) fn centre_polygon(props: &mut Props, body: &mut Body, has_position: bool) -> Result<(), String> {
@@ -47,7 +47,7 @@ impl Scene {
             Kind::Ball => Some(Shape::Circle(self.ball_radius(object).number().unwrap_or_default())),
             Kind::Box => {
                 let half = DVec2::new(self.number(object, Field::Width), self.number(object, Field::Height)) / 2.0;
-                contour(Bounds { min: -half, max: half }.corners().into(), true)
+                Some(self.share_box(half))
             }
             Kind::Asteroid => {
                 let [size, splits, roughness] =
@@ -123,7 +123,7 @@ impl Scene {
         // What starts to collide with its surroundings may already overlap them.
         let is_placed = (new.active, new.sensor, new.fixed, &new.tag, &new.ignore)
             != (old.active, old.sensor, old.fixed, &old.tag, &old.ignore);
-        let joints = if object.jointed && mass != old.mass { self.joints_of(object.id) } else { Vec::new() };
+        let joints = if mass != old.mass { self.joints_of(slot) } else { Vec::new() };
         let material = self.share(new);
         let body = if is_placed { self.physics.place(slot) } else { self.physics.edit(slot) };
         (body.mass, body.material) = (mass, material);
@@ -134,9 +134,20 @@ impl Scene {
         if let Some(known) = self.materials.iter().find(|known| ***known == material) {
             return known.clone();
         }
-        self.materials.truncate(RECENT_MATERIALS - 1);
+        self.materials.truncate(MOST_RECENT - 1);
         self.materials.push_front(Arc::new(material));
         self.materials[0].clone()
+    }
+
+    /// Boxes of one size have one outline, which then stays in the cache.
+    fn share_box(&mut self, half: DVec2) -> Shape {
+        if let Some(known) = self.boxes.iter().find(|known| known.half_box() == Some(half)) {
+            return known.clone();
+        }
+        let corners = Bounds { min: -half, max: half }.corners();
+        self.boxes.truncate(MOST_RECENT - 1);
+        self.boxes.push_front(Shape::Polygon(Arc::new(Contour::polygon(corners.into(), true))));
+        self.boxes[0].clone()
     }
 
     pub(super) fn refresh_look(&mut self, slot: u32) {

@@ -84,10 +84,7 @@ impl Scene {
         }
         let reshapes =
             changed.iter().any(|field| Kind::Defaults.field(*field).is_some_and(|def| def.access == Access::Shape));
-        let tagged = self.objects().filter(|object| {
-            object.kind.is(kinds::BODIES | kinds::WALL)
-                && object.props.get(Field::Tag).and_then(Value::as_text) == Some(tag)
-        });
+        let tagged = self.tagged(tag).filter(|object| object.kind.is(kinds::BODIES | kinds::WALL));
         for slot in tagged.map(|object| object.id.slot).collect::<Vec<_>>() {
             if reshapes {
                 self.rebuild(slot)?;

@@ -47,7 +47,7 @@ pub fn export(call: Call) -> Answer<(Plain, RegistryKey)> {
             let value = table.raw_get(&key)?;
             entries.push((exporter.item(key)?, exporter.item(value)?));
         }
-        let (has_metatable, serial) = (table.has_metatable(), heap::table_serial(&table));
+        let (has_metatable, serial) = (order::own_metatable(&table)?.is_some(), heap::table_serial(&table));
         exporter.plain.tables.push(PlainTable { entries, has_metatable, serial });
     }
     Ok((exporter.plain, call.lua.create_registry_value(exporter.tables)?))

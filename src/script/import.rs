@@ -4,6 +4,7 @@
 
 use super::handle::Handle;
 use super::host::{Answer, Call};
+use super::order;
 use crate::files::text::readable;
 use crate::scene::plain::{Item, NIL, Plain};
 use crate::scene::{Id, Merged, Remains, Value};
@@ -258,7 +259,7 @@ impl Importer<'_> {
 
     fn fill(&mut self, job: &Job) -> Answer<()> {
         let (table, plain): (Table, _) = (self.placed.raw_get(job.live + 1)?, &self.live.tables[job.live]);
-        if plain.has_metatable && !table.has_metatable() {
+        if order::own_metatable(&table)?.is_none() && plain.has_metatable {
             self.warn_of_loss("metatable", &job.path);
         }
         let (old, new, live) =

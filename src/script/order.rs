@@ -3,7 +3,7 @@
 //! These are bare C functions because `pairs` is hot, and mlua's wrapping of each key would triple its cost.
 
 use super::heap;
-use mlua::ffi;
+use mlua::{LightUserData, Table, Value, ffi};
 use std::cell::RefCell;
 use std::ffi::c_int;
 
@@ -20,6 +20,17 @@ enum Rank<'a> {
 thread_local! {
     /// Kept outside the functions, so that a Lua error that jumps out of one leaves nothing to drop.
     static RANKS: RefCell<Vec<(Rank<'static>, i64)>> = const { RefCell::new(Vec::new()) };
+}
+
+/// The `__metatable` of the index that `order.lua` gives to a table that `next` is draining. Scripts get no light userdata.
+pub(super) const INDEX_MARK: Value = Value::LightUserData(LightUserData(std::ptr::null_mut()));
+
+/// The metatable that the script gave a table. An index is dropped instead, so the caller may then add keys raw.
+pub(super) fn own_metatable(table: &Table) -> mlua::Result<Option<Table>> {
+    match table.metatable() {
+        Some(index) if index.raw_get::<Value>("__metatable")? == INDEX_MARK => table.set_metatable(None).map(|()| None),
+        own => Ok(own),
+    }
 }
 
 /// A string's rank holds only while the string is alive.
@@ -78,24 +89,36 @@ pub(super) unsafe extern "C-unwind" fn sorted_keys(state: *mut ffi::lua_State) -
     }
 }
 
-/// `first_key(table)` gives the least key, or nil.
+/// `first_key(table)` gives the least key, or nil, and the number of keys.
 pub(super) unsafe extern "C-unwind" fn first_key(state: *mut ffi::lua_State) -> c_int {
     // SAFETY: slot 2 holds the key whose rank is kept.
     unsafe {
         ffi::luaL_checktype(state, 1, ffi::LUA_TTABLE);
         ffi::lua_settop(state, 1);
         ffi::lua_settop(state, 3);
-        let mut least = None;
+        let (mut least, mut count) = (None, 0);
         while ffi::lua_next(state, 1) != 0 {
             ffi::lua_pop(state, 1);
+            count += 1;
             let rank = rank(state, 3);
             if least.is_none_or(|least| rank < least) {
                 least = Some(rank);
                 ffi::lua_copy(state, 3, 2);
             }
         }
-        1
+        ffi::lua_pushinteger(state, count);
+        2
     }
+}
+
+/// `precedes(a, b)` says whether the key `a` comes before `b`.
+pub(super) unsafe extern "C-unwind" fn precedes(state: *mut ffi::lua_State) -> c_int {
+    // SAFETY: both keys stay on the stack.
+    unsafe {
+        ffi::lua_settop(state, 2);
+        ffi::lua_pushboolean(state, (rank(state, 1) < rank(state, 2)).into());
+    }
+    1
 }
 
 /// `is_in_order(table)` says whether Lua's own `next` gives just the keys 1, 2, 3 and so on.

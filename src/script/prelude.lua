@@ -4,8 +4,8 @@
 local engine = ...
 local as_text, must_stop, within, write = engine.as_text, engine.must_stop, engine.within, engine.write
 local error, rawequal, rawget, rawset, select, tostring, type = error, rawequal, rawget, rawset, select, tostring, type
-local raw_next, raw_pcall, raw_xpcall, raw_load, raw_setmetatable = next, pcall, xpcall, load, setmetatable
-local metatable_of, getinfo, concat, move = debug.getmetatable, debug.getinfo, table.concat, table.move
+local raw_pcall, raw_xpcall, raw_load, raw_setmetatable = pcall, xpcall, load, setmetatable
+local getinfo, concat, move = debug.getinfo, table.concat, table.move
 
 ---Raises the error that Lua's own functions give, at the line that called the caller.
 ---@param name string
@@ -17,55 +17,7 @@ end
 
 -- Order ----------------------------------------------------------------------------------------------------------
 
-local sorted_keys, first_key, is_in_order = engine.sorted_keys, engine.first_key, engine.is_in_order
----For each table that `next` is walking, the keys still to come. Key 0 is the last one given, and `at` its place.
-local walks = raw_setmetatable({}, { __mode = "k" })
-
-local function ordered_next(t, key)
-  if type(t) ~= "table" then refuse("next", "table", t) end
-  if key == nil then
-    walks[t] = nil
-    key = rawget(t, 1) ~= nil and 1 or first_key(t)
-    if key == nil then return nil end
-    return key, rawget(t, key)
-  end
-  local walk = walks[t]
-  if not (walk and rawequal(walk[walk.at], key)) then
-    walk = sorted_keys(t, key)
-    walks[t], walk.at = walk, 0
-  end
-  for at = walk.at + 1, #walk do
-    local value = rawget(t, walk[at])
-    if value ~= nil then
-      walk.at = at
-      return walk[at], value
-    end
-  end
-  walks[t] = nil
-  return nil
-end
-next = ordered_next
-
-function pairs(t)
-  local metatable = metatable_of(t)
-  local own = metatable and rawget(metatable, "__pairs")
-  if own then return own(t) end
-  if type(t) ~= "table" then refuse("pairs", "table", t) end
-  if is_in_order(t) then return raw_next, t, nil end
-  local keys, at = sorted_keys(t), 0
-  return function(_, last)
-    if last ~= nil and not rawequal(last, keys[at]) then return ordered_next(t, last) end
-    for i = last == nil and 1 or at + 1, #keys do
-      local key = keys[i]
-      local value = rawget(t, key)
-      if value ~= nil then
-        at = i
-        return key, value
-      end
-    end
-    return nil
-  end, t, nil
-end
+local drop_index = engine.order(engine, refuse)
 
 local function less(a, b) return a < b end
 
@@ -138,6 +90,7 @@ end
 ---A finalizer runs at the collector's whim and with hooks off, so `__gc` is never honoured.
 function setmetatable(t, metatable)
   if type(t) ~= "table" then refuse("setmetatable", "table", t) end
+  drop_index(t)
   local finalizer = type(metatable) == "table" and rawget(metatable, "__gc")
   if finalizer == nil or type(metatable) ~= "table" then return raw_setmetatable(t, metatable) end
   rawset(metatable, "__gc", nil)

@@ -1,4 +1,4 @@
-//! Turns the standard libraries into those that scenes get. `prelude.lua` has the part that is written in Lua.
+//! Turns the standard libraries into those that scenes get. `prelude.lua` and `order.lua` are its part in Lua.
 
 use super::host::{Host, bind};
 use super::{fault, leash, order, patterns};
@@ -79,6 +79,8 @@ pub fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     let engine = lua.create_table()?;
     engine.set("sorted_keys", bare(lua, order::sorted_keys)?)?;
     engine.set("first_key", bare(lua, order::first_key)?)?;
+    engine.set("precedes", bare(lua, order::precedes)?)?;
+    engine.set("index_mark", order::INDEX_MARK)?;
     engine.set("is_in_order", bare(lua, order::is_in_order)?)?;
     engine.set("within", bare(lua, leash::within)?)?;
     engine.set("must_stop", lua.create_function(|_, ()| Ok(leash::must_stop()))?)?;
@@ -99,5 +101,7 @@ pub fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
         Ok((call.host.compile(call.lua, &path, &shown, lua_source(&bytes))?, path))
     });
     engine.set("find_module", find_module?)?;
-    lua.load(include_str!("prelude.lua")).set_name(format!("={}", fault::PRELUDE)).call(engine)
+    let part = |source: &'static str| lua.load(source).set_name(format!("={}", fault::PRELUDE));
+    engine.set("order", part(include_str!("order.lua")).into_function()?)?;
+    part(include_str!("prelude.lua")).call(engine)
 }

@@ -113,7 +113,7 @@ impl Conductor<'_> {
         let timeout = if self.halt.is_some() { SLOW } else { self.plan.timeout() };
         self.stage.easel.show(Arc::new(show), wishes, timeout);
         self.speaker.set_paused(!self.is_playing());
-        if !self.plan.has_threads() {
+        if self.plan.threads() == 1 {
             self.stage.easel.wait_until_idle(timeout);
         }
     }

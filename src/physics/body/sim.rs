@@ -2,6 +2,7 @@
 
 use super::{Body, ball_law};
 use crate::geometry::{Bounds, Pose};
+use crate::physics::NONE;
 use crate::physics::collide::Sweep;
 use crate::physics::shape::Shape;
 use crate::physics::tuning::TOP_SPEED;
@@ -55,6 +56,10 @@ bitflags::bitflags! {
         const OWNS_GRIP = 1 << 6;
         const JOINTED = 1 << 7;
         const COMPOUND = 1 << 8;
+        /// Its shape is a rectangle.
+        const BOX = 1 << 9;
+        /// It ignores its own tag.
+        const ALOOF = 1 << 10;
     }
 
     /// What has been done to a body since the last step. These last until the end of the next.
@@ -126,7 +131,7 @@ pub struct BodySim {
     pub fat_box: [Vec2; 2],
     /// Its number in order of creation. Work goes in this order, which no other body has a say in.
     pub serial: u32,
-    /// Bodies that were solved together, or that fell asleep together, have the same number.
+    /// Bodies that the direct solver had together, or that fell asleep together, have the same number.
     pub island: u32,
     /// How often its path has been bent in this tick. A foreseen impact is void once this has changed.
     pub bends: u16,
@@ -158,6 +163,18 @@ impl BodySim {
     #[inline]
     pub fn is_asleep(&self) -> bool {
         self.activity == Activity::Asleep
+    }
+
+    /// Whether it is fixed and has no motion in this tick.
+    #[inline]
+    pub fn stands_still(&self) -> bool {
+        self.is_fixed() && self.sweep.is_still()
+    }
+
+    /// Whether nothing presses on it, it doesn't move, and it hardly moved in the last tick.
+    #[inline]
+    pub fn hangs_still(&self) -> bool {
+        self.sweep.is_still() && self.idle > 0 && self.dirty.is_empty() && self.is_free() && !self.is_constrained()
     }
 
     /// Whether it is a ball to which the whole of the ball's law applies.
@@ -255,6 +272,10 @@ impl BodySim {
         self.traits.set(Traits::ROUND, matches!(body.shape, Shape::Circle(_)));
         self.traits.set(Traits::SIDE, matches!(body.shape, Shape::Side(_)));
         self.traits.set(Traits::COMPOUND, matches!(body.shape, Shape::Compound(_)));
+        self.traits.set(Traits::BOX, body.shape.half_box().is_some());
+        let is_aloof =
+            body.ignore.as_ref().zip(body.tag.as_ref()).is_some_and(|(ignore, tag)| ignore.tags.contains(tag));
+        self.traits.set(Traits::ALOOF, is_aloof);
         self.traits.set(Traits::SENSOR, body.sensor);
         self.traits.set(Traits::IGNORES, body.ignore.is_some());
         self.traits.set(Traits::CAPPED, body.max_speed < TOP_SPEED);
@@ -276,15 +297,15 @@ impl BodySim {
     }
 
     /// Forgets what the last tick's solver did, now that the stages that read it are over. It is in flight unless a solver
-    /// of this tick, in the job `island`, says otherwise.
+    /// of this tick says otherwise.
     #[inline]
-    pub fn release(&mut self, island: u32) {
+    pub fn release(&mut self) {
         self.owner = Owner::Flight;
         self.support = Support::default();
         self.shifted = Vec2::ZERO;
         self.lookout = 0.0;
         self.travel = f32::INFINITY;
-        self.island = island;
+        self.island = NONE;
     }
 
     /// Gives it a new path and turn from `time` on.

@@ -1,36 +1,61 @@
 //! The broad phase: finds the pairs whose boxes overlap during a tick.
 
+mod layers;
 mod space;
 mod sweep_and_prune;
 
-pub use space::{Space, StillIndex, ordered};
+pub use layers::MovingIndex;
+pub use space::{Space, StillIndex, ordered, tree_of_fixed};
 pub use sweep_and_prune::{Entry, SweepAndPrune};
 
+use super::NONE;
 use super::body::{Body, BodySim, Traits};
-use super::make_room;
-use super::tuning::{MARGIN, MAX_PAIRS, SLOP};
+use super::tuning::{BODIES_A_TASK, MARGIN, MAX_PAIRS, SLOP};
+use crate::crew::{Crew, Parts, task_size};
 use crate::geometry::Bounds;
-use glam::{Vec2, Vec4};
+use glam::Vec4;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 #[derive(Debug)]
 pub struct TooManyPairs;
 
-/// The output of the broad phase.
+/// The output of the broad phase. The awake list is cut into chunks, and each list of pairs has a part for each chunk.
 #[derive(Default)]
 pub struct Pairs {
-    /// The box of each awake body but the sides.
-    pub boxes: Vec<Entry>,
+    pub chunk_size: usize,
+    /// The box of each awake body. That of a side, or of a fixed thing that stands still, has the id `NONE`.
+    boxes: Vec<Entry>,
     /// An index of those boxes.
-    pub index: SweepAndPrune,
+    pub index: MovingIndex,
     /// Pairs of awake bodies, in no order.
-    pub moving: Vec<(u32, u32)>,
+    pub moving: Parts<Vec<(u32, u32)>>,
     /// Whether the next stage has sorted those, and left them all there. They are then kept until some box changes.
     pub are_sorted: bool,
+    pub chunks: Parts<Chunk>,
+    /// Whether any body in the index is fixed or held.
+    pub has_movers: bool,
+}
+
+#[derive(Default)]
+pub struct Chunk {
     /// Pairs of an awake body and a still fixed thing or a side. One body's come together, in order of creation.
     pub still: Vec<(u32, u32)>,
-    /// Whether any awake body is fixed or held.
-    pub has_movers: bool,
-    spare: Vec<(u32, u32)>,
+    has_changed: bool,
+    has_movers: bool,
+    /// How many of its bodies ignore their own tag.
+    aloof: usize,
+}
+
+/// Counts the pairs that all tasks have found, so that they stop before they run out of memory.
+#[derive(Default)]
+pub struct PairCount(AtomicUsize);
+
+impl PairCount {
+    /// Says whether there are still few enough.
+    #[inline]
+    fn add(&self, count: usize) -> bool {
+        self.0.fetch_add(count, Ordering::Relaxed) + count <= MAX_PAIRS
+    }
 }
 
 /// A box round all that a body may touch in this tick.
@@ -41,64 +66,86 @@ pub fn reach_of(body: &Body, sim: &BodySim) -> Bounds {
     sim.swept_bounds(&body.shape, [0.0, 1.0]).grown(margin + f64::from(sim.lookout))
 }
 
-/// The body's box: its old one for as long as that fits closely round `bounds`, so that a heap at rest keeps its pairs.
+/// Gives a body its box for this tick. It keeps its old one while that fits closely, so that a heap at rest keeps its pairs.
 #[inline(always)]
-fn fatten(sim: &mut BodySim, bounds: &Bounds) -> [Vec2; 2] {
-    let room = if sim.size.is_finite() { 2.0 * SLOP as f32 * sim.size } else { 0.0 };
+pub fn fit_box(body: &Body, sim: &mut BodySim) {
+    if sim.has(Traits::SIDE) {
+        return;
+    }
+    let (bounds, room) = (reach_of(body, sim), if sim.size.is_finite() { 2.0 * SLOP as f32 * sim.size } else { 0.0 });
     let (min, max) = (bounds.min.as_vec2(), bounds.max.as_vec2());
     let spare = Vec4::from((min - sim.fat_box[0], sim.fat_box[1] - max));
     if !(spare.cmpge(Vec4::ZERO) & spare.cmple(Vec4::splat(2.0 * room))).all() {
         sim.fat_box = [min - room, max + room];
     }
-    sim.fat_box
 }
 
-pub fn find_pairs(space: Space, sims: &mut [BodySim], awake: &[u32], pairs: &mut Pairs) -> Result<(), TooManyPairs> {
-    let mut count = 0;
-    pairs.still.clear();
-    pairs.has_movers = false;
-    make_room(&mut pairs.boxes, awake.len());
-    make_room(&mut pairs.moving, 4 * awake.len());
-    pairs.index.make_room(awake.len());
-    let room = space.room();
-    for &slot in awake {
-        let sim = &mut sims[slot as usize];
-        if sim.has(Traits::SIDE) {
-            continue;
-        }
-        let bounds = reach_of(space.body(slot), sim);
-        let entry = Entry::of_corners(fatten(sim, &bounds), slot);
-        match pairs.boxes.get_mut(count) {
-            Some(old) => pairs.are_sorted &= (std::mem::replace(old, entry) == entry) & sim.dirty.is_empty(),
-            None => {
-                pairs.boxes.push(entry);
-                pairs.are_sorted = false;
-            }
-        }
-        count += 1;
-        pairs.has_movers |= !sim.is_free();
-        if sim.is_fixed() {
-            continue;
-        }
-        let start = pairs.still.len();
-        space.visit_fixed(&bounds, |other| pairs.still.push((slot, other)));
-        if !room.encloses(&bounds) {
-            space.visit_sides(&bounds, |side| pairs.still.push((slot, side)));
-        }
-        if pairs.still.len() > start + 1 {
-            pairs.still[start..].sort_unstable_by_key(|(_, other)| sims[*other as usize].serial);
-            if pairs.still.len() > MAX_PAIRS {
-                return Err(TooManyPairs);
-            }
+impl Pairs {
+    /// Takes each awake body's box, and finds its pairs with what stands still.
+    pub fn find_still(&mut self, crew: Crew, space: Space, sims: &[BodySim], awake: &[u32], count: &PairCount) {
+        self.are_sorted &= self.boxes.len() == awake.len();
+        self.boxes.resize(awake.len(), Entry::default());
+        self.chunk_size = task_size(awake.len(), BODIES_A_TASK);
+        let chunks = self.chunks.resize(awake.len().div_ceil(self.chunk_size));
+        let tasks = awake.chunks(self.chunk_size).zip(self.boxes.chunks_mut(self.chunk_size)).zip(&mut *chunks);
+        crew.each(tasks, |((slots, boxes), chunk)| chunk.fill(space, sims, slots, boxes, count));
+        self.are_sorted &= !chunks.iter().any(|chunk| chunk.has_changed);
+        self.has_movers = chunks.iter().any(|chunk| chunk.has_movers);
+    }
+
+    /// Brings the index up to date with the boxes.
+    pub fn build_index(&mut self, space: Space, sims: &[BodySim]) {
+        if self.are_sorted {
+            self.index.forget_late();
+        } else {
+            self.index.build(space, sims, &self.boxes, self.chunks.iter().map(|chunk| chunk.aloof).sum());
         }
     }
-    pairs.are_sorted &= count == pairs.boxes.len();
-    pairs.boxes.truncate(count);
-    if pairs.are_sorted {
-        pairs.index.forget_late();
-    } else {
-        pairs.index.build(&pairs.boxes, [&mut pairs.moving, &mut pairs.spare]);
-        pairs.index.pairs(&mut pairs.moving)?;
+
+    /// Finds the pairs within the index.
+    pub fn find_moving(&mut self, crew: Crew, count: &PairCount) -> Result<(), TooManyPairs> {
+        if !self.are_sorted {
+            let (index, tasks) = (&self.index, self.chunks.len());
+            crew.each(self.moving.resize(tasks).iter_mut().enumerate(), |(task, pairs)| {
+                pairs.clear();
+                index.pairs([task, tasks], pairs, count);
+            });
+        } else {
+            count.add(self.moving.iter().map(Vec::len).sum());
+        }
+        if count.add(0) { Ok(()) } else { Err(TooManyPairs) }
     }
-    if pairs.moving.len() + pairs.still.len() > MAX_PAIRS { Err(TooManyPairs) } else { Ok(()) }
+}
+
+impl Chunk {
+    fn fill(&mut self, space: Space, sims: &[BodySim], slots: &[u32], boxes: &mut [Entry], count: &PairCount) {
+        self.still.clear();
+        (self.has_changed, self.has_movers, self.aloof) = (false, false, 0);
+        let (room, mut counted) = (space.room(), 0);
+        for (&slot, old) in slots.iter().zip(boxes) {
+            let sim = &sims[slot as usize];
+            let is_listed = !(sim.has(Traits::SIDE) || sim.stands_still());
+            let entry = Entry::of_corners(sim.fat_box, if is_listed { slot } else { NONE });
+            self.has_changed |= (std::mem::replace(old, entry) != entry) | !sim.dirty.is_empty();
+            self.has_movers |= is_listed & !sim.is_free();
+            self.aloof += usize::from(sim.has(Traits::ALOOF));
+            if sim.is_fixed() {
+                continue;
+            }
+            let (bounds, start) = (entry.bounds(), self.still.len());
+            space.visit_fixed(&bounds, |other| self.still.push((slot, other)));
+            if !room.encloses(&bounds) {
+                space.visit_sides(&bounds, |side| self.still.push((slot, side)));
+            }
+            if self.still.len() > start + 1 {
+                self.still[start..].sort_unstable_by_key(|(_, other)| sims[*other as usize].serial);
+                if self.still.len() > counted + 1024
+                    && !count.add(self.still.len() - std::mem::replace(&mut counted, self.still.len()))
+                {
+                    return;
+                }
+            }
+        }
+        count.add(self.still.len() - counted);
+    }
 }

@@ -1,6 +1,6 @@
 //! Finds the things that stand still, and tells which pairs may collide.
 
-use crate::geometry::{Bounds, BoxTree};
+use crate::geometry::{Bounds, BoxTree, SlabTree};
 use crate::physics::body::{Body, BodySim, Traits};
 use crate::physics::collide::{Cover, SweptShape};
 use crate::physics::joint::Joints;
@@ -11,11 +11,19 @@ use glam::DVec2;
 #[derive(Clone, Default)]
 pub struct StillIndex {
     pub free: BoxTree,
-    pub fixed: BoxTree,
+    pub fixed: SlabTree,
     /// The fixed things that stand still, but are awake because they were just made or edited.
-    pub edited: BoxTree,
+    pub edited: SlabTree,
     /// The slot of each side, in the order of [`Side::ALL`].
     pub sides: [Option<u32>; 4],
+}
+
+pub fn tree_of_fixed(bodies: &[Body], slots: impl Iterator<Item = u32>) -> SlabTree {
+    SlabTree::new(slots.map(|slot| {
+        let placed = bodies[slot as usize].placed();
+        let (bounds, hull) = (placed.bounds(), placed.shape.contour().and_then(|contour| contour.hull(&placed.pose)));
+        (bounds, hull.unwrap_or(bounds.corners()), slot)
+    }))
 }
 
 /// What the stages of a step read, and none of them changes.
@@ -104,10 +112,12 @@ impl<'a> Space<'a> {
     /// Visits the still walls, lands and fixed bodies that may reach into `area`.
     #[inline]
     pub fn visit_fixed(&self, area: &Bounds, mut visit: impl FnMut(u32)) {
-        self.still.fixed.visit(area, |slot| match self.body(slot) {
-            Body { shape: Shape::Land(land), pos, .. } if land.is_clear(&area.moved(-pos)) => {}
-            _ => visit(slot),
-        });
+        for tree in [&self.still.fixed, &self.still.edited] {
+            tree.visit(area, |slot| match self.body(slot) {
+                Body { shape: Shape::Land(land), pos, .. } if land.is_clear(&area.moved(-pos)) => {}
+                _ => visit(slot),
+            });
+        }
     }
 
     /// Visits the sides that reach into `area`.

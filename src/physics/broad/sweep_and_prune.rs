@@ -3,11 +3,11 @@
 //! The plane is cut into level strips about two boxes high. A box is listed in each strip that it crosses, and each
 //! strip is sorted along x, so a box is compared only with those beside it. A boulder among sand just takes more strips.
 
-use super::TooManyPairs;
+use super::PairCount;
 use crate::geometry::Bounds;
-use crate::physics::tuning::MAX_PAIRS;
 use crate::physics::{NONE, make_room};
-use glam::Vec2;
+use glam::{DVec2, Vec2};
+use smallvec::SmallVec;
 
 /// A box that crosses more strips than this is kept apart, and compared with everything near it.
 const MOST_STRIPS: i64 = 255;
@@ -40,6 +40,14 @@ impl Entry {
     #[inline]
     pub fn of_corners([min, max]: [Vec2; 2], id: u32) -> Self {
         Self { left: min.x, right: max.x, top: min.y, bottom: max.y, id }
+    }
+
+    /// It is grown by as much as rounding to f32 can have taken.
+    #[inline]
+    pub fn bounds(&self) -> Bounds {
+        let (min, max) = (Vec2::new(self.left, self.top).as_dvec2(), Vec2::new(self.right, self.bottom).as_dvec2());
+        let error = |corner: DVec2| corner.abs() * f64::from(f32::EPSILON);
+        Bounds { min: min - error(min), max: max + error(max) }
     }
 
     #[inline]
@@ -84,12 +92,6 @@ fn whole(value: f32) -> i64 {
 }
 
 impl SweepAndPrune {
-    pub fn make_room(&mut self, boxes: usize) {
-        make_room(&mut self.entries, 2 * boxes);
-        make_room(&mut self.late, boxes);
-        make_room(&mut self.late_links, 2 * boxes);
-    }
-
     /// Removes the boxes that were added after the build.
     pub fn forget_late(&mut self) {
         self.late_large.clear();
@@ -100,15 +102,17 @@ impl SweepAndPrune {
         }
     }
 
-    /// It sorts in the two lists, and leaves them empty.
-    pub fn build(&mut self, boxes: &[Entry], [sorted, order]: [&mut Vec<(u32, u32)>; 2]) {
+    /// It leaves out the boxes whose id is `NONE`, and sorts in the two lists.
+    pub fn build(&mut self, boxes: &[Entry], [sorted, order]: &mut [Vec<(u32, u32)>; 2]) {
+        make_room(&mut self.entries, 2 * boxes.len());
+        make_room(order, boxes.len());
         self.per_pixel = 1.0 / strip_height(boxes);
         self.tall.clear();
         self.forget_late();
         self.starts.clear();
         self.starts.resize(LISTS + 2, 0);
         order.clear();
-        for (entry, index) in boxes.iter().zip(0..) {
+        for (entry, index) in boxes.iter().zip(0..).filter(|(entry, _)| entry.id != NONE) {
             let (first, last) = self.span(entry);
             if last - first > MOST_STRIPS {
                 self.tall.push(*entry);
@@ -151,24 +155,32 @@ impl SweepAndPrune {
         }
     }
 
+    /// The height of a strip.
+    pub fn spacing(&self) -> f64 {
+        1.0 / f64::from(self.per_pixel)
+    }
+
     #[inline]
     fn span(&self, entry: &Entry) -> (i64, i64) {
         (whole(entry.top * self.per_pixel), whole(entry.bottom * self.per_pixel))
     }
 
-    /// Appends each overlapping pair of the built boxes once.
-    pub fn pairs(&self, pairs: &mut Vec<(u32, u32)>) -> Result<(), TooManyPairs> {
-        let mut count = pairs.len();
-        for ends in self.starts[..=LISTS].windows(2) {
-            let list = &self.entries[ends[0] as usize..ends[1] as usize];
-            for (index, a) in list.iter().enumerate() {
-                if pairs.len() < count + list.len() {
-                    if count > MAX_PAIRS {
-                        return Err(TooManyPairs);
-                    }
-                    pairs.resize(count + list.len() + 1024, (0, 0));
-                }
+    /// Appends the overlapping pairs of the built boxes that fall to one task of so many. Each falls to just one.
+    pub fn pairs(&self, [task, tasks]: [usize; 2], pairs: &mut Vec<(u32, u32)>, total: &PairCount) {
+        let [first, end] = [task, task + 1].map(|bound| bound * self.starts[LISTS] as usize / tasks);
+        let (mut count, mut counted) = (pairs.len(), pairs.len());
+        let first_list = self.starts[1..=LISTS].partition_point(|end| *end as usize <= first);
+        for ends in self.starts[first_list..=LISTS].windows(2).take_while(|ends| (ends[0] as usize) < end) {
+            let start = first.max(ends[0] as usize);
+            let list = &self.entries[start..ends[1] as usize];
+            for (index, a) in list.iter().enumerate().take(end - start) {
                 for b in list[index + 1..].iter().take_while(|b| b.left <= a.right) {
+                    if count == pairs.len() {
+                        if !total.add(count - std::mem::replace(&mut counted, count)) {
+                            return;
+                        }
+                        pairs.resize(count + 256, (0, 0));
+                    }
                     // Written whether or not it counts, because the branch could not be predicted.
                     pairs[count] = (a.id & !TOPMOST, b.id & !TOPMOST);
                     // Two boxes share many strips, but only in the first of those is either at its top.
@@ -177,14 +189,14 @@ impl SweepAndPrune {
             }
         }
         pairs.truncate(count);
-        for (index, a) in self.tall.iter().enumerate() {
+        for (index, a) in self.tall.iter().enumerate().skip(task).step_by(tasks) {
             self.visit_listed(a, |id| pairs.push((a.id, id)));
             pairs.extend(self.tall[..index].iter().filter(|b| a.overlaps(b)).map(|b| (a.id, b.id)));
-            if pairs.len() > MAX_PAIRS {
-                return Err(TooManyPairs);
+            if !total.add(pairs.len() - std::mem::replace(&mut counted, pairs.len())) {
+                return;
             }
         }
-        Ok(())
+        total.add(pairs.len() - counted);
     }
 
     /// Adds a box after the build. Its id's older boxes stay.
@@ -251,8 +263,8 @@ impl SweepAndPrune {
 
 /// Twice the median height, raised where many boxes are far taller, so that the lists stay short in sum.
 fn strip_height(boxes: &[Entry]) -> f32 {
-    let mut heights: Vec<_> =
-        boxes.iter().step_by(boxes.len() / 128 + 1).map(|entry| entry.bottom - entry.top).collect();
+    let sample = boxes.iter().filter(|entry| entry.id != NONE).step_by(boxes.len() / 128 + 1);
+    let mut heights: SmallVec<[_; 128]> = sample.map(|entry| entry.bottom - entry.top).collect();
     heights.sort_unstable_by(f32::total_cmp);
     let median = heights.get(heights.len() / 2).map_or(1.0, |median| median.clamp(1e-6, 1e9));
     let mean = heights.iter().map(|height| height.min(256.0 * median)).sum::<f32>() / heights.len().max(1) as f32;
@@ -285,7 +297,6 @@ fn radix_sort(items: &mut Vec<(u32, u32)>, sorted: &mut Vec<(u32, u32)>) {
 mod tests {
     use super::*;
     use crate::geometry::Generator;
-    use glam::DVec2;
 
     #[test]
     fn it_finds_what_comparing_every_pair_finds() {
@@ -299,8 +310,8 @@ mod tests {
         };
         let mut boxes: Vec<_> = (0..1500).map(&mut random_box).collect();
         let (mut strips, mut found) = (SweepAndPrune::default(), Vec::new());
-        strips.build(&boxes, [&mut found, &mut Vec::new()]);
-        strips.pairs(&mut found).unwrap();
+        strips.build(&boxes, &mut Default::default());
+        (0..7).for_each(|task| strips.pairs([task, 7], &mut found, &PairCount::default()));
         let mut found: Vec<_> = found.into_iter().map(|(a, b)| (a.min(b), a.max(b))).collect();
         found.sort_unstable();
         let every =

@@ -16,4 +16,4 @@ pub use manifold::{ContactPoint, Face, Feature, Query, manifold};
 pub use overlap::overlap;
 pub use seams::Cover;
 pub use sweep::{Sweep, SweptShape};
-pub use time_of_impact::{ball_impact, time_of_impact};
+pub use time_of_impact::{ball_impact, buried_impact, time_of_impact};

@@ -33,23 +33,36 @@ pub fn time_of_impact(
     }
     let size = a.shape.size().min(b.shape.size());
     let impact = Search { a, b, depth, size, cover, deepest: 0.0, scratch }.run(span);
-    // A crushed polygon's corners may lose track of which side they came from, but a circle in its middle can't.
-    if b.shape.is_chain() && !matches!(a.shape, Shape::Circle(_)) && a.shape.core_radius() > 0.0 {
-        let core = SweptShape { shape: &Shape::Circle(a.shape.core_radius()), ..a };
-        let end = impact.map_or(span[1], |(time, _)| time);
-        return time_of_impact_of_core(core, b, [span[0], end], scratch).or(impact);
-    }
-    impact
+    core_impact(a, b, [span[0], impact.map_or(span[1], |(time, _)| time)], scratch).or(impact)
 }
 
-#[inline(never)]
-fn time_of_impact_of_core(
-    core: SweptShape,
+/// The same for a polygon that is buried in `b`. If its core is buried too, it may leave by any way.
+pub fn buried_impact(
+    a: SweptShape,
     b: SweptShape,
     span: [f64; 2],
     scratch: &mut Vec<ContactPoint>,
 ) -> Option<(f64, ContactPoint)> {
-    time_of_impact(core, b, span, 0.0, None, scratch)
+    let is_core_clear = b.at(span[0]).nearest(a.sweep.centre_at(span[0]), a.shape.core_radius() / 2.0).is_none();
+    if is_core_clear && !b.at(span[0]).contains(a.sweep.centre_at(span[0])) {
+        core_impact(a, b, span, scratch)
+    } else {
+        None
+    }
+}
+
+/// A crushed polygon's corners may lose track of which side of a chain they came from, but a circle in its middle can't.
+#[inline(never)]
+fn core_impact(
+    a: SweptShape,
+    b: SweptShape,
+    span: [f64; 2],
+    scratch: &mut Vec<ContactPoint>,
+) -> Option<(f64, ContactPoint)> {
+    if !b.shape.is_chain() || matches!(a.shape, Shape::Circle(_)) || a.shape.core_radius() == 0.0 {
+        return None;
+    }
+    time_of_impact(SweptShape { shape: &Shape::Circle(a.shape.core_radius()), ..a }, b, span, 0.0, None, scratch)
 }
 
 /// The same for a ball and something that doesn't turn.

@@ -1,7 +1,7 @@
 //! Pairs of balls, which are most of the pairs of a large scene.
 
-use super::cache::{ContactCache, Past};
-use super::{BallContact, PairState};
+use super::cache::Past;
+use super::{BallContact, Contacts, PairState};
 use crate::geometry::unit;
 use crate::physics::body::BodySim;
 use crate::physics::collide::ContactPoint;
@@ -69,13 +69,13 @@ impl Meeting {
 
     /// The compact contact, warm started. `None` if the pair has slack to carry on.
     #[inline(always)]
-    pub fn to_contact(self, a: u32, b: u32, past: Past, cache: &ContactCache) -> Option<BallContact> {
+    pub fn to_contact(self, a: u32, b: u32, past: Past, old: &Contacts) -> Option<BallContact> {
         let normal = self.normal.as_vec2();
         let new = BallContact { a, b, normal, gap: self.gap as f32, push: 0.0, rub: 0.0, state: PairState::Apart };
         match past {
             Past::Nothing => Some(new),
             Past::Ball(index) => {
-                let old = &cache.old.balls[index as usize];
+                let old = &old.balls[index as usize];
                 // The old forces are no use if one ball has gone far round the other.
                 let share = if old.normal.dot(normal) > ALIKE { 1.0 } else { 0.0 };
                 Some(BallContact { push: old.push * share, rub: old.rub * share, state: old.state, ..new })

@@ -1,14 +1,10 @@
-//! The contacts of the last tick, by pair.
+//! Finds the last tick's contact of a pair.
 
 use super::{Contacts, PairState};
-use crate::physics::{NONE, make_room};
+use crate::physics::make_room;
 
-/// A pair in the chain of those that have one first body.
-#[derive(Clone, Copy)]
-struct Link {
-    other: u32,
-    next: u32,
-}
+/// A body with more partners than this has them sorted, for a binary search.
+const FEW_PARTNERS: usize = 8;
 
 /// Where a pair's old contact is.
 #[derive(Clone, Copy, Default)]
@@ -20,84 +16,108 @@ pub enum Past {
     Touch(u32),
 }
 
+#[derive(Clone, Copy, Default)]
+struct Partner {
+    slot: u32,
+    /// Twice the contact's number, plus 1 unless the pair was apart.
+    code: u32,
+}
+
 /// The ball contacts, the manifolds and the touches are numbered as one list.
 #[derive(Default)]
 pub struct ContactCache {
-    pub old: Contacts,
-    /// For each body, the start of its chain.
-    first: Vec<u32>,
-    links: Vec<Link>,
+    /// By the slot of a pair's first body, where its partners start.
+    starts: Vec<u32>,
+    partners: Vec<Partner>,
+    /// The numbers of the first manifold and of the first touch.
+    firsts: [u32; 2],
 }
 
 impl ContactCache {
-    /// Takes the contacts, and leaves empty lists in their place.
-    pub fn refill(&mut self, contacts: &mut Contacts, bodies: usize) {
-        std::mem::swap(&mut self.old, contacts);
-        contacts.clear();
-        let count = self.old.balls.len() + self.old.manifolds.len() + self.old.touches.len();
-        self.first.clear();
-        self.first.resize(if count == 0 { 0 } else { bodies }, NONE);
-        self.links.clear();
-        make_room(&mut self.links, count);
-        let (first, mut index) = (&mut self.first[..], 0);
-        let mut link = |a: u32, b: u32| {
-            index += 1;
-            Link { other: b, next: std::mem::replace(&mut first[a as usize], index - 1) }
-        };
-        self.links.extend(self.old.balls.iter().map(|it| link(it.a, it.b)));
-        self.links.extend(self.old.manifolds.iter().map(|it| link(it.a, it.b)));
-        for index in 0..self.old.touches.len() {
-            let touch = self.old.touches[index];
-            let (own, mut next) = (self.links.len() as u32, NONE);
-            let state = match self.past(touch.a, touch.b) {
-                Past::Ball(index) => &mut self.old.balls[index as usize].state,
-                Past::Manifold(index) => &mut self.old.manifolds[index as usize].state,
-                Past::Touch(index) => &mut self.old.touches[index as usize].state,
-                Past::Nothing => {
-                    next = std::mem::replace(&mut self.first[touch.a as usize], own);
-                    &mut self.old.touches[index].state
-                }
+    /// Indexes the contacts. Where a pair has touches too, its first contact takes the closest of their states.
+    pub fn refill(&mut self, old: &mut Contacts, slots: usize) {
+        let count = old.balls.len() + old.manifolds.len() + old.touches.len();
+        self.firsts = [old.balls.len(), count - old.touches.len()].map(|first| first as u32);
+        self.starts.clear();
+        if count == 0 {
+            return;
+        }
+        self.starts.resize(slots + 2, 0);
+        old.all_pairs().for_each(|(a, ..)| self.starts[a as usize + 2] += 1);
+        let (mut sum, mut most) = (0, 0);
+        for start in &mut self.starts {
+            (sum, most) = (sum + *start, most.max(*start));
+            *start = sum;
+        }
+        make_room(&mut self.partners, old.balls.capacity());
+        self.partners.resize(count, Partner::default());
+        let mut number = 0;
+        old.all_pairs().for_each(|(a, b, state)| {
+            let cursor = &mut self.starts[a as usize + 1];
+            self.partners[*cursor as usize] =
+                Partner { slot: b, code: 2 * number + u32::from(state != PairState::Apart) };
+            (*cursor, number) = (*cursor + 1, number + 1);
+        });
+        for ends in self.starts.windows(2).take(if most as usize > FEW_PARTNERS { slots } else { 0 }) {
+            let partners = &mut self.partners[ends[0] as usize..ends[1] as usize];
+            if partners.len() > FEW_PARTNERS {
+                partners.sort_unstable_by_key(|partner| u64::from(partner.slot) << 32 | u64::from(partner.code));
+            }
+        }
+        for index in 0..old.touches.len() {
+            let touch = old.touches[index];
+            let Some(place) = self.find(touch.a, touch.b) else { continue };
+            self.partners[place].code |= 1;
+            let state = match self.past_at(place) {
+                Past::Ball(index) => &mut old.balls[index as usize].state,
+                Past::Manifold(index) => &mut old.manifolds[index as usize].state,
+                Past::Touch(index) => &mut old.touches[index as usize].state,
+                Past::Nothing => continue,
             };
             if touch.state > *state {
                 *state = touch.state;
             }
-            self.links.push(Link { other: touch.b, next });
         }
+    }
+
+    /// The place in `partners` of the pair's first contact.
+    #[inline]
+    fn find(&self, a: u32, b: u32) -> Option<usize> {
+        let ends = self.starts.get(a as usize..a as usize + 2)?;
+        let partners = &self.partners[ends[0] as usize..ends[1] as usize];
+        let index = match partners.len() {
+            ..=FEW_PARTNERS => partners.iter().position(|partner| partner.slot == b)?,
+            _ => partners.partition_point(|partner| partner.slot < b),
+        };
+        (partners.get(index)?.slot == b).then_some(ends[0] as usize + index)
     }
 
     #[inline]
-    pub fn past(&self, a: u32, b: u32) -> Past {
-        let mut index = self.first.get(a as usize).copied().unwrap_or(NONE);
-        loop {
-            match self.links.get(index as usize) {
-                None => return Past::Nothing,
-                Some(link) if link.other == b => break,
-                Some(link) => index = link.next,
-            }
-        }
-        let (balls, manifolds) = (self.old.balls.len() as u32, self.old.manifolds.len() as u32);
-        if index < balls {
-            Past::Ball(index)
-        } else if index < balls + manifolds {
-            Past::Manifold(index - balls)
+    fn past_at(&self, place: usize) -> Past {
+        let (number, [manifolds, touches]) = (self.partners[place].code / 2, self.firsts);
+        if number < manifolds {
+            Past::Ball(number)
+        } else if number < touches {
+            Past::Manifold(number - manifolds)
         } else {
-            Past::Touch(index - balls - manifolds)
+            Past::Touch(number - touches)
         }
     }
 
-    /// The same, given the pair before. Pairs come in the same order on each tick, so the next entry is tried first.
+    /// Where the pair is in `old`, given the pair before. Pairs come in the same order on each tick, so the next entry is
+    /// tried first.
     #[inline(always)]
-    pub fn past_after(&self, before: &mut Past, a: u32, b: u32) -> Past {
+    pub fn past_after(&self, old: &Contacts, before: &mut Past, a: u32, b: u32) -> Past {
         let past = match *before {
-            Past::Ball(index) if self.old.balls.get(index as usize + 1).is_some_and(|it| (it.a == a) & (it.b == b)) => {
+            Past::Ball(index) if old.balls.get(index as usize + 1).is_some_and(|it| (it.a == a) & (it.b == b)) => {
                 Past::Ball(index + 1)
             }
             Past::Manifold(index)
-                if self.old.manifolds.get(index as usize + 1).is_some_and(|it| (it.a == a) & (it.b == b)) =>
+                if old.manifolds.get(index as usize + 1).is_some_and(|it| (it.a == a) & (it.b == b)) =>
             {
                 Past::Manifold(index + 1)
             }
-            _ => self.past(a, b),
+            _ => self.find(a, b).map_or(Past::Nothing, |place| self.past_at(place)),
         };
         if !matches!(past, Past::Nothing) {
             *before = past;
@@ -105,18 +125,21 @@ impl ContactCache {
         past
     }
 
-    #[inline]
-    pub fn state(&self, past: Past) -> PairState {
-        match past {
-            Past::Nothing => PairState::Apart,
-            Past::Ball(index) => self.old.balls[index as usize].state,
-            Past::Manifold(index) => self.old.manifolds[index as usize].state,
-            Past::Touch(index) => self.old.touches[index as usize].state,
-        }
-    }
-
+    /// This holds for the whole tick, even once new contacts have replaced the old.
     #[inline]
     pub fn were_apart(&self, a: u32, b: u32) -> bool {
-        self.state(self.past(a, b)) == PairState::Apart
+        self.find(a, b).is_none_or(|place| self.partners[place].code & 1 == 0)
+    }
+}
+
+impl Past {
+    #[inline]
+    pub fn state(self, old: &Contacts) -> PairState {
+        match self {
+            Self::Nothing => PairState::Apart,
+            Self::Ball(index) => old.balls[index as usize].state,
+            Self::Manifold(index) => old.manifolds[index as usize].state,
+            Self::Touch(index) => old.touches[index as usize].state,
+        }
     }
 }

@@ -1,14 +1,16 @@
 //! Contacts: what is kept of each pair that is near, and the narrow phase that makes them.
 
 mod balls;
+mod boxes;
 mod burial;
 mod cache;
 pub mod material;
 mod narrow;
 mod sorting;
+mod warm_start;
 
 pub use cache::ContactCache;
-pub use narrow::{Narrow, Unresolved, find_contacts};
+pub use narrow::{Findings, Narrow, find_contacts};
 pub use sorting::Sorter;
 
 use super::body::{Body, BodySim};
@@ -59,11 +61,44 @@ pub struct Hit {
 /// What a step has to tell.
 #[derive(Default)]
 pub struct Report {
-    /// Whether hits are collected. A large pile has thousands.
-    pub wants_hits: bool,
     pub hits: Vec<Hit>,
     /// How many results were thrown away because they were not finite.
     pub dropped: u64,
+}
+
+impl Report {
+    /// Leaves the other empty.
+    pub fn take_from(&mut self, other: &mut Self) {
+        self.hits.append(&mut other.hits);
+        self.dropped += std::mem::take(&mut other.dropped);
+    }
+}
+
+/// Which bodies of a pair are free.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Movable {
+    #[default]
+    Both,
+    First,
+    Second,
+}
+
+impl Movable {
+    /// At least one must be free.
+    #[inline]
+    pub fn of(a: &BodySim, b: &BodySim) -> Self {
+        match (a.is_free(), b.is_free()) {
+            (true, true) => Self::Both,
+            (true, false) => Self::First,
+            (false, _) => Self::Second,
+        }
+    }
+
+    /// The pair, with the free body in place of one that is not.
+    #[inline]
+    pub fn free_of(self, a: u32, b: u32) -> [u32; 2] {
+        [if self == Self::Second { b } else { a }, if self == Self::First { a } else { b }]
+    }
 }
 
 /// The contact points of one pair, which is in the order that `ordered` gives.
@@ -76,6 +111,9 @@ pub struct Manifold {
     pub count: u16,
     /// That of the last tick, until a solver has run.
     pub state: PairState,
+    pub movable: Movable,
+    /// Whether it has two points, on one face.
+    pub is_flat: bool,
     /// Whether it is between a side and a ball that keeps its law unless something else pushes it.
     pub is_lawful: bool,
     /// Whether its one point is the way out of a deep overlap.
@@ -157,12 +195,18 @@ impl Contacts {
         self.touches.clear();
     }
 
-    /// The pairs that are not apart.
-    pub fn pairs(&self) -> impl Iterator<Item = (u32, u32, PairState)> {
+    /// The pairs of the ball contacts, of the manifolds and of the touches.
+    #[inline]
+    fn all_pairs(&self) -> impl Iterator<Item = (u32, u32, PairState)> {
         let manifolds = self.manifolds.iter().map(|it| (it.a, it.b, it.state));
         let balls = self.balls.iter().map(|it| (it.a, it.b, it.state));
         let touches = self.touches.iter().map(|it| (it.a, it.b, it.state));
-        manifolds.chain(balls).chain(touches).filter(|(.., state)| *state != PairState::Apart)
+        balls.chain(manifolds).chain(touches)
+    }
+
+    /// The pairs that are not apart.
+    pub fn pairs(&self) -> impl Iterator<Item = (u32, u32, PairState)> {
+        self.all_pairs().filter(|(.., state)| *state != PairState::Apart)
     }
 
     /// Removes the pairs that `leave`, and adds those of them that are not apart to `to`.

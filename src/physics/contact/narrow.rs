@@ -4,30 +4,42 @@
 //! Every other pair is left to the continuous stage. What is made of a pair depends only on its two bodies and its past.
 
 use super::balls::{self, Meeting};
+use super::boxes::{self, BoxBatch};
 use super::cache::{ContactCache, Past};
-use super::{Contacts, Manifold, PairState, Point, Sorter, burial, material};
+use super::sorting::{FLYING, HANGS_STILL, PLAIN_BALL, PLAIN_BOX};
+use super::{BallContact, Contacts, Manifold, Movable, PairState, Point, Sorter, burial, material, warm_start};
+use crate::crew::{Crew, Parts};
 use crate::physics::body::{BodySim, Dirty, Traits, ball_law};
 use crate::physics::broad::{Pairs, Space};
 use crate::physics::collide::{ContactPoint, Query, manifold};
-use crate::physics::make_room;
 use crate::physics::shape::Shape;
-use crate::physics::tuning::{
-    ALIKE, MARGIN, MOST_DEEP_CONTACTS, PRECISION, SLACK_HAND_ON, SLACK_LOSS, SLOP, STILL_SPEED, STRIDE,
-};
-use glam::Vec2;
+use crate::physics::tuning::{MARGIN, MOST_DEEP_CONTACTS, SLOP, STILL_SPEED, STRIDE};
+use crate::simd::LANES;
+use fearless_simd::{Level, dispatch};
 
-/// How many pairs of balls go through each loop together. Short loops let the processor work on several at once.
+/// How many pairs go through each loop together. Short loops let the processor work on several at once.
 const HANDFUL: usize = 64;
 
-/// The pairs that the contacts don't settle.
+/// The output of the narrow phase.
 #[derive(Default)]
-pub struct Unresolved {
-    /// Those that the continuous stage looks at.
-    pub swept: Vec<(u32, u32)>,
+pub struct Findings {
+    /// For each chunk of the awake list its contacts with still things, and then for each chunk its other contacts.
+    pub contacts: Parts<Contacts>,
+    /// The pairs that the continuous stage looks at, in a part for each chunk.
+    pub swept: Parts<Vec<(u32, u32)>>,
     /// Free bodies with no contact, that the direct solver may bring together.
     pub near: Vec<(u32, u32)>,
     /// A body and what it is buried in, sorted.
     pub buried: Vec<(u32, u32)>,
+    notes: Parts<Notes>,
+}
+
+/// One task's buffer, and its parts of the two short lists.
+#[derive(Default)]
+struct Notes {
+    found: Vec<ContactPoint>,
+    near: Vec<(u32, u32)>,
+    buried: Vec<(u32, u32)>,
 }
 
 /// The inputs of the narrow phase.
@@ -35,36 +47,61 @@ pub struct Unresolved {
 pub struct Narrow<'a> {
     pub space: Space<'a>,
     pub sims: &'a [BodySim],
+    /// The contacts of the last tick, and their index.
+    pub old: &'a Contacts,
     pub cache: &'a ContactCache,
+    pub level: Level,
 }
 
 pub fn find_contacts(
+    crew: Crew,
     narrow: Narrow,
     awake: &[u32],
     pairs: &mut Pairs,
     sorter: &mut Sorter,
-    contacts: &mut Contacts,
-    unresolved: &mut Unresolved,
+    findings: &mut Findings,
 ) {
-    unresolved.swept.clear();
-    unresolved.near.clear();
-    unresolved.buried.clear();
-    make_room(&mut contacts.balls, 4 * awake.len());
-    sorter.sort(narrow.sims, awake, pairs, &mut unresolved.swept);
-    let mut output = Output { contacts, unresolved, found: Vec::new(), pasts: [Past::Nothing; 2], deep: (0, 0) };
-    pairs.still.iter().for_each(|&(a, b)| narrow.collide(a, b, &mut output));
-    for start in (0..pairs.moving.len()).step_by(HANDFUL) {
-        narrow.collide_handful(&pairs.moving[start..], sorter, &mut output);
+    let (tasks, are_listed) = (pairs.chunks.len(), pairs.are_sorted);
+    let swept = findings.swept.resize(tasks);
+    swept.iter_mut().for_each(Vec::clear);
+    sorter.sort(crew, narrow.sims, awake, pairs, swept);
+    let (tags, sorted) = sorter.chunks(awake, pairs.chunk_size);
+    let (with_still, with_moving) = findings.contacts.resize(2 * tasks).split_at_mut(tasks);
+    let inputs = pairs.chunks.iter().zip(sorted).zip(pairs.moving.iter_mut());
+    let outputs = with_still.iter_mut().zip(with_moving).zip(swept).zip(findings.notes.resize(tasks));
+    crew.each(inputs.zip(outputs), |(((chunk, sorted), moving), (((with_still, with_moving), swept), notes))| {
+        with_still.clear();
+        with_moving.clear();
+        let Notes { found, near, buried } = notes;
+        let mut output =
+            Output { contacts: with_still, swept, near, buried, found, pasts: [Past::Nothing; 3], deep: (0, 0) };
+        chunk.still.iter().for_each(|&(a, b)| narrow.collide(a, b, &mut output));
+        output.contacts = with_moving;
+        if !are_listed {
+            sorted.list(awake, moving);
+        }
+        let mut batches = [BoxBatch::default(); HANDFUL / LANES];
+        for start in (0..moving.len()).step_by(HANDFUL) {
+            narrow.collide_handful(&moving[start..], tags, &mut batches, &mut output);
+        }
+    });
+    findings.near.clear();
+    findings.buried.clear();
+    for notes in findings.notes.iter_mut() {
+        findings.near.append(&mut notes.near);
+        findings.buried.append(&mut notes.buried);
     }
-    unresolved.buried.sort_unstable();
+    findings.buried.sort_unstable();
 }
 
 struct Output<'a> {
     contacts: &'a mut Contacts,
-    unresolved: &'a mut Unresolved,
-    found: Vec<ContactPoint>,
-    /// The last that were looked up, for balls in a heap and for other pairs.
-    pasts: [Past; 2],
+    swept: &'a mut Vec<(u32, u32)>,
+    near: &'a mut Vec<(u32, u32)>,
+    buried: &'a mut Vec<(u32, u32)>,
+    found: &'a mut Vec<ContactPoint>,
+    /// The last that were looked up, for balls in a heap, for other pairs, and for boxes in a heap.
+    pasts: [Past; 3],
     /// A ball, and how many deep contacts it has been given.
     deep: (u32, usize),
 }
@@ -78,48 +115,90 @@ impl Output<'_> {
     }
 }
 
+/// How a pair of a handful gets its contact.
+#[derive(Clone, Copy)]
+enum Route {
+    General,
+    Balls(Meeting),
+    /// With its number among the handful's pairs of boxes.
+    Boxes(u32, Past),
+    /// With the index of its old manifold.
+    Recycled(u32),
+}
+
 impl Narrow<'_> {
     #[inline(always)]
     fn sims_of(&self, a: u32, b: u32) -> (&BodySim, &BodySim) {
         (&self.sims[a as usize], &self.sims[b as usize])
     }
 
-    /// Does what `collide` does to the first `HANDFUL` pairs, with a shorter way for plain balls in a heap.
-    fn collide_handful(&self, pairs: &[(u32, u32)], sorter: &Sorter, output: &mut Output) {
-        let (mut near, mut count) = ([(0, 0, None); HANDFUL], 0);
+    /// Does what `collide` does to the first `HANDFUL` pairs, with shorter ways for plain balls and boxes in a heap.
+    fn collide_handful(&self, pairs: &[(u32, u32)], tags: &[u32], batches: &mut [BoxBatch], output: &mut Output) {
+        let (mut near, mut count, mut box_count) = ([(0, 0, Route::General); HANDFUL], 0, 0);
         for (index, &(a, b)) in pairs.iter().enumerate().take(HANDFUL) {
             if let Some(&(_, later)) = pairs.get(index + 8) {
                 self.sims[later as usize].prefetch();
             }
-            let (first, second) = self.sims_of(a, b);
-            if sorter.are_plain(a, b) && (first.is_in_heap() | second.is_in_heap()) {
+            let ((first, second), both) = (self.sims_of(a, b), tags[a as usize] & tags[b as usize]);
+            let in_heap = || first.is_in_heap() | second.is_in_heap();
+            if both & PLAIN_BALL != 0 && in_heap() {
                 let meeting = Meeting::now(first, second);
                 // Written whether or not it counts, because the branch could not be predicted.
-                near[count] = (a, b, Some(meeting));
+                near[count] = (a, b, Route::Balls(meeting));
                 count += usize::from(meeting.may_close(first, second));
-            } else if sorter.are_flying(a, b) && !balls::may_press(first, second) {
-                output.unresolved.swept.push((a, b));
+            } else if both & HANGS_STILL != 0 {
+                // They needed no contact in the last tick, and nothing has changed.
+            } else if both & PLAIN_BOX != 0 && in_heap() && boxes::are_alike_in_size(first, second) {
+                let past = self.cache.past_after(self.old, &mut output.pasts[2], a, b);
+                if let Past::Manifold(index) = past
+                    && may_recycle(&self.old.manifolds[index as usize], first, second)
+                {
+                    near[count] = (a, b, Route::Recycled(index));
+                    count += 1;
+                    continue;
+                }
+                let half = |slot: u32| self.space.body(slot).shape.half_box().unwrap_or_default();
+                batches[box_count / LANES].fill(box_count % LANES, [first, second], [half(a), half(b)]);
+                output.swept.extend(is_fast(first, second).then_some((a, b)));
+                near[count] = (a, b, Route::Boxes(box_count as u32, past));
+                (count, box_count) = (count + 1, box_count + 1);
+            } else if both & FLYING != 0 && !balls::may_press(first, second) {
+                output.swept.push((a, b));
             } else {
-                near[count] = (a, b, None);
+                near[count] = (a, b, Route::General);
                 count += 1;
             }
         }
+        for batch in &mut batches[..box_count.div_ceil(LANES)] {
+            dispatch!(self.level, simd => batch.collide(simd));
+        }
         // Every contact is made in this loop, so that their order doesn't depend on where a handful starts.
-        for &(a, b, meeting) in &near[..count] {
-            let Some(meeting) = meeting else {
-                self.collide(a, b, output);
-                continue;
-            };
-            let (first, second) = self.sims_of(a, b);
-            if meeting.is_deep(first, second) && !output.admits_deep(a) {
-                continue;
+        for &(a, b, route) in &near[..count] {
+            match route {
+                Route::General => self.collide(a, b, output),
+                Route::Balls(meeting) => self.add_balls(a, b, meeting, output),
+                Route::Boxes(number, past) => self.add_boxes(
+                    self.old_manifold(a, b, past),
+                    &batches[number as usize / LANES],
+                    number as usize % LANES,
+                    output,
+                ),
+                Route::Recycled(index) => self.recycle(&self.old.manifolds[index as usize], output),
             }
-            let past = self.cache.past_after(&mut output.pasts[0], a, b);
-            let meeting = meeting.ahead(first, second);
-            match meeting.to_contact(a, b, past, self.cache) {
-                Some(contact) => output.contacts.balls.push(contact),
-                None => self.add_ball_contact(a, b, meeting, past, output),
-            }
+        }
+    }
+
+    #[inline(always)]
+    fn add_balls(&self, a: u32, b: u32, meeting: Meeting, output: &mut Output) {
+        let (first, second) = self.sims_of(a, b);
+        if meeting.is_deep(first, second) && !output.admits_deep(a) {
+            return;
+        }
+        let past = self.cache.past_after(self.old, &mut output.pasts[0], a, b);
+        let meeting = meeting.ahead(first, second);
+        match meeting.to_contact(a, b, past, self.old) {
+            Some(contact) => output.contacts.balls.push(contact),
+            None => self.add_ball_contact(a, b, meeting, past, output),
         }
     }
 
@@ -128,19 +207,56 @@ impl Narrow<'_> {
     fn add_ball_contact(&self, a: u32, b: u32, meeting: Meeting, past: Past, output: &mut Output) {
         output.found.clear();
         output.found.push(meeting.to_point(&self.sims[a as usize]));
-        let manifold = self.warm_start(self.old_manifold(a, b, past), past, false, output);
+        let manifold = self.add_found(self.old_manifold(a, b, past), past, false, output);
         let Point { normal, gap, slack, push, rub, .. } = output.contacts.points[manifold.first as usize];
         if slack > 0.0 {
             return output.contacts.manifolds.push(manifold);
         }
         output.contacts.points.pop();
-        output.contacts.balls.push(super::BallContact { a, b, normal, gap, push, rub, state: manifold.state });
+        output.contacts.balls.push(BallContact { a, b, normal, gap, push, rub, state: manifold.state });
     }
 
+    #[inline(always)]
+    fn add_boxes(&self, old: Manifold, batch: &BoxBatch, lane: usize, output: &mut Output) {
+        if !batch.has_points(lane) {
+            return;
+        }
+        let (Manifold { a, b, state, .. }, Contacts { manifolds, points, .. }) = (old, &mut *output.contacts);
+        let (start, (first, second)) = (points.len(), self.sims_of(a, b));
+        batch.push_points(lane, points);
+        warm_start::inherit(&mut points[start..], &self.old.points[old.range()], [first, second], false);
+        let count = (points.len() - start) as u16;
+        manifolds.push(Manifold {
+            a,
+            b,
+            first: start as u32,
+            count,
+            state,
+            is_flat: count == 2,
+            ..Manifold::default()
+        });
+    }
+
+    #[inline(always)]
+    fn recycle(&self, old: &Manifold, output: &mut Output) {
+        let ((first, second), Contacts { manifolds, points, .. }) = (self.sims_of(old.a, old.b), &mut *output.contacts);
+        manifolds.push(Manifold {
+            first: points.len() as u32,
+            travel: old.travel + first.travel + second.travel,
+            ..*old
+        });
+        match &self.old.points[old.range()] {
+            // A copy of a known length is not a call.
+            [one, other] => points.extend_from_slice(&[*one, *other]),
+            others => points.extend_from_slice(others),
+        }
+    }
+
+    #[inline(always)]
     fn old_manifold(&self, a: u32, b: u32, past: Past) -> Manifold {
         match past {
-            Past::Manifold(index) => self.cache.old.manifolds[index as usize],
-            _ => Manifold { a, b, state: self.cache.state(past), travel: f32::INFINITY, ..Manifold::default() },
+            Past::Manifold(index) => self.old.manifolds[index as usize],
+            _ => Manifold { a, b, state: past.state(self.old), travel: f32::INFINITY, ..Manifold::default() },
         }
     }
 
@@ -150,17 +266,13 @@ impl Narrow<'_> {
         }
         let (first, second) = self.sims_of(a, b);
         if self.space.only_senses(self.sims, a, b) || !(first.is_free() || second.is_free()) {
-            return output.unresolved.swept.push((a, b));
+            return output.swept.push((a, b));
         }
         let in_heap = first.is_in_heap() || second.is_in_heap();
-        let past = self.cache.past_after(&mut output.pasts[1], a, b);
+        let past = self.cache.past_after(self.old, &mut output.pasts[1], a, b);
         let old = self.old_manifold(a, b, past);
-        let size = f64::from(first.size_with(second));
-        let travel = old.travel + first.travel + second.travel;
-        if in_heap && f64::from(travel) < SLOP * size && self.may_recycle(&old) {
-            let contacts = &mut output.contacts;
-            contacts.manifolds.push(Manifold { first: contacts.points.len() as u32, travel, ..old });
-            return contacts.points.extend_from_slice(&self.cache.old.points[old.range()]);
+        if in_heap && may_recycle(&old, first, second) {
+            return self.recycle(&old, output);
         }
 
         output.found.clear();
@@ -172,27 +284,26 @@ impl Narrow<'_> {
                     return;
                 }
             } else if !in_heap || !second.is_free() {
-                output.unresolved.swept.push((a, b));
+                output.swept.push((a, b));
             }
             output.found.extend(meeting.may_close(first, second).then(|| meeting.ahead(first, second).to_point(first)));
         } else {
-            let is_fast = first.sweep.path.distance_squared(second.sweep.path) > size * size;
-            if !in_heap || !first.is_free() || !second.is_free() || is_fast {
-                output.unresolved.swept.push((a, b));
+            if !in_heap || !first.is_free() || !second.is_free() || is_fast(first, second) {
+                output.swept.push((a, b));
             }
-            self.find_points(a, b, in_heap, &mut output.found);
+            self.find_points(a, b, in_heap, output.found);
         }
-        let way_out = if are_balls { None } else { burial::way_out(self.space, self.sims, &old, &output.found) };
+        let way_out = if are_balls { None } else { burial::way_out(self.space, self.sims, &old, output.found) };
         if let Some(point) = way_out {
             output.found.clear();
             output.found.push(point);
-            output.unresolved.buried.push((a, b));
+            output.buried.push((a, b));
         } else {
             output.found.retain(|point| needs_contact(first, second, point, old.state));
         }
         // A heap's pairs without points are kept too, since finding that again is what takes the time.
         if !output.found.is_empty() || (in_heap && !are_balls) {
-            let manifold = self.warm_start(old, past, way_out.is_some(), output);
+            let manifold = self.add_found(old, past, way_out.is_some(), output);
             output.contacts.manifolds.push(manifold);
         }
         if output.found.is_empty()
@@ -201,19 +312,8 @@ impl Narrow<'_> {
             && second.is_free()
             && (first.is_constrained() || second.is_constrained())
         {
-            output.unresolved.near.push((a, b));
+            output.near.push((a, b));
         }
-    }
-
-    /// Whether the old points will do, given that the bodies have hardly moved since they were found.
-    #[inline]
-    fn may_recycle(&self, old: &Manifold) -> bool {
-        let (first, second) = self.sims_of(old.a, old.b);
-        let speed = |sim: &BodySim| {
-            let motion = sim.start_motion();
-            motion.x.abs() + motion.y.abs() + sim.rim_speed()
-        };
-        !old.is_buried && speed(first) + speed(second) < MARGIN * f64::from(first.size_with(second)) / 2.0
     }
 
     /// Finds the points that are near now, or that the predicted paths bring near.
@@ -244,49 +344,39 @@ impl Narrow<'_> {
     }
 
     /// Adds the points that were found to the contacts, each with the forces and the slack of its old self.
-    fn warm_start(&self, old: Manifold, past: Past, is_buried: bool, output: &mut Output) -> Manifold {
+    fn add_found(&self, old: Manifold, past: Past, is_buried: bool, output: &mut Output) -> Manifold {
         let (first, second) = self.sims_of(old.a, old.b);
         let ball_point;
         let olds = match past {
             Past::Ball(index) => {
-                ball_point = [self.cache.old.balls[index as usize].to_point(first.radius as f32)];
+                ball_point = [self.old.balls[index as usize].to_point(first.radius as f32)];
                 &ball_point[..]
             }
-            _ => &self.cache.old.points[old.range()],
+            _ => &self.old.points[old.range()],
         };
-        let size = first.size_with(second);
-        let old_slack =
-            olds.iter().map(|old| old.slack).fold(0.0, |most, slack| if slack > most { slack } else { most });
         // Outside a heap nothing forces two bodies into each other.
         let is_unforced = !(first.is_in_heap() || second.is_in_heap())
             || is_buried
             || old.is_buried
             || (first.dirty | second.dirty).contains(Dirty::PLACED)
             || (first.dirty.contains(Dirty::PAINTED) && matches!(self.space.body(old.b).shape, Shape::Land(_)));
-        let (start, mut taken) = (output.contacts.points.len(), 0u64);
-        for found in &output.found {
+        let start = output.contacts.points.len();
+        output.contacts.points.extend(output.found.iter().map(|found| {
             let arm =
                 if first.has(Traits::ROUND) { found.normal * -first.radius } else { found.point - first.sweep.centre };
             let (normal, arm, gap) = (found.normal.as_vec2(), arm.as_vec2(), found.gap as f32);
-            let mut point = Point { normal, arm, gap, feature: found.feature, face: found.face, ..Point::default() };
-            let mut forced = 0.0;
-            if let Some(index) = closest_match(&point, olds, taken, size) {
-                taken |= 1 << index;
-                (point.push, point.rub) = (olds[index].push, olds[index].rub);
-                forced = olds[index].gap.min(0.0);
-            }
-            let new_slack = if is_unforced { f32::INFINITY } else { handed_on(first, second, &point) };
-            // Overlap that force had made before still counts as force.
-            let slack = (old_slack + new_slack - SLACK_LOSS * size).min(forced - gap);
-            if slack > PRECISION as f32 * size {
-                (point.slack, point.gap) = (slack, gap + slack);
-            }
-            output.contacts.points.push(point);
-        }
+            Point { normal, arm, gap, feature: found.feature, face: found.face, ..Point::default() }
+        }));
+        let points = &mut output.contacts.points[start..];
+        warm_start::inherit(points, olds, [first, second], is_unforced);
+        let are_on_one_face =
+            |p: &Point, q: &Point| (p.normal, p.face, p.feature.colliders) == (q.normal, q.face, q.feature.colliders);
         Manifold {
             first: start as u32,
-            count: output.found.len() as u16,
-            state: if output.found.is_empty() { PairState::Apart } else { old.state },
+            count: points.len() as u16,
+            state: if points.is_empty() { PairState::Apart } else { old.state },
+            movable: Movable::of(first, second),
+            is_flat: matches!(points, [p, q] if are_on_one_face(p, q)),
             is_lawful: ball_law::governs(first, second),
             is_buried,
             age: old.age.wrapping_add(1),
@@ -294,6 +384,22 @@ impl Narrow<'_> {
             ..old
         }
     }
+}
+
+/// Whether a pair has moved so little since its points were found, and is now so slow, that they will still do.
+#[inline(always)]
+fn may_recycle(old: &Manifold, a: &BodySim, b: &BodySim) -> bool {
+    let speed = |sim: &BodySim| sim.start_motion().truncate().abs().element_sum() + sim.rim_speed();
+    let size = f64::from(a.size_with(b));
+    f64::from(old.travel + a.travel + b.travel) < SLOP * size
+        && !old.is_buried
+        && speed(a) + speed(b) < MARGIN * size / 2.0
+}
+
+/// Whether one may pass through a good part of the other in a tick, so that contacts alone won't do.
+#[inline]
+fn is_fast(a: &BodySim, b: &BodySim) -> bool {
+    a.sweep.path.distance_squared(b.sweep.path) > f64::from(a.size_with(b)).powi(2)
 }
 
 /// Whether the solver is to have a point.
@@ -315,40 +421,4 @@ fn needs_contact(a: &BodySim, b: &BodySim, point: &ContactPoint, state: PairStat
     let is_slow = approach <= threshold && (approach >= -threshold || state != PairState::Apart);
     let is_pressed = threshold > 2.0 * STILL_SPEED * size || state != PairState::Apart;
     point.gap < -SLOP * size || (is_slow && is_pressed && point.gap < MARGIN * size + approach.max(0.0))
-}
-
-/// The old point with the same features, or else the same corner, or else the nearest.
-#[inline]
-fn closest_match(point: &Point, olds: &[Point], taken: u64, size: f32) -> Option<usize> {
-    let (mut best, mut least) = (None, f32::INFINITY);
-    for (index, old) in olds.iter().enumerate().take(64) {
-        if taken >> index & 1 != 0 || old.normal.dot(point.normal) < ALIKE {
-            continue;
-        } else if old.feature == point.feature {
-            return Some(index);
-        }
-        let distance =
-            if old.feature.has_vertex_of(&point.feature) { 0.0 } else { old.arm.distance_squared(point.arm) };
-        if distance < least && distance < size * size {
-            (best, least) = (Some(index), distance);
-        }
-    }
-    best
-}
-
-/// How much of a point's overlap comes from its bodies having been moved out of others.
-#[inline]
-fn handed_on(a: &BodySim, b: &BodySim, point: &Point) -> f32 {
-    if a.shifted == Vec2::ZERO && b.shifted == Vec2::ZERO {
-        return 0.0;
-    }
-    let moved = (b.shifted - a.shifted).dot(point.normal);
-    let is_weightless = a.pull == Vec2::ZERO && b.pull == Vec2::ZERO;
-    if is_weightless || (moved > SLACK_HAND_ON * a.size_with(b) && point.push == 0.0) {
-        f32::INFINITY
-    } else if moved > SLACK_HAND_ON * a.size_with(b) || moved < 0.0 {
-        moved
-    } else {
-        0.0
-    }
 }

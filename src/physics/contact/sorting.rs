@@ -4,93 +4,130 @@
 //! contacts. So pairs are sorted by the age of their first body, and then of their second.
 
 use super::balls;
+use crate::crew::Crew;
 use crate::physics::body::{BodySim, Dirty, Traits};
 use crate::physics::broad::Pairs;
 use crate::physics::make_room;
 use glam::Vec2;
+use std::hint::select_unpredictable;
 
-/// Set in a tag for a fixed body, so that it sorts last. Below it is the body's index in the awake list.
-const FIXED: u32 = 1 << 29;
+/// Set in a tag for a fixed body, so that it sorts last. Below it is the body's rank: its index in the awake list.
+const FIXED: u32 = 1 << 27;
 const KEY: u32 = 2 * FIXED - 1;
-/// Set for a free ball with nothing special about it, and then for one of those that is in flight.
-const PLAIN: u32 = 1 << 30;
-const FLYING: u32 = 1 << 31;
+/// Set for a free box, and for a free ball, with nothing special about it.
+pub(super) const PLAIN_BOX: u32 = 1 << 28;
+pub(super) const PLAIN_BALL: u32 = 1 << 29;
+/// Set for a plain ball that is in flight.
+pub(super) const FLYING: u32 = 1 << 30;
+pub(super) const HANGS_STILL: u32 = 1 << 31;
 
 #[derive(Default)]
 pub struct Sorter {
     /// By slot. They are kept apart from the bodies, so that they all fit in the cache.
     tags: Vec<u32>,
-    /// By index in the awake list, where each body's partners end.
-    ends: Vec<u32>,
+    /// By rank, where each body's partners start, and their ranks.
+    starts: Vec<u32>,
     partners: Vec<u32>,
 }
 
+/// The pairs of the bodies in one chunk of the awake list.
+pub(super) struct SortedChunk<'a> {
+    starts: &'a [u32],
+    partners: &'a mut [u32],
+    slots: &'a [u32],
+}
+
 impl Sorter {
-    /// Sorts the moving pairs. Those of plain balls in flight that are not near each other go to `in_flight` instead.
-    pub(super) fn sort(&mut self, sims: &[BodySim], awake: &[u32], pairs: &mut Pairs, in_flight: &mut Vec<(u32, u32)>) {
+    pub fn tag(&mut self, sims: &[BodySim], awake: &[u32]) {
         self.tags.resize(sims.len(), 0);
         for (&slot, rank) in awake.iter().zip(0..) {
             self.tags[slot as usize] = rank | class_of(&sims[slot as usize]);
         }
+    }
+
+    /// Groups the moving pairs by their first body. Those of plain balls in flight that are not near each other go to
+    /// `in_flight` instead.
+    pub(super) fn sort(
+        &mut self,
+        crew: Crew,
+        sims: &[BodySim],
+        awake: &[u32],
+        pairs: &mut Pairs,
+        in_flight: &mut [Vec<(u32, u32)>],
+    ) {
         if pairs.are_sorted {
             return;
         }
-        pairs.are_sorted = true;
-        self.ends.clear();
-        self.ends.resize(awake.len() + 1, 0);
-        let (moving, mut count) = (&mut pairs.moving, 0);
-        for index in 0..moving.len() {
-            let (x, y) = moving[index];
+        crew.each(pairs.moving.iter_mut().zip(&mut *in_flight), |(pairs, in_flight)| self.rank(sims, pairs, in_flight));
+        pairs.are_sorted = in_flight.iter().all(Vec::is_empty);
+        self.starts.clear();
+        self.starts.resize(awake.len() + 2, 0);
+        let ranked = || pairs.moving.iter().flatten();
+        ranked().for_each(|(a, _)| self.starts[*a as usize + 2] += 1);
+        let count = self.starts.iter_mut().fold(0, |sum, start| {
+            *start += sum;
+            *start
+        });
+        make_room(&mut self.partners, 4 * awake.len());
+        self.partners.resize(count as usize, 0);
+        ranked().for_each(|(a, b)| {
+            let cursor = &mut self.starts[*a as usize + 1];
+            self.partners[*cursor as usize] = *b;
+            *cursor += 1;
+        });
+    }
+
+    /// Turns pairs of slots into ordered pairs of ranks.
+    fn rank(&self, sims: &[BodySim], pairs: &mut Vec<(u32, u32)>, in_flight: &mut Vec<(u32, u32)>) {
+        let mut count = 0;
+        for index in 0..pairs.len() {
+            let (x, y) = pairs[index];
             let (first, second) = (self.tags[x as usize], self.tags[y as usize]);
             let is_in_order = first & KEY < second & KEY;
             if first & second & FLYING != 0 {
-                if let Some(&(x, y)) = moving.get(index + 8) {
+                if let Some(&(x, y)) = pairs.get(index + 8) {
                     sims[x as usize].prefetch();
                     sims[y as usize].prefetch();
                 }
                 if !balls::may_press(&sims[x as usize], &sims[y as usize]) {
-                    in_flight.push(std::hint::select_unpredictable(is_in_order, (x, y), (y, x)));
-                    pairs.are_sorted = false;
+                    in_flight.push(select_unpredictable(is_in_order, (x, y), (y, x)));
                     continue;
                 }
             } else if first & second & FIXED != 0 {
                 continue;
             }
-            let (a, b) = std::hint::select_unpredictable(is_in_order, (first, second), (second, first));
-            moving[count] = (a & (FIXED - 1), b & (FIXED - 1));
-            self.ends[(a & (FIXED - 1)) as usize + 1] += 1;
+            let (a, b) = select_unpredictable(is_in_order, (first, second), (second, first));
+            pairs[count] = (a & (FIXED - 1), b & (FIXED - 1));
             count += 1;
         }
-        for rank in 1..self.ends.len() {
-            self.ends[rank] += self.ends[rank - 1];
-        }
-        make_room(&mut self.partners, 4 * awake.len());
-        self.partners.resize(count, 0);
-        for &(a, b) in &moving[..count] {
-            let end = &mut self.ends[a as usize];
-            self.partners[*end as usize] = b;
-            *end += 1;
-        }
-        moving.clear();
-        let mut start = 0;
-        for (&a, &end) in awake.iter().zip(&self.ends) {
-            let partners = &mut self.partners[start..end as usize];
+        pairs.truncate(count);
+    }
+
+    /// The tags, and the pairs of each chunk of `size` awake bodies.
+    pub(super) fn chunks<'a>(
+        &'a mut self,
+        awake: &'a [u32],
+        size: usize,
+    ) -> (&'a [u32], impl Iterator<Item = SortedChunk<'a>>) {
+        let (all_starts, mut rest) = (&self.starts, &mut self.partners[..]);
+        let chunks = awake.chunks(size).enumerate().map(move |(index, slots)| {
+            let starts = &all_starts[index * size..][..=slots.len()];
+            let partners = rest.split_off_mut(..(starts[slots.len()] - starts[0]) as usize).unwrap_or_default();
+            SortedChunk { starts, partners, slots }
+        });
+        (&self.tags, chunks)
+    }
+}
+
+impl SortedChunk<'_> {
+    /// Replaces `pairs` with its own, as slots and in their order.
+    pub fn list(self, awake: &[u32], pairs: &mut Vec<(u32, u32)>) {
+        pairs.clear();
+        for (&a, ends) in self.slots.iter().zip(self.starts.windows(2)) {
+            let partners = &mut self.partners[(ends[0] - self.starts[0]) as usize..(ends[1] - self.starts[0]) as usize];
             sort_few(partners);
-            moving.extend(partners.iter().map(|rank| (a, awake[*rank as usize])));
-            start = end as usize;
+            pairs.extend(partners.iter().map(|rank| (a, awake[*rank as usize])));
         }
-    }
-
-    /// Whether both are plain balls in flight.
-    #[inline]
-    pub(super) fn are_flying(&self, a: u32, b: u32) -> bool {
-        self.tags[a as usize] & self.tags[b as usize] & FLYING != 0
-    }
-
-    /// Whether both are free balls with nothing special about them.
-    #[inline]
-    pub(super) fn are_plain(&self, a: u32, b: u32) -> bool {
-        self.tags[a as usize] & self.tags[b as usize] & PLAIN != 0
     }
 }
 
@@ -99,12 +136,12 @@ fn class_of(sim: &BodySim) -> u32 {
     let is_special = sim.has(Traits::SENSOR | Traits::IGNORES | Traits::JOINTED) | sim.dirty.contains(Dirty::PLACED);
     if sim.is_fixed() {
         FIXED
-    } else if !sim.has(Traits::ROUND) | !sim.is_free() | is_special | (sim.shifted != Vec2::ZERO) {
+    } else if !sim.is_free() | is_special | (sim.shifted != Vec2::ZERO) {
         0
-    } else if sim.support.is_resting {
-        PLAIN
+    } else if sim.has(Traits::ROUND) {
+        if sim.support.is_resting { PLAIN_BALL } else { PLAIN_BALL | FLYING }
     } else {
-        PLAIN | FLYING
+        (PLAIN_BOX * u32::from(sim.has(Traits::BOX))) | (HANGS_STILL * u32::from(sim.hangs_still()))
     }
 }
 

@@ -217,11 +217,7 @@ impl Impacts {
         self.points.clear();
         for (&slot, index) in self.slots.iter().zip(0..) {
             let sim = &sims[slot as usize];
-            if sim.is_free() {
-                self.masses.add_free(sim.inv_mass, sim.inv_inertia)
-            } else {
-                _ = self.masses.add_fixed()
-            }
+            self.masses.add(sim);
             if index > 0 {
                 self.found.clear();
                 let margin = 2.0 * SLOP * f64::from(first.size_with(sim));

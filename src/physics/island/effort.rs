@@ -1,13 +1,16 @@
 //! Chooses the solver for an island, and how hard it works, from that island alone.
 
+use super::Run;
 use crate::physics::NONE;
-use crate::physics::body::BodySim;
-use crate::physics::contact::Manifold;
+use crate::physics::body::{BodySim, Traits};
 use crate::physics::tuning::{
-    BOUNCE_TICKS, FEW_BODIES, LIVELY_BOUNCE, MEDIUM_ISLAND, PASS_BUDGET, SMALL_ISLAND, UNLIKE_MASSES,
+    BOUNCE_TICKS, FEW_BODIES, HUGE_ISLAND, HUGE_MESH, LIGHT_LOAD, LIVELY_BOUNCE, MEDIUM_ISLAND, MOST_LOOPS,
+    PASS_BUDGET, SMALL_ISLAND, SUBSTEPS, UNLIKE_MASSES,
 };
 
 const MOST_PASSES: u32 = 8;
+/// This many joints of a mesh count as one contact toward the budget of passes.
+const MESH_JOINTS_A_CONTACT: u32 = 24;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Effort {
@@ -17,23 +20,30 @@ pub enum Effort {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Schedule {
+    pub substeps: u8,
     /// The passes over the contacts in each substep.
     pub passes: u8,
     /// After this many substeps, one more pass takes back the speed that overlaps gave.
     pub relax_period: u8,
+    /// Whether its joints have so many loops that it is not worth trying to factor them.
+    pub is_mesh: bool,
 }
 
 /// What an island is made of.
 pub(super) struct Census {
     pub bodies: u32,
+    polygons: u32,
     pub joints: u32,
     pub points: u32,
     /// Contacts and joints between two of its bodies. A tree has one fewer than it has bodies.
     links: u32,
+    joint_links: u32,
     /// The points that are not those of two plain balls.
     shaped_points: u32,
     /// The least and the most.
     inv_masses: [f32; 2],
+    /// The square of the strongest gravity on a body, in its own sizes a tick².
+    fall: f32,
     is_restless: bool,
     /// Whether some body has no grip or bounces well.
     is_lively: bool,
@@ -46,11 +56,14 @@ impl Default for Census {
     fn default() -> Self {
         Self {
             bodies: 0,
+            polygons: 0,
             joints: 0,
             points: 0,
             links: 0,
+            joint_links: 0,
             shaped_points: 0,
             inv_masses: [f32::INFINITY, 0.0],
+            fall: 0.0,
             is_restless: false,
             is_lively: false,
             has_buried: false,
@@ -64,28 +77,36 @@ impl Census {
     #[inline]
     pub fn add_body(&mut self, sim: &BodySim) {
         self.bodies += 1;
+        self.polygons += u32::from(!sim.has(Traits::ROUND));
         self.inv_masses = [self.inv_masses[0].min(sim.inv_mass), self.inv_masses[1].max(sim.inv_mass)];
         self.is_lively |= (sim.grip == 0.0) | (sim.bounce >= LIVELY_BOUNCE);
+        self.fall = self.fall.max(sim.pull.length_squared() / (sim.size * sim.size));
         let speed_squared = sim.sweep.path.length_squared() as f32;
         self.is_restless |= speed_squared > BOUNCE_TICKS * BOUNCE_TICKS * sim.pull.length_squared();
     }
 
+    /// Adds the bodies that another census has counted.
     #[inline]
-    pub fn add_ball_contacts(&mut self, count: u32) {
-        self.points += count;
-        self.links += count;
+    pub fn add_bodies(&mut self, part: &Self) {
+        (self.bodies, self.polygons) = (self.bodies + part.bodies, self.polygons + part.polygons);
+        self.inv_masses = [self.inv_masses[0].min(part.inv_masses[0]), self.inv_masses[1].max(part.inv_masses[1])];
+        self.fall = self.fall.max(part.fall);
+        self.is_lively |= part.is_lively;
+        self.is_restless |= part.is_restless;
     }
 
-    pub fn add_manifold(&mut self, manifold: &Manifold, is_link: bool) {
-        self.points += u32::from(manifold.count);
-        self.shaped_points += u32::from(manifold.count);
-        self.links += u32::from(is_link);
-        self.has_buried |= manifold.is_buried;
+    #[inline]
+    pub fn add_contacts(&mut self, run: &Run) {
+        self.points += (run.points.len() + run.balls.len()) as u32;
+        self.shaped_points += run.points.len() as u32;
+        self.links += run.links;
+        self.has_buried |= run.has_buried;
     }
 
     pub fn add_joint(&mut self, is_link: bool) {
         self.joints += 1;
         self.links += u32::from(is_link);
+        self.joint_links += u32::from(is_link);
     }
 
     /// The direct solver is exact, and its cost grows with the island's loops. Iteration is cheap, but it converges
@@ -112,12 +133,20 @@ impl Census {
         } else {
             1
         };
-        let passes = (PASS_BUDGET / self.points.max(1)).clamp(1, most);
+        let is_mesh = self.joint_links > self.bodies + MOST_LOOPS;
+        let load = self.points + if is_mesh { self.joints / MESH_JOINTS_A_CONTACT } else { 0 };
+        let passes = (PASS_BUDGET / load.max(1)).clamp(1, most);
         let relax_period = match (passes, is_angular) {
             (1..=3, true) => 1,
             (1, false) => 4,
             _ => 2,
         };
-        self.effort = Effort::Iterative(Schedule { passes: passes as u8, relax_period });
+        // This goes by the bodies alone, which stay the same in a heap that is coming to rest. Contacts come and go.
+        let is_stack = 2 * self.polygons > self.bodies && self.joints == 0;
+        let is_huge = (is_stack && self.polygons >= HUGE_ISLAND) || (is_mesh && self.joints >= HUGE_MESH);
+        let is_at_ease =
+            !(self.is_restless || are_unlike || has_few_loops) && self.bodies as f32 * self.fall.sqrt() <= LIGHT_LOAD;
+        let substeps = SUBSTEPS[usize::from(is_huge || (is_stack && is_at_ease))];
+        self.effort = Effort::Iterative(Schedule { substeps, passes: passes as u8, relax_period, is_mesh });
     }
 }

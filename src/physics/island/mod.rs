@@ -3,165 +3,91 @@
 
 mod effort;
 mod forest;
+mod jobs;
 pub mod sleep;
 pub mod wake;
 
 pub use effort::{Effort, Schedule};
+pub use jobs::{Job, Jobs};
 
+use super::NONE;
 use super::body::BodySim;
-use super::contact::{Contacts, PairState, Unresolved};
-use super::joint::Joints;
-use super::tuning::MEDIUM_ISLAND;
-use super::{NONE, make_room};
+use super::contact::{Contacts, Findings, Manifold, Movable};
+use super::joint::{Joints, Summary};
+use super::tuning::{BODIES_A_TASK, MEDIUM_ISLAND};
+use crate::crew::{Crew, Parts, task_size};
 use effort::Census;
 use forest::Forest;
+use std::ops::Range;
 
-/// Small islands with one schedule share a job up to this many contacts, so that they fill the SIMD lanes and still fit
-/// in the cache. No result depends on it.
-const SHARED_JOB: u32 = 1500;
-
-/// One piece of work for a solver: an island, or several that don't touch. No two jobs share a free body.
-#[derive(Clone, Copy)]
-pub struct Job<'a> {
-    pub number: u32,
-    pub effort: Effort,
-    /// Slots, in order of creation.
-    pub bodies: &'a [u32],
-    /// Indices into the lists of [`Contacts`], [`Joints`] and [`Unresolved::swept`].
-    pub manifolds: &'a [u32],
-    pub balls: &'a [u32],
-    pub joints: &'a [u32],
-    /// For the direct solver, the other pairs within the island that may meet.
-    pub swept: &'a [u32],
-}
-
-/// Items sorted by job, and otherwise in the order in which they came.
-#[derive(Default)]
-struct ByJob {
-    items: Vec<u32>,
-    starts: Vec<u32>,
-    unsorted: Vec<u32>,
-    /// The job of each run, and where it starts in `unsorted`.
-    runs: Vec<(u32, u32)>,
-}
-
-impl ByJob {
-    /// Takes each item with its job, which may be `NONE`.
-    #[inline]
-    fn fill(&mut self, jobs: usize, items: impl Iterator<Item = (u32, u32)>) {
-        // Items come in long runs of one job, so it is the runs that are sorted.
-        self.unsorted.clear();
-        self.runs.clear();
-        let mut last = NONE;
-        for (item, job) in items.filter(|(_, job)| *job != NONE) {
-            if job != last {
-                self.runs.push((job, self.unsorted.len() as u32));
-                last = job;
-            }
-            self.unsorted.push(item);
-        }
-        self.runs.push((NONE, self.unsorted.len() as u32));
-        self.starts.clear();
-        self.starts.resize(jobs + 2, 0);
-        self.runs.windows(2).for_each(|run| self.starts[run[0].0 as usize + 2] += run[1].1 - run[0].1);
-        (2..jobs + 2).for_each(|index| self.starts[index] += self.starts[index - 1]);
-        self.items.resize(self.unsorted.len(), 0);
-        for run in self.runs.windows(2) {
-            let (cursor, items) =
-                (&mut self.starts[run[0].0 as usize + 1], &self.unsorted[run[0].1 as usize..run[1].1 as usize]);
-            self.items[*cursor as usize..][..items.len()].copy_from_slice(items);
-            *cursor += items.len() as u32;
-        }
-    }
-
-    fn of(&self, job: usize) -> &[u32] {
-        &self.items[self.starts[job] as usize..self.starts[job + 1] as usize]
-    }
+/// Contacts that lie side by side in one part of the narrow phase's output, and belong to one island.
+#[derive(Clone, Default)]
+struct Run {
+    /// `NONE` for manifolds that no solver needs.
+    island: u32,
+    part: u32,
+    /// One of the two is empty.
+    manifolds: Range<u32>,
+    balls: Range<u32>,
+    /// Those of the manifolds.
+    points: Range<u32>,
+    /// How many of the contacts are between two free bodies.
+    links: u32,
+    has_buried: bool,
 }
 
 #[derive(Default)]
 pub struct Islands {
-    efforts: Vec<Effort>,
-    bodies: ByJob,
-    manifolds: ByJob,
-    balls: ByJob,
-    joints: ByJob,
-    swept: ByJob,
     forest: Forest,
-    /// By slot: the index of the body's island, and later that of its job.
+    /// By slot, the index of the body's island, or `NONE`.
     numbers: Vec<u32>,
     censuses: Vec<Census>,
+    /// Each joint that acts in this tick: its index, and its free bodies, of which one may stand twice.
+    live_joints: Vec<(u32, [u32; 2])>,
+    runs: Parts<Vec<Run>>,
+    /// For each stretch of the awake list that is of one island, that island and what those bodies add to it.
+    counted: Parts<Vec<(u32, Census)>>,
 }
 
 impl Islands {
-    pub fn jobs(&self) -> impl Iterator<Item = Job<'_>> {
-        self.efforts.iter().enumerate().map(|(job, effort)| Job {
-            number: job as u32,
-            effort: *effort,
-            bodies: self.bodies.of(job),
-            manifolds: self.manifolds.of(job),
-            balls: self.balls.of(job),
-            joints: self.joints.of(job),
-            swept: self.swept.of(job),
-        })
+    /// Finds the islands, and chooses the effort of each.
+    pub fn find(&mut self, crew: Crew, sims: &[BodySim], awake: &[u32], findings: &Findings, joints: &Joints) {
+        self.find_live_joints(sims, joints);
+        self.connect(sims.len(), &findings.contacts);
+        self.number(sims.len(), awake);
+        self.take_census(crew, sims, awake, &findings.contacts);
+        self.join_neighbours(sims, awake, &findings.near);
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.efforts.is_empty()
-    }
-
-    /// Makes the jobs, and releases each awake body that is in none.
-    pub fn build(
-        &mut self,
-        sims: &mut [BodySim],
-        awake: &[u32],
-        contacts: &mut Contacts,
-        joints: &Joints,
-        unresolved: &Unresolved,
-    ) {
-        self.forest.reset(sims.len());
-        self.numbers.resize(sims.len(), NONE);
-        self.connect(sims, contacts, joints);
-        self.take_census(sims, awake, contacts, joints);
-        self.join_neighbours(sims, awake, &unresolved.near);
-        self.assign_jobs(sims, awake);
-
-        let (forest, numbers, jobs) = (&self.forest, &self.numbers, self.efforts.len());
-        let job_of = |slot: u32| if forest.contains(slot) { numbers[slot as usize] } else { NONE };
-        // `NONE` is the largest number, so the least is the job of whichever body has one.
-        let job_of_pair = |a: u32, b: u32| job_of(a).min(job_of(b));
-        self.bodies.fill(jobs, awake.iter().map(|slot| (*slot, job_of(*slot))));
-        let manifolds = contacts.manifolds.iter().zip(0..).filter(|(manifold, _)| manifold.count > 0);
-        self.manifolds.fill(jobs, manifolds.map(|(manifold, index)| (index, job_of_pair(manifold.a, manifold.b))));
-        make_room(&mut self.balls.items, contacts.balls.capacity());
-        self.balls.fill(jobs, contacts.balls.iter().zip(0..).map(|(ball, index)| (index, numbers[ball.a as usize])));
-        let live = live_joints(sims, joints).map(|(index, a, b)| (index, job_of_pair(a, b)));
-        self.joints.fill(jobs, live);
-        let is_direct = |job: u32| self.efforts.get(job as usize) == Some(&Effort::Direct);
-        let swept = if self.efforts.contains(&Effort::Direct) { &unresolved.swept[..] } else { &[] };
-        let swept = swept.iter().zip(0..).filter(|((a, b), _)| is_direct(job_of(*a)) && job_of(*a) == job_of(*b));
-        self.swept.fill(jobs, swept.map(|((a, _), index)| (index, job_of(*a))));
-        for manifold in
-            contacts.manifolds.iter_mut().filter(|manifold| manifold.is_lawful && job_of(manifold.a) == NONE)
-        {
-            manifold.state = PairState::Apart;
-        }
+    fn find_live_joints(&mut self, sims: &[BodySim], joints: &Joints) {
+        self.live_joints.clear();
+        self.live_joints.extend(joints.summaries.iter().zip(0..).filter_map(
+            |(&Summary { members: [a, b], .. }, index)| {
+                let (first, second) = (&sims[a as usize], &sims[b as usize]);
+                let is_there = |sim: &BodySim| sim.is_awake() || (sim.is_asleep() && sim.is_fixed());
+                let is_live = is_there(first) && is_there(second) && (first.is_free() || second.is_free());
+                is_live.then(|| (index, Movable::of(first, second).free_of(a, b)))
+            },
+        ));
     }
 
     /// A fixed or held body connects nothing, and a ball that has only its law's sides is in no island.
-    fn connect(&mut self, sims: &[BodySim], contacts: &Contacts, joints: &Joints) {
-        contacts.balls.iter().for_each(|ball| self.forest.join(ball.a, ball.b));
-        let manifolds = contacts.manifolds.iter().filter(|manifold| manifold.count > 0 && !manifold.is_lawful);
-        let pairs = manifolds.map(|manifold| (manifold.a, manifold.b));
-        for (a, b) in pairs.chain(live_joints(sims, joints).map(|(_, a, b)| (a, b))) {
-            let free = |slot: u32, other: u32| if sims[slot as usize].is_free() { slot } else { other };
-            self.forest.join(free(a, b), free(b, a));
+    fn connect(&mut self, slots: usize, contacts: &[Contacts]) {
+        self.forest.reset(slots);
+        for contacts in contacts {
+            contacts.balls.iter().for_each(|ball| self.forest.join(ball.a, ball.b));
+            for manifold in contacts.manifolds.iter().filter(|manifold| manifold.count > 0 && !manifold.is_lawful) {
+                let [a, b] = manifold.movable.free_of(manifold.a, manifold.b);
+                self.forest.join(a, b);
+            }
         }
+        self.live_joints.iter().for_each(|(_, [a, b])| self.forest.join(*a, *b));
     }
 
-    fn take_census(&mut self, sims: &[BodySim], awake: &[u32], contacts: &Contacts, joints: &Joints) {
+    fn number(&mut self, slots: usize, awake: &[u32]) {
         self.censuses.clear();
-        awake.iter().for_each(|slot| self.numbers[*slot as usize] = NONE);
+        self.numbers.clear();
+        self.numbers.resize(slots, NONE);
         for &slot in awake {
             if self.forest.contains(slot) {
                 let root = self.forest.root(slot) as usize;
@@ -170,28 +96,42 @@ impl Islands {
                     self.censuses.push(Census::default());
                 }
                 self.numbers[slot as usize] = self.numbers[root];
-                self.censuses[self.numbers[root] as usize].add_body(&sims[slot as usize]);
             }
         }
-        for run in contacts.balls.chunk_by(|x, y| self.numbers[x.a as usize] == self.numbers[y.a as usize]) {
-            self.censuses[self.numbers[run[0].a as usize] as usize].add_ball_contacts(run.len() as u32);
-        }
-        let island_of = |slot: u32| if self.forest.contains(slot) { self.numbers[slot as usize] } else { NONE };
-        for manifold in contacts.manifolds.iter().filter(|manifold| manifold.count > 0) {
-            let [a, b] = [manifold.a, manifold.b].map(island_of);
-            if let Some(census) = self.censuses.get_mut(a.min(b) as usize) {
-                census.add_manifold(manifold, a == b);
+    }
+
+    fn take_census(&mut self, crew: Crew, sims: &[BodySim], awake: &[u32], contacts: &[Contacts]) {
+        let (numbers, awake) = (&self.numbers[..], if self.censuses.is_empty() { &[] } else { awake });
+        let chunks = awake.chunks(task_size(awake.len(), 4 * BODIES_A_TASK));
+        crew.each(self.counted.resize(chunks.len()).iter_mut().zip(chunks), |(counted, slots)| {
+            counted.clear();
+            for slots in slots.chunk_by(|a, b| numbers[*a as usize] == numbers[*b as usize]) {
+                let (island, mut census) = (numbers[slots[0] as usize], Census::default());
+                if island != NONE {
+                    slots.iter().for_each(|slot| census.add_body(&sims[*slot as usize]));
+                    counted.push((island, census));
+                }
             }
+        });
+        // The two parts of one chunk go to one task, which has them in its cache.
+        let (with_still, with_moving) = self.runs.resize(contacts.len()).split_at_mut(contacts.len() / 2);
+        crew.each(with_still.iter_mut().zip(with_moving).enumerate(), |(chunk, (with_still, with_moving))| {
+            find_runs(numbers, contacts, chunk, with_still);
+            find_runs(numbers, contacts, chunk + contacts.len() / 2, with_moving);
+        });
+        self.counted.iter().flatten().for_each(|(island, part)| self.censuses[*island as usize].add_bodies(part));
+        for run in self.runs.iter().flatten().filter(|run| run.island != NONE) {
+            self.censuses[run.island as usize].add_contacts(run);
         }
-        for (_, a, b) in live_joints(sims, joints) {
-            let is_link = a != b && island_of(a) == island_of(b);
-            self.censuses[island_of(a).min(island_of(b)) as usize].add_joint(is_link);
+        for &(_, [a, b]) in &self.live_joints {
+            self.censuses[self.numbers[a as usize] as usize].add_joint(a != b);
         }
         self.censuses.iter_mut().for_each(Census::choose_effort);
     }
 
     /// The direct solver follows bodies through impacts, so it takes in the neighbours that they may then meet.
     fn join_neighbours(&mut self, sims: &[BodySim], awake: &[u32], near: &[(u32, u32)]) {
+        let mut has_joined = false;
         for &(a, b) in near {
             let mut census_of = |slot: u32| {
                 let root = self.forest.contains(slot).then(|| self.forest.root(slot));
@@ -213,52 +153,50 @@ impl Islands {
                 self.forest.join(a, b);
                 let root = self.forest.root(a);
                 self.numbers[root as usize] = island as u32;
+                has_joined = true;
             }
         }
-        for &slot in if near.is_empty() { &[] } else { awake } {
+        for &slot in if has_joined { awake } else { &[] } {
             if self.forest.contains(slot) {
                 self.numbers[slot as usize] = self.numbers[self.forest.root(slot) as usize];
             }
         }
     }
-
-    fn assign_jobs(&mut self, sims: &mut [BodySim], awake: &[u32]) {
-        self.efforts.clear();
-        // For each schedule, the job that is being filled and its contacts so far.
-        let mut open: Vec<(Effort, u32, u32)> = Vec::new();
-        for &slot in awake {
-            if !self.forest.contains(slot) {
-                sims[slot as usize].release(NONE);
-                continue;
-            }
-            let census = &mut self.censuses[self.numbers[slot as usize] as usize];
-            if census.job == NONE {
-                let may_share = census.effort != Effort::Direct && census.joints == 0 && census.points < SHARED_JOB;
-                match open.iter_mut().find(|(effort, ..)| may_share && *effort == census.effort) {
-                    Some((_, job, points)) => {
-                        census.job = *job;
-                        *points += census.points;
-                        open.retain(|(.., points)| *points < SHARED_JOB);
-                    }
-                    None => {
-                        census.job = self.efforts.len() as u32;
-                        self.efforts.push(census.effort);
-                        open.extend(may_share.then_some((census.effort, census.job, census.points)));
-                    }
-                }
-            }
-            self.numbers[slot as usize] = census.job;
-        }
-    }
 }
 
-/// The index and the bodies of each joint that acts in this tick. One with a fixed point has its body twice.
-fn live_joints<'a>(sims: &'a [BodySim], joints: &'a Joints) -> impl Iterator<Item = (u32, u32, u32)> + 'a {
-    joints.order.iter().filter_map(|&index| {
-        let joint = &joints.list[index as usize].1;
-        let ends = [joint.a, joint.b.unwrap_or(joint.a)];
-        let [a, b] = ends.map(|slot| &sims[slot as usize]);
-        let is_there = |sim: &BodySim| sim.is_awake() || (sim.is_asleep() && sim.is_fixed());
-        (is_there(a) && is_there(b) && (a.is_free() || b.is_free())).then_some((index, ends[0], ends[1]))
-    })
+/// The body by which a manifold goes to an island.
+#[inline]
+fn keeper(manifold: &Manifold) -> u32 {
+    manifold.movable.free_of(manifold.a, manifold.b)[0]
+}
+
+fn find_runs(numbers: &[u32], parts: &[Contacts], part: usize, runs: &mut Vec<Run>) {
+    runs.clear();
+    let (contacts, part) = (&parts[part], part as u32);
+    let mut end = 0;
+    for balls in contacts.balls.chunk_by(|x, y| numbers[x.a as usize] == numbers[y.a as usize]) {
+        let (island, links) = (numbers[balls[0].a as usize], balls.len() as u32);
+        runs.push(Run { island, part, balls: end..end + links, links, ..Run::default() });
+        end += links;
+    }
+    end = 0;
+    // Bodies that are in no island may yet join one, so each has runs of its own.
+    let are_together = |x: &Manifold, y: &Manifold| {
+        let (x, y) = (keeper(x) as usize, keeper(y) as usize);
+        numbers[x] == numbers[y] && (numbers[x] != NONE || x == y)
+    };
+    for manifolds in contacts.manifolds.chunk_by(are_together) {
+        let (first, last, count) = (&manifolds[0], &manifolds[manifolds.len() - 1], manifolds.len() as u32);
+        let is_link = |manifold: &&Manifold| (manifold.count > 0) & (manifold.movable == Movable::Both);
+        runs.push(Run {
+            island: numbers[keeper(first) as usize],
+            part,
+            manifolds: end..end + count,
+            balls: 0..0,
+            points: first.first..last.range().end as u32,
+            links: manifolds.iter().filter(is_link).count() as u32,
+            has_buried: manifolds.iter().any(|manifold| manifold.is_buried),
+        });
+        end += count;
+    }
 }

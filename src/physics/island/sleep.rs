@@ -35,13 +35,14 @@ pub fn fall_asleep(
     sims: &mut [BodySim],
     contacts: &mut Contacts,
     joints: &Joints,
+    groups: &mut Groups,
     looks_for_islands: bool,
 ) {
     let is_drowsy = |slot: &u32| sims[*slot as usize].idle >= SLEEP_TICKS;
     let mut islands = (looks_for_islands && roster.awake.iter().any(is_drowsy))
-        .then(|| find_islands(&roster.awake, sims, contacts, joints));
-    let count = roster.awake.len();
-    roster.awake.retain(|&slot| {
+        .then(|| groups.find(&roster.awake, sims, contacts, joints));
+    let (count, next_island, mut is_stale) = (roster.awake.len(), roster.next_island, roster.is_stale);
+    roster.retain(|slot| {
         let (sim, body) = (&mut sims[slot as usize], &mut bodies[slot as usize]);
         let root = islands
             .as_mut()
@@ -51,32 +52,54 @@ pub fn fall_asleep(
             (body.vel, body.spin) = (DVec2::ZERO, 0.0);
             sim.park(body);
             // Two islands that come to share a number only wake together.
-            sim.island = roster.next_island.wrapping_add(root.unwrap_or_default());
-            roster.is_stale[usize::from(body.fixed)] = true;
+            sim.island = next_island.wrapping_add(root.unwrap_or_default());
+            is_stale[usize::from(body.fixed)] = true;
         }
         !sleeps
     });
+    roster.is_stale = is_stale;
     if roster.awake.len() < count {
         roster.next_island = roster.next_island.wrapping_add(bodies.len() as u32);
         contacts.transfer(&mut roster.dormant, |a, b| sims[a as usize].is_asleep() && sims[b as usize].is_asleep());
     }
 }
 
-/// The sets of bodies that touch or are jointed, and for each root whether its set must stay awake.
-fn find_islands(awake: &[u32], sims: &[BodySim], contacts: &Contacts, joints: &Joints) -> (Forest, Vec<bool>) {
-    let mut forest = Forest::default();
-    forest.reset(sims.len());
-    let mut restless: Vec<_> = awake.iter().copied().filter(|slot| sims[*slot as usize].idle < SLEEP_TICKS).collect();
-    let touching = contacts.pairs().filter(|(.., state)| *state != PairState::Sensing).map(|(a, b, _)| (a, b));
-    for (a, b) in touching.chain(joints.linked.iter().copied()) {
-        match (sims[a as usize].is_fixed(), sims[b as usize].is_fixed()) {
-            (false, false) => forest.join(a, b),
-            (_, true) => restless.extend(sims[b as usize].is_awake().then_some(a)),
-            (true, _) => restless.extend(sims[a as usize].is_awake().then_some(b)),
+/// The sets of bodies that touch or are jointed.
+#[derive(Default)]
+pub struct Groups {
+    forest: Forest,
+    /// By slot. For a root it says whether its set must stay awake.
+    is_restless: Vec<bool>,
+}
+
+impl Groups {
+    fn find(
+        &mut self,
+        awake: &[u32],
+        sims: &[BodySim],
+        contacts: &Contacts,
+        joints: &Joints,
+    ) -> (&mut Forest, &[bool]) {
+        let Self { forest, is_restless } = self;
+        forest.reset(sims.len());
+        is_restless.clear();
+        is_restless.resize(sims.len(), false);
+        let touching = contacts.pairs().filter(|(.., state)| *state != PairState::Sensing).map(|(a, b, _)| (a, b));
+        for (a, b) in touching.chain(joints.linked.iter().copied()) {
+            match (sims[a as usize].is_fixed(), sims[b as usize].is_fixed()) {
+                (false, false) => forest.join(a, b),
+                (_, true) => is_restless[a as usize] |= sims[b as usize].is_awake(),
+                (true, _) => is_restless[b as usize] |= sims[a as usize].is_awake(),
+            }
         }
+        let driven = joints.iter().filter(|joint| joint.runs_on()).flat_map(|joint| joint.members());
+        driven.for_each(|slot| is_restless[slot as usize] = true);
+        awake.iter().for_each(|slot| is_restless[*slot as usize] |= sims[*slot as usize].idle < SLEEP_TICKS);
+        for slot in 0..sims.len() as u32 {
+            if is_restless[slot as usize] {
+                is_restless[forest.root(slot) as usize] = true;
+            }
+        }
+        (forest, is_restless)
     }
-    restless.extend(joints.iter().filter(|joint| joint.runs_on()).flat_map(|joint| joint.members()));
-    let mut is_restless = vec![false; sims.len()];
-    restless.into_iter().for_each(|slot| is_restless[forest.root(slot) as usize] = true);
-    (forest, is_restless)
 }

@@ -2,7 +2,7 @@
 
 use crate::geometry::{Bounds, BoxTree};
 use crate::physics::body::{Activity, Body, BodySim, Traits};
-use crate::physics::broad::{Space, StillIndex, ordered, reach_of};
+use crate::physics::broad::{Space, StillIndex, ordered, reach_of, tree_of_fixed};
 use crate::physics::collide::{overlap, time_of_impact};
 use crate::physics::contact::{Contacts, PairState};
 use crate::physics::tuning::MARGIN;
@@ -23,6 +23,8 @@ pub struct Roster {
     is_stirred: bool,
     waking_islands: Vec<u32>,
     is_unsorted: bool,
+    /// The awake list in order of slot, or empty if that is out of date.
+    by_slot: Vec<u32>,
 }
 
 fn sleeps_freely(sim: &BodySim) -> bool {
@@ -46,6 +48,25 @@ impl Roster {
         sim.activity = Activity::Awake;
         self.awake.push(slot);
         self.is_unsorted = true;
+        self.by_slot.clear();
+    }
+
+    /// Keeps on the awake list only the bodies that `stay`.
+    pub fn retain(&mut self, mut stay: impl FnMut(u32) -> bool) {
+        let count = self.awake.len();
+        self.awake.retain(|slot| stay(*slot));
+        if self.awake.len() < count {
+            self.by_slot.clear();
+        }
+    }
+
+    /// The awake bodies in order of slot, which is how tasks can share them out for writing.
+    pub fn by_slot(&mut self) -> &[u32] {
+        if self.by_slot.is_empty() {
+            self.by_slot.extend_from_slice(&self.awake);
+            self.by_slot.sort_unstable();
+        }
+        &self.by_slot
     }
 
     pub fn rouse_all(&mut self, sims: &mut [BodySim]) {
@@ -99,9 +120,12 @@ impl Roster {
         for is_fixed in [false, true] {
             if std::mem::take(&mut self.is_stale[usize::from(is_fixed)]) {
                 let is_listed = |sim: &BodySim| sim.is_asleep() && sim.is_fixed() == is_fixed && !sim.has(Traits::SIDE);
-                let sleepers = sims.iter().zip(bodies).zip(0..).filter(|((sim, _), _)| is_listed(sim));
-                let tree = BoxTree::new(sleepers.map(|((_, body), slot)| (body.placed().bounds(), slot)));
-                *if is_fixed { &mut still.fixed } else { &mut still.free } = tree;
+                let sleepers = (0..sims.len() as u32).filter(|slot| is_listed(&sims[*slot as usize]));
+                if is_fixed {
+                    still.fixed = tree_of_fixed(bodies, sleepers);
+                } else {
+                    still.free = BoxTree::new(sleepers.map(|slot| (bodies[slot as usize].placed().bounds(), slot)));
+                }
             }
         }
     }
@@ -120,8 +144,9 @@ pub fn bodies_within(space: Space, awake: &[u32], areas: &[Bounds]) -> Vec<u32> 
 
 /// The sleepers that are jointed to something awake.
 pub fn sleepers_in_tow(space: Space, sims: &[BodySim]) -> Vec<u32> {
-    let stirred = space.joints.iter().filter(|joint| joint.members().any(|slot| sims[slot as usize].is_awake()));
-    stirred.flat_map(|joint| joint.members()).filter(|slot| sleeps_freely(&sims[*slot as usize])).collect()
+    let stirred = space.joints.linked.iter().map(|(a, b)| [*a, *b]);
+    let stirred = stirred.filter(|ends| ends.iter().any(|slot| sims[*slot as usize].is_awake()));
+    stirred.flatten().filter(|slot| sleeps_freely(&sims[*slot as usize])).collect()
 }
 
 /// The sleepers that these bodies are about to touch. Pairs that can only sense each other are added to `sensing`.

@@ -70,6 +70,12 @@ pub enum Law {
 pub struct Constraint {
     pub coordinate: Coordinate,
     pub law: Law,
+    pub strain: Strain,
+}
+
+/// What a constraint keeps from one tick to the next.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Strain {
     /// The force along the coordinate in the last substep. The next starts from it.
     pub force: f64,
     /// The further force with which it then turned the bodies' velocities. The direct solver keeps the two apart.
@@ -83,6 +89,6 @@ pub struct Constraint {
 
 impl Constraint {
     pub fn new(coordinate: Coordinate, law: Law) -> Self {
-        Self { coordinate, law, force: 0.0, turning_force: 0.0, offset: 0.0, stretch: 0.0 }
+        Self { coordinate, law, strain: Strain::default() }
     }
 }

@@ -3,26 +3,52 @@
 use super::Joint;
 use crate::physics::NONE;
 use crate::physics::body::{Body, BodySim, Traits};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+
+/// What most stages need of a joint. It is small, so that those of a net fit in the cache.
+#[derive(Clone, Copy)]
+pub struct Summary {
+    /// One with a fixed point has its body twice.
+    pub members: [u32; 2],
+    pub constraints: u8,
+    /// Whether its first two constraints hold one point on another.
+    pub holds_a_point: bool,
+}
 
 #[derive(Clone, Default)]
 pub struct Joints {
-    /// The joints and their slots, in no order. The hand's has the slot `NONE`.
+    /// The joints and their slots. During a step they are in order of creation. The hand's has the slot `NONE`.
     pub list: Vec<(u32, Joint)>,
-    /// For each slot, its index in `list`.
-    indices: BTreeMap<u32, u32>,
+    /// For the hand and then for each slot, the index in `list` or `NONE`.
+    indices: Vec<u32>,
     is_stale: bool,
-    /// Indices into `list`, in order of the joints' creation.
-    pub order: Vec<u32>,
+    /// One for each in `list`.
+    pub summaries: Vec<Summary>,
     /// The pairs of bodies that a joint links, lower slot first, sorted.
     pub linked: Vec<(u32, u32)>,
-    /// Each jointed body with the index of each of its joints, sorted.
-    pub ties: Vec<(u32, u32)>,
+    /// A body, the other body of a joint on it or else itself, and the joint's slot. Unlike the two lists above, which are
+    /// made for a step, it is always up to date.
+    ties: BTreeSet<[u32; 3]>,
+}
+
+fn ties_of(slot: u32, joint: &Joint) -> [[u32; 3]; 2] {
+    let (a, b) = (joint.a, joint.b.unwrap_or(joint.a));
+    [[a, b, slot], [b, a, slot]]
 }
 
 impl Joints {
     pub fn get(&self, slot: u32) -> Option<&Joint> {
-        self.indices.get(&slot).map(|index| &self.list[*index as usize].1)
+        self.index_of(slot).map(|index| &self.list[index].1)
+    }
+
+    fn index_of(&self, slot: u32) -> Option<usize> {
+        self.indices.get(slot.wrapping_add(1) as usize).filter(|index| **index != NONE).map(|index| *index as usize)
+    }
+
+    fn set_index(&mut self, slot: u32, index: u32) {
+        let place = slot.wrapping_add(1) as usize;
+        self.indices.resize(self.indices.len().max(place + 1), NONE);
+        self.indices[place] = index;
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Joint> {
@@ -30,25 +56,28 @@ impl Joints {
     }
 
     pub fn remove(&mut self, slot: u32) -> Option<Joint> {
-        let index = self.indices.remove(&slot)?;
-        let (_, joint) = self.list.swap_remove(index as usize);
-        if let Some((moved, _)) = self.list.get(index as usize) {
-            self.indices.insert(*moved, index);
+        let index = self.index_of(slot)?;
+        let (_, joint) = self.list.swap_remove(index);
+        self.set_index(slot, NONE);
+        if let Some((moved, _)) = self.list.get(index) {
+            self.set_index(*moved, index as u32);
         }
+        ties_of(slot, &joint).iter().for_each(|tie| _ = self.ties.remove(tie));
         self.is_stale = true;
         Some(joint)
     }
 
     /// The slot must have no joint.
     pub fn insert(&mut self, slot: u32, joint: Joint) {
-        self.indices.insert(slot, self.list.len() as u32);
+        self.set_index(slot, self.list.len() as u32);
+        self.ties.extend(ties_of(slot, &joint));
         self.list.push((slot, joint));
         self.is_stale = true;
     }
 
     /// Adds, changes or removes the joint by which the hand tows a body.
     pub fn set_tow(&mut self, joint: Option<Joint>) {
-        match (self.indices.get(&NONE).map(|index| &mut self.list[*index as usize].1), joint) {
+        match (self.index_of(NONE).map(|index| &mut self.list[index].1), joint) {
             (Some(old), Some(new)) if old.a == new.a => *old = new,
             (_, new) => {
                 self.remove(NONE);
@@ -59,7 +88,7 @@ impl Joints {
 
     /// Whether a joint of the scene's own holds the body.
     pub fn holds(&self, slot: u32) -> bool {
-        self.list.iter().any(|(own, joint)| *own != NONE && joint.members().any(|member| member == slot))
+        self.ties_on(slot).any(|[.., joint]| *joint != NONE)
     }
 
     /// Brings the graph and the bodies' traits up to date. A body that has lost a joint must be among the `awake`.
@@ -68,35 +97,46 @@ impl Joints {
             return;
         }
         awake.iter().for_each(|slot| sims[*slot as usize].traits.remove(Traits::JOINTED));
+        self.list.sort_by_cached_key(|(slot, _)| bodies.get(*slot as usize).map(|body| body.serial));
         self.linked.clear();
-        self.ties.clear();
-        for ((_, joint), index) in self.list.iter().zip(0..) {
-            self.ties.extend(joint.members().map(|slot| (slot, index)));
+        self.summaries.clear();
+        for ((slot, joint), index) in self.list.iter().zip(0..) {
+            self.indices[slot.wrapping_add(1) as usize] = index;
             joint.members().for_each(|slot| sims[slot as usize].traits |= Traits::JOINTED);
             self.linked.extend(joint.b.map(|b| (joint.a.min(b), joint.a.max(b))));
+            self.summaries.push(Summary {
+                members: [joint.a, joint.b.unwrap_or(joint.a)],
+                constraints: joint.constraints.len() as u8,
+                holds_a_point: joint.holds_a_point(),
+            });
         }
         self.linked.sort_unstable();
-        self.ties.sort_unstable();
-        self.order = (0..self.list.len() as u32).collect();
-        self.order.sort_by_key(|index| bodies.get(self.list[*index as usize].0 as usize).map(|body| body.serial));
     }
 
+    /// Whether a joint links the two, during a step.
     #[inline]
     pub fn links(&self, a: u32, b: u32) -> bool {
         self.linked.binary_search(&(a.min(b), a.max(b))).is_ok()
     }
 
+    /// The same, at any time.
+    pub fn tie(&self, a: u32, b: u32) -> bool {
+        self.ties.range([a, b, 0]..=[a, b, NONE]).next().is_some()
+    }
+
+    fn ties_on(&self, slot: u32) -> impl Iterator<Item = &[u32; 3]> {
+        self.ties.range([slot, 0, 0]..=[slot, NONE, NONE])
+    }
+
     pub fn of_body(&self, slot: u32) -> impl Iterator<Item = &Joint> {
-        let start = self.ties.partition_point(|(body, _)| *body < slot);
-        let ties = self.ties[start..].iter().take_while(move |(body, _)| *body == slot);
-        ties.map(|(_, index)| &self.list[*index as usize].1)
+        self.ties_on(slot).filter_map(|[.., joint]| self.get(*joint))
     }
 
     /// The bodies that joints connect to this one, itself included.
     pub fn group_of(&self, slot: u32) -> BTreeSet<u32> {
         let (mut group, mut open) = (BTreeSet::from([slot]), vec![slot]);
         while let Some(slot) = open.pop() {
-            open.extend(self.of_body(slot).flat_map(Joint::members).filter(|member| group.insert(*member)));
+            open.extend(self.ties_on(slot).map(|[_, other, _]| *other).filter(|member| group.insert(*member)));
         }
         group
     }

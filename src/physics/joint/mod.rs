@@ -5,8 +5,8 @@
 mod constraint;
 mod graph;
 
-pub use constraint::{Anchor, Constraint, Coordinate, Jacobian, Law};
-pub use graph::Joints;
+pub use constraint::{Anchor, Constraint, Coordinate, Jacobian, Law, Strain};
+pub use graph::{Joints, Summary};
 
 use super::body::Body;
 use crate::geometry::Pose;
@@ -108,6 +108,11 @@ impl Joint {
     pub fn ends(&self, bodies: &[Body]) -> [DVec2; 2] {
         let place = |slot: u32, anchor| Pose::new(bodies[slot as usize].pos, bodies[slot as usize].angle).place(anchor);
         [place(self.a, self.anchors[0]), self.b.map_or(self.anchors[1], |slot| place(slot, self.anchors[1]))]
+    }
+
+    fn holds_a_point(&self) -> bool {
+        let locks = |it: &Constraint, coordinate| it.coordinate == coordinate && matches!(it.law, Law::Lock(_));
+        matches!(&self.constraints[..], [x, y, ..] if locks(x, Coordinate::X) && locks(y, Coordinate::Y))
     }
 
     /// Whether it has a motor that no limit will stop, which keeps its bodies awake.

@@ -23,6 +23,8 @@ pub struct Contour {
     pub closed: bool,
     /// Whether this is a convex polygon with few corners.
     pub is_convex: bool,
+    /// Half the width and the height, if this is an upright rectangle about the origin.
+    pub half_box: Option<DVec2>,
     pub area: f64,
     /// The moment of inertia for a mass of 1.
     pub inertia: f64,
@@ -55,6 +57,7 @@ impl Contour {
             core_radius: nearest.map_or(0.0, |(point, _)| point.length() / 2.0),
             prefilter: EdgePrefilter::new(few, bounding_radius),
             is_convex: !few.is_empty() && few.iter().all(Edge::starts_convex),
+            half_box: Some(ring[0].abs()).filter(|half| ring.len() == 4 && ring.iter().all(|at| at.abs() == *half)),
             outline,
             inertia: polygon::inertia(&ring),
             bounding_radius,
@@ -85,6 +88,7 @@ impl Contour {
             padding,
             closed,
             is_convex: false,
+            half_box: None,
             area: 0.0,
             inertia: 0.0,
             bounding_radius: furthest(&there) + padding,
@@ -103,8 +107,22 @@ impl Contour {
         }
     }
 
+    /// The corners of a rectangle round it that lies along its longest edge, if it has few edges.
+    pub fn hull(&self, pose: &Pose) -> Option<[DVec2; 4]> {
+        let edges = Some(self.outline.edges()).filter(|edges| edges.len() <= 2 * FEW_CORNERS)?;
+        let along = Pose { pos: DVec2::ZERO, rot: edges.iter().max_by(|a, b| a.length.total_cmp(&b.length))?.dir };
+        let bounds = Bounds::around(edges.iter().map(|edge| along.unturn(edge.from))).grown(self.padding);
+        Some(bounds.corners().map(|corner| pose.place(along.turn(corner))))
+    }
+
+    #[inline]
     pub fn bounds(&self, pose: &Pose) -> Bounds {
         let edges = self.outline.edges();
+        if let Some(half) = self.half_box {
+            let (rot, across) = (pose.rot.abs(), DVec2::new(pose.rot.y, pose.rot.x).abs());
+            let reach = rot * half.x + across * half.y;
+            return Bounds { min: pose.pos - reach, max: pose.pos + reach };
+        }
         let bounds = match edges.len() {
             _ if !self.prefilter.is_empty() => self.prefilter.bounds(pose),
             ..=FEW_CORNERS => Bounds::around(edges.iter().map(|edge| pose.place(edge.from))),

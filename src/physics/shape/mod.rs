@@ -112,6 +112,21 @@ impl Shape {
         self.size() == f64::INFINITY
     }
 
+    /// The outline of a polygon or a wall.
+    #[inline]
+    pub fn contour(&self) -> Option<&Contour> {
+        match self {
+            Self::Polygon(contour) | Self::Wall(contour) => Some(contour),
+            Self::Circle(_) | Self::Land(_) | Self::Side(_) | Self::Compound(_) => None,
+        }
+    }
+
+    /// Half the width and the height of a rectangle.
+    #[inline]
+    pub fn half_box(&self) -> Option<DVec2> {
+        self.contour()?.half_box
+    }
+
     /// Whether this is a chain of edges, which may stand for a smooth curve.
     #[inline]
     pub fn is_chain(&self) -> bool {

@@ -1,6 +1,7 @@
 //! Solves each island's contacts and joints for a tick, and gives the bodies that they pushed new paths.
 //!
-//! A job reads and writes only its own bodies, contacts and joints.
+//! A job reads the bodies as they were predicted, and writes only its own contacts and results. So jobs can run in any
+//! order or at once. The bodies take their results when all are done.
 
 mod cholesky;
 mod direct;
@@ -8,15 +9,19 @@ pub mod impact;
 mod interior;
 mod iterative;
 mod joint_rows;
+mod results;
 pub mod system;
 
-use super::body::BodySim;
-use super::broad::{Space, SweepAndPrune};
+use super::body::{Body, BodySim};
+use super::broad::{MovingIndex, Space};
 use super::contact::{Contacts, Report};
-use super::island::{Effort, Islands};
-use super::joint::Joints;
-use super::tuning::{HEAP_DAMPING, HEAP_GRIP};
+use super::island::{Effort, Job, Jobs};
+use super::joint::{Joint, Joints};
+use super::tuning::{BODIES_A_TASK, HEAP_DAMPING, HEAP_GRIP, THREADED_ISLAND};
+use crate::crew::{Crew, Parts, Spares, spans, task_size};
 use fearless_simd::Level;
+use iterative::Solved;
+use results::{Results, Share};
 
 /// The only damping that the physics adds to what a scene asks for. `docs/physics.md` explains both.
 #[derive(Clone, Copy, Debug)]
@@ -35,48 +40,115 @@ impl Default for HeapDamping {
 #[derive(Clone, Copy)]
 pub struct Setting<'a> {
     pub space: Space<'a>,
+    pub sims: &'a [BodySim],
+    pub jobs: &'a Jobs,
     /// The boxes of the awake bodies.
-    pub awake: &'a SweepAndPrune,
+    pub moving: &'a MovingIndex,
     /// Whether any of those is fixed or held.
     pub has_movers: bool,
-    /// The pairs that [`Job::swept`](super::island::Job::swept) indexes.
-    pub swept: &'a [(u32, u32)],
-    pub heap_damping: HeapDamping,
+    pub heap_grip: f32,
+    pub wants_hits: bool,
     pub level: Level,
 }
 
-/// What the solvers write.
-pub struct Outcome<'a> {
-    pub sims: &'a mut [BodySim],
-    pub contacts: &'a mut Contacts,
-    /// The new state of the joints' constraints, for [`store_joints`].
-    pub constraints: &'a mut Vec<(u32, super::joint::Constraint)>,
-    pub report: &'a mut Report,
+impl<'a> Setting<'a> {
+    /// A joint's two bodies. A fixed point has none.
+    #[inline]
+    fn ends_of(&self, joint: &Joint) -> [Option<(&'a Body, &'a BodySim)>; 2] {
+        [Some(joint.a), joint.b].map(|slot| slot.map(|slot| (self.space.body(slot), &self.sims[slot as usize])))
+    }
 }
 
-/// The buffers of both solvers.
+/// The buffers of both solvers, for one thread.
 #[derive(Default)]
-pub struct Solvers {
+struct Buffers {
     direct: direct::Direct,
     iterative: iterative::Iterative,
 }
 
+#[derive(Default)]
+pub struct Solvers {
+    buffers: Spares<Buffers>,
+    /// Those of the jobs that all threads work on together.
+    shared: iterative::Iterative,
+    /// One for each task, and a last one for the shared jobs.
+    results: Parts<Results>,
+    /// By place, what the iterative solver made of each body.
+    solved: Vec<Solved>,
+    /// The first job of each task, and then the end.
+    cuts: Vec<usize>,
+}
+
 impl Solvers {
-    pub fn solve(&mut self, setting: Setting, islands: &Islands, outcome: &mut Outcome) {
-        for job in islands.jobs() {
-            match job.effort {
-                Effort::Direct => self.direct.solve(setting, job, outcome),
-                Effort::Iterative(schedule) => self.iterative.solve(setting, job, schedule, outcome),
+    pub fn solve(&mut self, crew: Crew, setting: Setting, contacts: &mut Contacts) {
+        let jobs = setting.jobs;
+        let total: usize = jobs.iter().map(|job| job.weight()).sum();
+        // Threads wait less for each other if each has whole jobs, so they share only one that is much of the work.
+        let is_shared = |job: &Job| job.effort != Effort::Direct && job.weight() >= THREADED_ISLAND.max(total / 4);
+        let own_weight = |job: &Job| if is_shared(job) { 0 } else { job.weight() };
+        let size = task_size(jobs.iter().map(|job| own_weight(&job)).sum(), BODIES_A_TASK);
+        let mut weight = size;
+        self.cuts.clear();
+        for job in jobs.iter() {
+            if weight >= size {
+                self.cuts.push(job.number as usize);
+                weight = 0;
+            }
+            weight += own_weight(&job);
+        }
+        self.cuts.push(jobs.len());
+
+        self.solved.resize(jobs.body_count(), Solved::default());
+        let Some((shared_results, results)) = self.results.resize(self.cuts.len()).split_last_mut() else { return };
+        let mut rest = Share::whole(contacts, &mut self.solved);
+        let tasks = self.cuts.windows(2).map(|cut| (cut[0]..cut[1], rest.split_off(&jobs.get(cut[1] - 1))));
+        crew.each(tasks.zip(results), |((numbers, mut rest), results)| {
+            self.buffers.lend(|Buffers { direct, iterative }| {
+                for job in numbers.map(|number| jobs.get(number)) {
+                    let share = rest.split_off(&job);
+                    match job.effort {
+                        Effort::Direct => direct.solve(setting, &job, share, results),
+                        Effort::Iterative(_) if is_shared(&job) => {}
+                        Effort::Iterative(schedule) => {
+                            iterative.solve(Crew::ALONE, setting, &job, schedule, share, results);
+                        }
+                    }
+                }
+            });
+        });
+        let mut rest = Share::whole(contacts, &mut self.solved);
+        for job in jobs.iter() {
+            if let (share, true, Effort::Iterative(schedule)) = (rest.split_off(&job), is_shared(&job), job.effort) {
+                self.shared.solve(crew, setting, &job, schedule, share, shared_results);
             }
         }
     }
-}
 
-/// Keeps the forces of the constraints for the next tick. Each comes with the index of its joint.
-pub fn store_joints(joints: &mut Joints, constraints: &mut Vec<(u32, super::joint::Constraint)>) {
-    for group in constraints.chunk_by(|a, b| a.0 == b.0) {
-        let joint = &mut joints.list[group[0].0 as usize].1;
-        joint.constraints.iter_mut().zip(group).for_each(|(old, (_, new))| *old = *new);
+    /// Gives every awake body its result. They must be listed `by_slot`.
+    pub fn drive(
+        &mut self,
+        crew: Crew,
+        space: Space,
+        jobs: &Jobs,
+        by_slot: &[u32],
+        sims: &mut [BodySim],
+        rocking: f64,
+    ) {
+        let size = task_size(by_slot.len(), 2 * BODIES_A_TASK);
+        crew.each(by_slot.chunks(size).zip(spans(sims, by_slot, size)), |(slots, mut sims)| {
+            for &slot in slots {
+                let sim = &mut sims[slot];
+                sim.release();
+                if let Some(solved) = self.solved.get(jobs.places[slot as usize] as usize) {
+                    solved.drive(space.body(slot), sim, rocking);
+                }
+            }
+        });
+        self.results.iter_mut().for_each(|results| results.drive(sims));
     }
-    constraints.clear();
+
+    /// Hands over the rest of the results.
+    pub fn store(&mut self, crew: Crew, contacts: &mut Contacts, joints: &mut Joints, report: &mut Report) {
+        self.results.iter_mut().for_each(|results| results.store(crew, contacts, joints, report));
+    }
 }

@@ -7,6 +7,7 @@
 
 use super::cholesky::Cholesky;
 use super::interior::Interior;
+use crate::physics::body::BodySim;
 use crate::physics::joint::Jacobian;
 use crate::physics::tuning::{ROW_TOLERANCES, STIFFEST};
 use glam::DVec3;
@@ -73,7 +74,16 @@ impl Masses {
         (self.free, self.total) = (0, 0.0);
     }
 
-    pub fn add_free(&mut self, inv_mass: f32, inv_inertia: f32) {
+    /// Gives the body's index.
+    pub fn add(&mut self, sim: &BodySim) -> u32 {
+        if !sim.is_free() {
+            return self.add_fixed();
+        }
+        self.add_free(sim.inv_mass, sim.inv_inertia);
+        self.scales.len() as u32 - 1
+    }
+
+    fn add_free(&mut self, inv_mass: f32, inv_inertia: f32) {
         let [linear, angular] = [inv_mass, inv_inertia].map(|inverse| f64::from(inverse).sqrt());
         self.scales.push(DVec3::new(linear, linear, angular));
         self.free += 1;

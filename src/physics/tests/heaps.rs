@@ -1,5 +1,6 @@
 //! Hundreds of bodies come to rest together, and the short cuts that make that quick don't show.
 
+use super::huge::pyramid;
 use super::rig::{Rig, v};
 use crate::geometry::{Generator, unit};
 use crate::physics::{HeapDamping, Preset};
@@ -39,8 +40,7 @@ fn a_heap_of_stars_does_not_simmer() {
 fn a_pyramid_of_thirty_rows_stands_and_sleeps() {
     let mut rig = Rig::new(0.4, 0.9, 0.5);
     rig.sides(1000.0, 1000.0);
-    let places = (0..30).flat_map(|row| (0..30 - row).map(move |at| v(65 + 30 * at + 15 * row, 985 - 30 * row)));
-    let boxes: Vec<_> = places.map(|place| (rig.block(place, v(30, 30)), place)).collect();
+    let boxes = pyramid(&mut rig, v(50, 1000), 30);
     assert!(ticks_to_sleep(&mut rig, 300) < 300, "speed {}", rig.top_speed());
     assert!(boxes.iter().all(|(slot, place)| rig[*slot].pos.distance(*place) < 1.5));
 }

@@ -1,6 +1,7 @@
 //! What must hold in every scene.
 
 use super::rig::{Rig, v};
+use crate::crew::Crew;
 use crate::geometry::{Generator, unit};
 use crate::physics::Preset;
 use fearless_simd::Level;
@@ -103,7 +104,7 @@ fn a_run_repeats_bit_for_bit_from_a_clone_and_on_every_instruction_set() {
         for _ in 0..200 {
             rig.run(1);
             again = again.clone();
-            again.world.step_with(Level::baseline()).unwrap();
+            again.world.step_with(Crew::ALONE, Level::baseline()).unwrap();
         }
         assert_eq!(bits(&rig), bits(&again), "seed {seed}");
     }

@@ -2,6 +2,7 @@
 
 mod finalize;
 mod grab;
+mod predict;
 pub mod probe;
 mod query;
 mod step;
@@ -156,7 +157,11 @@ impl World {
             if let Some(old) =
                 old.filter(|old| (old.a, old.b, old.constraints.len()) == (joint.a, joint.b, joint.constraints.len()))
             {
-                joint.constraints.iter_mut().zip(&old.constraints).for_each(|(new, old)| new.force = old.force);
+                joint
+                    .constraints
+                    .iter_mut()
+                    .zip(&old.constraints)
+                    .for_each(|(new, old)| new.strain.force = old.strain.force);
             }
             self.joints.insert(slot, joint);
         }

@@ -7,9 +7,14 @@ use crate::physics::collide::{Cast, overlap};
 use crate::physics::shape::{Shape, SurfacePoint};
 use crate::physics::tuning::{STRIDE, TOUCHING_DISTANCE};
 use glam::DVec2;
+use std::collections::BTreeSet;
 
 /// The first few questions of a tick look at every body, which is cheaper than building an index for them.
 const UNINDEXED_QUESTIONS: usize = 3;
+/// A ray's first stretch is as long as this many strips of the index are high. The next is twice as long, unless it had
+/// more than so many things beside it.
+const STRIPS_A_STRETCH: f64 = 4.0;
+const CROWDED_STRETCH: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Finder {
@@ -51,7 +56,7 @@ impl World {
         } else {
             if !finder.is_built {
                 let boxes: Vec<_> = (0..bodies.len() as u32).filter(is_indexed).map(entry).collect();
-                finder.strips.build(&boxes, [&mut Vec::new(), &mut Vec::new()]);
+                finder.strips.build(&boxes, &mut Default::default());
                 (finder.is_built, finder.moves) = (true, 0);
                 finder.moved.clear();
             }
@@ -78,15 +83,12 @@ impl World {
     pub fn touching(&mut self, slot: u32) -> Vec<u32> {
         let mut found = self.around(&self.body(slot).placed().bounds().grown(TOUCHING_DISTANCE));
         let own = self.body(slot);
-        let linked = |other: u32| {
-            self.joints.iter().any(|joint| joint.members().eq([slot, other]) || joint.members().eq([other, slot]))
-        };
         found.retain(|&other| {
             let body = self.body(other);
             let meets =
                 own.active && other != slot && !(own.fixed && body.fixed) && !own.ignores(body) && !body.ignores(own);
             let margin = TOUCHING_DISTANCE.min(STRIDE * own.shape.size().min(body.shape.size()));
-            meets && overlap(own.placed(), body.placed(), margin) && !linked(other)
+            meets && overlap(own.placed(), body.placed(), margin) && !self.joints.tie(slot, other)
         });
         found
     }
@@ -94,20 +96,34 @@ impl World {
     /// The first thing on the way from `from` to `to`. A ray passes sensors, and a body or wall that it starts in.
     pub fn ray(&mut self, from: DVec2, to: DVec2) -> Option<(u32, SurfacePoint)> {
         let mut cast = Cast { from, velocity: to - from, span: 1.0, radius: 0.0 };
-        let mut first = None;
-        for slot in self.around(&Bounds::around([from, to])) {
-            let body = self.body(slot);
-            if body.sensor || (!matches!(body.shape, Shape::Land(_)) && body.placed().contains(from)) {
-                continue;
+        let mut first: Option<(u32, DVec2)> = None;
+        // It goes a stretch at a time, so that it costs nothing beyond its first hit, and little in empty space.
+        let spacing = self.finder.0.as_ref().filter(|finder| finder.is_built).map(|finder| finder.strips.spacing());
+        let least = spacing.map_or(1.0, |spacing| (STRIPS_A_STRETCH * spacing / from.distance(to)).clamp(1e-9, 1.0));
+        let (mut start, mut stretch, mut tried) = (0.0, least, BTreeSet::new());
+        loop {
+            let end = (start + stretch).min(cast.span);
+            let found = self.around(&Bounds::around([from.lerp(to, start), from.lerp(to, end)]));
+            let known = tried.len();
+            for slot in found.into_iter().filter(|slot| tried.insert(*slot)) {
+                let body = self.body(slot);
+                if body.sensor || (!matches!(body.shape, Shape::Land(_)) && body.placed().contains(from)) {
+                    continue;
+                }
+                // Of two that are met at once, the newer is drawn on top.
+                let is_first = |time: f64| {
+                    time < cast.span || first.is_none_or(|(other, _)| self.body(other).serial < body.serial)
+                };
+                if let Some((time, normal)) = cast.against(body.placed()).filter(|(time, _)| is_first(*time)) {
+                    (cast.span, first) = (time, Some((slot, normal)));
+                }
             }
-            if let Some((time, normal)) = cast.against(body.placed()) {
-                cast.span = time;
-                first = Some((
-                    slot,
-                    SurfacePoint { point: from.lerp(to, time), normal, distance: from.distance(to) * time },
-                ));
+            if end >= cast.span {
+                let (point, distance) = (from.lerp(to, cast.span), from.distance(to) * cast.span);
+                return first.map(|(slot, normal)| (slot, SurfacePoint { point, normal, distance }));
             }
+            stretch = if tried.len() - known > CROWDED_STRETCH { least.max(stretch / 2.0) } else { 2.0 * stretch };
+            start = end;
         }
-        first
     }
 }

@@ -2,15 +2,15 @@
 
 use super::World;
 use super::finalize::{self, Edges};
-use super::{grab, wrap};
-use crate::geometry::BoxTree;
+use super::{grab, predict, wrap};
+use crate::crew::{self, Crew};
 use crate::physics::body::{Activity, Dirty, Support, Traits};
-use crate::physics::broad::{self, Pairs, Space, TooManyPairs};
-use crate::physics::contact::{self, ContactCache, Contacts, Hit, Narrow, Report, Sorter, Unresolved};
-use crate::physics::continuous::{Continuous, Course};
-use crate::physics::island::{Islands, sleep, wake};
-use crate::physics::joint::Constraint;
-use crate::physics::solver::{self, Outcome, Setting, Solvers};
+use crate::physics::broad::{self, PairCount, Pairs, Space, TooManyPairs};
+use crate::physics::contact::{self, ContactCache, Contacts, Findings, Hit, Narrow, Report, Sorter};
+use crate::physics::continuous::{Continuous, Course, Leads};
+use crate::physics::island::{Islands, Jobs, sleep, wake};
+use crate::physics::solver::{Setting, Solvers};
+use crate::physics::tuning::THREADED_WORLD;
 use fearless_simd::Level;
 
 /// What the stages hand on to each other, and their buffers.
@@ -21,64 +21,88 @@ pub(super) struct Workspace {
     sensing: Vec<(u32, u32)>,
     cache: ContactCache,
     sorter: Sorter,
-    unresolved: Unresolved,
+    findings: Findings,
     islands: Islands,
+    jobs: Jobs,
     solvers: Solvers,
-    constraints: Vec<(u32, Constraint)>,
     continuous: Continuous,
     struck: Vec<u32>,
+    groups: sleep::Groups,
 }
 
 impl World {
     /// Moves everything by one tick. The hits come in no order, and a pair may have several.
     pub fn step(&mut self) -> Result<Vec<Hit>, TooManyPairs> {
-        self.step_with(Level::new())
+        crew::work(self.roster.awake.len() >= THREADED_WORLD, |crew| self.step_with(crew, Level::new()))
     }
 
-    /// The same, with a chosen instruction set.
-    pub fn step_with(&mut self, level: Level) -> Result<Vec<Hit>, TooManyPairs> {
-        let mut work = self.workspace.0.take().unwrap_or_default();
-        let mut report = Report { wants_hits: !self.is_mute, ..Report::default() };
+    /// The same, with chosen threads and a chosen instruction set.
+    pub fn step_with(&mut self, crew: Crew, level: Level) -> Result<Vec<Hit>, TooManyPairs> {
+        let (mut work, mut report) = (self.workspace.0.take().unwrap_or_default(), Report::default());
         self.take_edits();
-        self.predict();
+        self.predict(crew);
         self.wake_ahead(&mut work.sensing);
         // Fixed things don't meet each other, so without a free body there are no pairs to look for.
         if self.roster.awake.iter().any(|slot| !self.body(*slot).fixed) || !self.still.free.is_empty() {
-            self.collide(&mut work, level, &mut report)?;
+            self.collide(crew, level, &mut work, &mut report)?;
         } else {
             self.contacts.clear();
         }
         work.struck.drain(..).for_each(|slot| self.roster.rouse(&mut self.sims, slot));
-        self.finalize(&mut report);
+        self.finalize(crew, &mut work.groups, &mut report);
         self.dropped += report.dropped;
         self.workspace.0 = Some(work);
         Ok(report.hits)
     }
 
     /// The stages from the predicted paths to the final ones.
-    fn collide(&mut self, work: &mut Workspace, level: Level, report: &mut Report) -> Result<(), TooManyPairs> {
-        let Workspace { pairs, sensing, cache, sorter, unresolved, islands, solvers, constraints, continuous, struck } =
+    fn collide(
+        &mut self,
+        crew: Crew,
+        level: Level,
+        work: &mut Workspace,
+        report: &mut Report,
+    ) -> Result<(), TooManyPairs> {
+        let Workspace { pairs, sensing, cache, sorter, findings, islands, jobs, solvers, continuous, struck, .. } =
             work;
         let space = Space { bodies: &self.bodies, still: &self.still, joints: &self.joints };
-        let (sims, awake, contacts) = (&mut self.sims[..], &self.roster.awake[..], &mut self.contacts);
+        let (sims, awake, contacts) = (&self.sims[..], &self.roster.awake[..], &mut self.contacts);
 
-        broad::find_pairs(space, sims, awake, pairs)?;
+        let count = PairCount::default();
+        pairs.find_still(crew, space, sims, awake, &count);
+        crew.both(
+            || pairs.build_index(space, sims),
+            || {
+                cache.refill(contacts, sims.len());
+                sorter.tag(sims, awake);
+            },
+        );
+        pairs.find_moving(crew, &count)?;
 
-        cache.refill(contacts, sims.len());
-        contact::find_contacts(Narrow { space, sims, cache }, awake, pairs, sorter, contacts, unresolved);
-        unresolved.swept.append(sensing);
+        contact::find_contacts(
+            crew,
+            Narrow { space, sims, old: contacts, cache, level },
+            awake,
+            pairs,
+            sorter,
+            findings,
+        );
 
-        islands.build(sims, awake, contacts, space.joints, unresolved);
+        islands.find(crew, sims, awake, findings, space.joints);
+        jobs.build(crew, islands, awake, findings, contacts);
 
-        let (has_movers, heap_damping) = (pairs.has_movers, self.heap_damping);
-        let setting = Setting { space, awake: &pairs.index, has_movers, swept: &unresolved.swept, heap_damping, level };
-        solvers.solve(setting, islands, &mut Outcome { sims, contacts, constraints, report });
+        let (has_movers, heap_grip, wants_hits) = (pairs.has_movers, self.heap_damping.grip as f32, !self.is_mute);
+        let setting = Setting { space, sims, jobs, moving: &pairs.index, has_movers, heap_grip, wants_hits, level };
+        solvers.solve(crew, setting, contacts);
+        solvers.drive(crew, space, jobs, self.roster.by_slot(), &mut self.sims, self.heap_damping.rocking);
+        solvers.store(crew, contacts, &mut self.joints, report);
 
-        let solved = if islands.is_empty() { &[] } else { &pairs.boxes[..] };
-        let (index, touches) = (&mut pairs.index, &mut contacts.touches);
-        continuous.run(&mut Course { space, cache, unresolved, solved, index, sims, touches, struck, report });
-
-        solver::store_joints(&mut self.joints, constraints);
+        let space = Space { bodies: &self.bodies, still: &self.still, joints: &self.joints };
+        let solved = if jobs.len() == 0 { &[] } else { &self.roster.awake[..] };
+        let (room, cache, buried) = (space.room(), wants_hits.then_some(&*cache), &findings.buried);
+        let (sims, touches, hits) = (&mut self.sims, &mut contacts.touches, &mut report.hits);
+        let course = &mut Course { space, room, cache, buried, sims, touches, struck, hits };
+        continuous.run(crew, course, Leads { swept: &findings.swept, sensing, solved }, &mut pairs.index);
         Ok(())
     }
 
@@ -109,34 +133,42 @@ impl World {
     }
 
     /// Gives every awake body the path that it would take if it met nothing.
-    fn predict(&mut self) {
-        let (mut is_any_fresh, mut edited) = (false, Vec::new());
-        self.roster.awake.retain(|&slot| {
-            let (sim, body) = (&mut self.sims[slot as usize], &self.bodies[slot as usize]);
-            if body.active {
-                sim.predict(body);
-                if body.fixed && sim.sweep.is_still() && !sim.has(Traits::SIDE) {
-                    edited.push((body.placed().bounds(), slot));
+    fn predict(&mut self, crew: Crew) {
+        let news = predict::predict_paths(crew, &self.bodies, &mut self.sims, self.roster.by_slot());
+        if news.has_absent {
+            self.roster.retain(|slot| {
+                let (sim, is_active) = (&mut self.sims[slot as usize], self.bodies[slot as usize].active);
+                if !is_active {
+                    sim.activity = Activity::Absent;
+                    sim.dirty |= Dirty::FRESH;
+                    sim.support = Support::default();
+                    sim.traits &= Traits::JOINTED;
                 }
-            } else {
-                sim.activity = Activity::Absent;
-                sim.dirty |= Dirty::FRESH;
-                sim.support = Support::default();
-                sim.traits &= Traits::JOINTED;
-            }
-            is_any_fresh |= sim.dirty.contains(Dirty::FRESH);
-            body.active
-        });
-        self.still.edited = BoxTree::new(edited);
-        if is_any_fresh {
+                is_active
+            });
+        }
+        if news.has_absent || news.has_fresh {
             let is_fresh = |slot: u32| self.sims[slot as usize].dirty.contains(Dirty::FRESH);
             self.contacts.transfer(&mut Contacts::default(), |a, b| is_fresh(a) || is_fresh(b));
         }
         self.roster.reindex(&self.bodies, &self.sims, &mut self.still);
+        self.index_edited(news.has_still);
         if let Some(hold) = self.hold.filter(|hold| self.body(hold.slot).active) {
             let space = Space { bodies: &self.bodies, still: &self.still, joints: &self.joints };
             grab::steer(space, &mut self.sims, &self.roster.awake, hold);
+            broad::fit_box(&self.bodies[hold.slot as usize], &mut self.sims[hold.slot as usize]);
+            if self.body(hold.slot).fixed {
+                self.index_edited(true);
+            }
         }
+    }
+
+    /// Indexes the fixed things that are awake and yet stand still, if there `may_be_any`.
+    fn index_edited(&mut self, may_be_any: bool) {
+        let awake = if may_be_any { &self.roster.awake[..] } else { &[] };
+        let is_listed =
+            |slot: &u32| self.sims[*slot as usize].stands_still() && !self.sims[*slot as usize].has(Traits::SIDE);
+        self.still.edited = broad::tree_of_fixed(&self.bodies, awake.iter().copied().filter(is_listed));
     }
 
     /// Wakes the sleepers that awake bodies are about to touch, and then those that these are.
@@ -149,19 +181,26 @@ impl World {
             ahead.into_iter().for_each(|slot| self.roster.rouse(&mut self.sims, slot));
             self.roster.spread(&mut self.sims, &mut self.contacts);
             self.roster.reindex(&self.bodies, &self.sims, &mut self.still);
-            self.roster.awake[start..]
-                .iter()
-                .for_each(|slot| self.sims[*slot as usize].predict(&self.bodies[*slot as usize]));
+            for &slot in &self.roster.awake[start..] {
+                predict::predict_path(&self.bodies[slot as usize], &mut self.sims[slot as usize]);
+            }
         }
         sensing.retain(|(a, b)| self.sims[*a as usize].is_asleep() || self.sims[*b as usize].is_asleep());
         self.roster.sort(&self.bodies);
     }
 
     /// Moves each body to the end of its path, and puts to sleep what has stood still.
-    fn finalize(&mut self, report: &mut Report) {
+    fn finalize(&mut self, crew: Crew, groups: &mut sleep::Groups, report: &mut Report) {
         let edges = Edges { sides: self.space().side_lines(), room: self.space().room(), wrap: self.wrap };
-        let has_idle_fixed =
-            finalize::move_bodies(&mut self.bodies, &mut self.sims, &self.roster.awake, edges, self.hold, report);
+        let has_idle_fixed = finalize::move_bodies(
+            crew,
+            &mut self.bodies,
+            &mut self.sims,
+            self.roster.by_slot(),
+            edges,
+            self.hold,
+            report,
+        );
         for (slot, shift) in wrap::jointed_shifts(self.space(), edges, self.hold) {
             self.place(slot).pos += shift;
         }
@@ -169,7 +208,7 @@ impl World {
         let looks_for_islands = self.may_sleep && self.steps.is_multiple_of(sleep::CHECK_PERIOD);
         if looks_for_islands || has_idle_fixed {
             let World { roster, bodies, sims, contacts, joints, .. } = self;
-            sleep::fall_asleep(roster, bodies, sims, contacts, joints, looks_for_islands);
+            sleep::fall_asleep(roster, bodies, sims, contacts, joints, groups, looks_for_islands);
         }
         self.finder.0.iter_mut().for_each(|finder| finder.forget());
     }

@@ -24,7 +24,7 @@ pub(super) fn jointed_shifts(space: Space, edges: Edges, hold: Option<Hold>) -> 
     let (mut shifts, mut seen) = (Vec::new(), BTreeSet::new());
     let Some(size) = edges.wrap else { return shifts };
     let shift_of = |pos: DVec2| wrapped(&edges.sides, size, pos) - pos;
-    for &(slot, _) in &space.joints.ties {
+    for slot in space.joints.summaries.iter().flat_map(|joint| joint.members) {
         if seen.contains(&slot) || shift_of(space.body(slot).pos) == DVec2::ZERO {
             continue;
         }

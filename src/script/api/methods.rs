@@ -14,6 +14,7 @@ use crate::scene::{Field, Id, Scene, Text, Value as Typed};
 use crate::script::convert;
 use crate::script::handle::Handle;
 use crate::script::host::{Answer, Call};
+use crate::script::order;
 use crate::view::draw_object;
 use mlua::{Table, Value};
 
@@ -124,12 +125,12 @@ fn shatter(args: &mut Args) -> Answer<Value> {
 fn deep_copy(call: Call, data: &Table) -> mlua::Result<Table> {
     let (copies, pending) = (call.lua.create_table()?, call.lua.create_sequence_from([data])?);
     let root = call.lua.create_table()?;
-    root.set_metatable(data.metatable())?;
+    root.set_metatable(order::own_metatable(data)?)?;
     copies.raw_set(data, &root)?;
     while let Some(original) = pending.raw_pop::<Option<Table>>()? {
         let copy: Table = copies.raw_get(&original)?;
         original.for_each(|key: Value, value: Value| {
-            let Some(inner) = value.as_table().filter(|inner| !inner.has_metatable()) else {
+            let Some(inner) = value.as_table().filter(|inner| matches!(order::own_metatable(inner), Ok(None))) else {
                 return copy.raw_set(key, value);
             };
             if copies.raw_get::<Value>(inner)?.is_nil() {

@@ -60,9 +60,11 @@ fn defaults(args: &mut Args) -> Answer<()> {
 
 fn bodies(args: &mut Args) -> Answer<Value> {
     let tag = args.optional(|args| args.text("tag"))?;
-    let slots =
-        args.call.scene().objects().filter(|object| object.kind.is(kinds::BODIES)).map(|body| body.id.slot).collect();
-    called(args.call, slots, tag)
+    let scene = args.call.scene();
+    args.call.handle_list(&match tag {
+        Some(word) => scene.bodies_called(&word),
+        None => scene.objects().filter(|object| object.kind.is(kinds::BODIES)).map(|body| body.id).collect(),
+    })
 }
 
 fn find(args: &mut Args) -> Answer<Value> {

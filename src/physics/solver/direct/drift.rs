@@ -1,7 +1,7 @@
 //! Looks ahead along a substep: where its contacts will be, and how far the bodies can go.
 
 use super::pairs::{LivePoint, SMOOTH};
-use super::{Direct, Scene};
+use super::{Direct, Setting};
 use crate::physics::collide::{ContactPoint, Sweep, SweptShape, time_of_impact};
 use crate::physics::joint::Jacobian;
 use crate::physics::solver::impact::contact_jacobians;
@@ -20,7 +20,7 @@ impl Direct {
     /// takes a velocity along the surface here to one along the surface there. Says whether any differs.
     pub(super) fn middle_jacobians(
         &mut self,
-        scene: Scene,
+        setting: Setting,
         index: usize,
         step: f64,
         out: &mut SmallVec<[Jacobian; 4]>,
@@ -30,14 +30,14 @@ impl Direct {
         out.extend(pair.points.iter().map(|point| point.normal));
         let is_pressed = |point: &LivePoint| point.is_held() || point.is_gliding;
         if !pair.points.iter().any(is_pressed)
-            || scene.relative_speed(pair, &self.frames, &self.motions, step) * step < SLOP * pair.size
+            || setting.relative_speed(pair, &self.frames, &self.motions, step) * step < SLOP * pair.size
         {
             return false;
         }
         for member in pair.members.map(|member| member as usize) {
             self.ahead[member] = self.frames[member].moved(self.motions[member] * step, self.has_lever[member]);
         }
-        let hubs = scene.find_points(pair, &self.ahead, &mut self.found);
+        let hubs = setting.find_points(pair, &self.ahead, &mut self.found);
         let mut differs = false;
         for (point, jacobian) in pair.points.iter().zip(out).filter(|(point, _)| is_pressed(point)) {
             let is_same_curve = |end: &&ContactPoint| {
@@ -56,13 +56,14 @@ impl Direct {
     }
 
     /// The time for which the bodies can drift, up to `step`, before a pair goes into each other.
-    pub(super) fn time_to_impact(&mut self, scene: Scene, mut step: f64) -> f64 {
-        let space = scene.setting.space;
+    pub(super) fn time_to_impact(&mut self, setting: Setting, mut step: f64) -> f64 {
+        let space = setting.space;
         for pair in self.pairs.iter().filter(|pair| !pair.is_crushing) {
             // A pair that glides round a bend is off the surface between the ends of a step.
             let allowed =
                 pair.size * if pair.points.iter().any(|point| point.is_gliding) { GUARD_DEPTH / 2.0 } else { SLOP };
-            if scene.relative_speed(pair, &self.frames, &self.drift, step) * step < pair.clearance.max(0.0) + allowed {
+            if setting.relative_speed(pair, &self.frames, &self.drift, step) * step < pair.clearance.max(0.0) + allowed
+            {
                 continue;
             }
             let sweeps =
@@ -70,20 +71,20 @@ impl Direct {
             let [a, b] =
                 [0, 1].map(|side| SweptShape { shape: &space.body(pair.slots[side]).shape, sweep: &sweeps[side] });
             let depth = allowed + pair.points.iter().map(|point| -point.contact.gap).fold(0.0, f64::max);
-            let impact = space.with_cover(scene.sims, pair.slots[0], pair.slots[1], |cover| {
+            let impact = space.with_cover(setting.sims, pair.slots[0], pair.slots[1], |cover| {
                 time_of_impact(a, b, [0.0, step], depth, cover, &mut self.found)
             });
             // No pair can get that deep sooner, so a step always makes headway.
-            let soonest = || allowed / scene.relative_speed(pair, &self.frames, &self.drift, step);
+            let soonest = || allowed / setting.relative_speed(pair, &self.frames, &self.drift, step);
             step = impact.map_or(step, |(time, _)| time.max(soonest()).min(step));
         }
         step
     }
 
     /// Moves every member by its motion times `time`.
-    pub(super) fn move_members(&mut self, scene: Scene, time: f64) {
+    pub(super) fn move_members(&mut self, setting: Setting, time: f64) {
         for pair in &mut self.pairs {
-            let travel = scene.relative_speed(pair, &self.frames, &self.drift, time) * time;
+            let travel = setting.relative_speed(pair, &self.frames, &self.drift, time) * time;
             pair.clearance -= travel;
             pair.travel += travel;
             for point in &mut pair.points {

@@ -14,15 +14,15 @@ mod pairs;
 mod substep;
 mod write_back;
 
+use super::Setting;
 use super::impact::Bounce;
 use super::joint_rows::{Frame, JointRows};
+use super::results::{Results, Share};
 use super::system::{Masses, Row, System};
-use super::{Outcome, Setting};
 use crate::geometry::{Bounds, Pose};
 use crate::physics::NONE;
 use crate::physics::body::{BodySim, Traits};
 use crate::physics::collide::ContactPoint;
-use crate::physics::contact::Contacts;
 use crate::physics::island::Job;
 use glam::{DVec2, DVec3};
 use pairs::{Pair, Source};
@@ -38,13 +38,6 @@ struct Member {
     is_driven: bool,
     /// How far the projection has moved it out of overlaps that it was placed in.
     shifted: DVec2,
-}
-
-/// What a part of a substep reads.
-#[derive(Clone, Copy)]
-struct Scene<'a> {
-    setting: Setting<'a>,
-    sims: &'a [BodySim],
 }
 
 #[derive(Default)]
@@ -78,20 +71,20 @@ pub struct Direct {
 }
 
 impl Direct {
-    pub fn solve(&mut self, setting: Setting, job: Job, outcome: &mut Outcome) {
-        let scene = Scene { setting, sims: outcome.sims };
-        self.gather(scene, job, outcome.contacts);
-        let is_finished = self.run(scene);
-        self.write_back(setting, job, is_finished, outcome);
+    pub(super) fn solve(&mut self, setting: Setting, job: &Job, share: Share, results: &mut Results) {
+        share.solved.fill(Default::default());
+        self.gather(setting, job, &share);
+        let is_finished = self.run(setting);
+        self.write_back(setting, job, is_finished, share, results);
         self.members
             .iter()
             .filter(|member| member.slot != NONE)
             .for_each(|member| self.indices[member.slot as usize] = NONE);
     }
 
-    fn gather(&mut self, scene: Scene, job: Job, contacts: &Contacts) {
-        let space = scene.setting.space;
-        self.indices.resize(scene.sims.len(), NONE);
+    fn gather(&mut self, setting: Setting, job: &Job, share: &Share) {
+        let space = setting.space;
+        self.indices.resize(setting.sims.len(), NONE);
         self.members.clear();
         self.frames.clear();
         self.motions.clear();
@@ -102,43 +95,39 @@ impl Direct {
         self.joints.clear();
         self.time = 0.0;
         for &slot in job.bodies {
-            self.member_of(scene, slot);
+            self.member_of(setting, slot);
         }
 
         let mut ground = None;
         for &index in job.joints {
             let joint = &space.joints.list[index as usize].1;
-            let a = self.member_of(scene, joint.a);
+            let a = self.member_of(setting, joint.a);
             let b = match joint.b {
-                Some(slot) => self.member_of(scene, slot),
-                None => *ground.get_or_insert_with(|| {
-                    self.add_member(NONE, Frame { rot: DVec2::X, ..Frame::default() }, DVec3::ZERO, None)
-                }),
+                Some(slot) => self.member_of(setting, slot),
+                None => *ground.get_or_insert_with(|| self.add_member(NONE, Frame::GROUND, DVec3::ZERO, None)),
             };
             for member in [a, b].map(|member| member as usize) {
                 self.members[member].is_driven = true;
                 self.frames[member].rot = Pose::new(DVec2::ZERO, self.frames[member].angle).rot;
             }
-            let ends =
-                [Some(joint.a), joint.b].map(|slot| slot.map(|slot| (space.body(slot), &scene.sims[slot as usize])));
-            self.joints.add(index, joint, [a, b], ends, &self.frames);
+            self.joints.add(index, joint, [a, b], setting.ends_of(joint));
         }
         if !self.joints.is_empty() {
             self.joints.finish(&mut self.has_lever);
         }
 
-        for &index in job.manifolds {
-            let manifold = &contacts.manifolds[index as usize];
-            self.add_pair(scene, manifold.a, manifold.b, Source::Manifold(index), manifold.state)
-                .recall(&contacts.points[manifold.range()]);
+        for (manifold, index) in
+            share.manifolds.iter().zip(job.manifolds.start as u32..).filter(|(manifold, _)| manifold.count > 0)
+        {
+            self.add_pair(setting, manifold.a, manifold.b, Source::Manifold(index), manifold.state)
+                .recall(&share.points[share.range_of(manifold)]);
         }
-        for &index in job.balls {
-            let ball = &contacts.balls[index as usize];
-            self.add_pair(scene, ball.a, ball.b, Source::Ball(index), ball.state).recall(&[ball.to_point(0.0)]);
+        for (ball, index) in share.balls.iter().zip(0..) {
+            self.add_pair(setting, ball.a, ball.b, Source::Ball(index), ball.state).recall(&[ball.to_point(0.0)]);
         }
-        for (a, b) in job.swept.iter().map(|index| scene.setting.swept[*index as usize]) {
-            if space.collide(scene.sims, a, b) {
-                self.add_pair(scene, a, b, Source::New, Default::default());
+        for &(a, b) in job.swept {
+            if space.collide(setting.sims, a, b) {
+                self.add_pair(setting, a, b, Source::New, Default::default());
             }
         }
         // The sort is stable, so of two pairs with the same bodies the one with a contact is kept.
@@ -147,9 +136,9 @@ impl Direct {
     }
 
     /// The index of a body's member, which is made if it has none. The free bodies must be asked for first.
-    fn member_of(&mut self, scene: Scene, slot: u32) -> u32 {
+    fn member_of(&mut self, setting: Setting, slot: u32) -> u32 {
         if self.indices[slot as usize] == NONE {
-            let sim = &scene.sims[slot as usize];
+            let sim = &setting.sims[slot as usize];
             let frame = Frame { centre: sim.sweep.centre, angle: sim.sweep.angle, rot: sim.sweep.rot };
             let motion = sim.start_motion();
             self.indices[slot as usize] =
@@ -159,15 +148,15 @@ impl Direct {
     }
 
     fn add_member(&mut self, slot: u32, frame: Frame, motion: DVec3, sim: Option<&BodySim>) -> u32 {
-        match sim.filter(|sim| sim.is_free()) {
-            Some(sim) => self.masses.add_free(sim.inv_mass, sim.inv_inertia),
-            None => _ = self.masses.add_fixed(),
-        }
+        let index = match sim {
+            Some(sim) => self.masses.add(sim),
+            None => self.masses.add_fixed(),
+        };
         self.members.push(Member { slot, surveyed: Bounds::EMPTY, is_driven: false, shifted: DVec2::ZERO });
         self.frames.push(frame);
         self.motions.push(motion);
         self.drift.push(motion);
         self.has_lever.push(sim.is_some_and(|sim| !sim.has(Traits::ROUND)));
-        self.members.len() as u32 - 1
+        index
     }
 }

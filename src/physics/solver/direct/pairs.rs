@@ -1,6 +1,6 @@
 //! The pairs of an island, whose contact points are found afresh as its bodies move.
 
-use super::{Direct, Scene};
+use super::{Direct, Setting};
 use crate::geometry::Bounds;
 use crate::physics::body::{BodyKind, Traits, ball_law};
 use crate::physics::broad::{Entry, ordered};
@@ -21,7 +21,9 @@ pub(super) const SMOOTH: f64 = 1.0 - SMOOTH_BEND * SMOOTH_BEND / 2.0;
 /// Where a pair's contact is kept between ticks.
 #[derive(Clone, Copy)]
 pub(super) enum Source {
+    /// With its index among all manifolds.
     Manifold(u32),
+    /// With its index among the job's ball contacts.
     Ball(u32),
     New,
 }
@@ -115,10 +117,10 @@ impl Pair {
     }
 }
 
-impl Scene<'_> {
+impl Setting<'_> {
     /// Finds the points of a pair whose members have these frames.
     pub(super) fn find_points(&self, pair: &Pair, frames: &[Frame], found: &mut Vec<ContactPoint>) -> [Hub; 2] {
-        let (space, [a, b]) = (self.setting.space, pair.slots);
+        let (space, [a, b]) = (self.space, pair.slots);
         let frames = pair.members.map(|member| &frames[member as usize]);
         let placed =
             [0, 1].map(|side| Placed { shape: &space.body(pair.slots[side]).shape, pose: frames[side].pose() });
@@ -148,9 +150,9 @@ impl Scene<'_> {
 }
 
 impl Direct {
-    pub(super) fn add_pair(&mut self, scene: Scene, a: u32, b: u32, source: Source, state: PairState) -> &mut Pair {
-        let members = [a, b].map(|slot| self.member_of(scene, slot));
-        let (first, second) = (&scene.sims[a as usize], &scene.sims[b as usize]);
+    pub(super) fn add_pair(&mut self, setting: Setting, a: u32, b: u32, source: Source, state: PairState) -> &mut Pair {
+        let members = [a, b].map(|slot| self.member_of(setting, slot));
+        let (first, second) = (&setting.sims[a as usize], &setting.sims[b as usize]);
         let size = f64::from(first.size_with(second));
         let gravity = f64::from(first.pull.length().max(second.pull.length()));
         self.pairs.push(Pair {
@@ -178,11 +180,11 @@ impl Direct {
 
     /// Makes a pair with each fixed or held thing that a body may reach in the rest of the tick, at these motions.
     /// Says whether there were new ones.
-    pub(super) fn survey(&mut self, scene: Scene, uses_drift: bool) -> bool {
-        let (space, count) = (scene.setting.space, self.pairs.len());
+    pub(super) fn survey(&mut self, setting: Setting, uses_drift: bool) -> bool {
+        let (space, count) = (setting.space, self.pairs.len());
         for index in 0..self.masses.free {
             let slot = self.members[index].slot;
-            let sim = &scene.sims[slot as usize];
+            let sim = &setting.sims[slot as usize];
             let path = if uses_drift { self.drift[index] } else { self.motions[index] }.truncate() * (1.0 - self.time);
             let margin = MARGIN * f64::from(sim.size);
             let area = Bounds::of_circle(self.frames[index].centre, sim.radius + margin).swept(path);
@@ -195,18 +197,18 @@ impl Direct {
             nearby.clear();
             space.visit_fixed(&area, |other| nearby.push(other));
             space.visit_sides(&area, |other| nearby.push(other));
-            if scene.setting.has_movers {
-                scene.setting.awake.visit(&Entry::new(&area, slot), |other| {
-                    nearby.extend((!scene.sims[other as usize].is_free()).then_some(other))
+            if setting.has_movers {
+                setting.moving.visit(&Entry::new(&area, slot), |other| {
+                    nearby.extend((!setting.sims[other as usize].is_free()).then_some(other))
                 });
             }
-            nearby.sort_unstable_by_key(|other| scene.sims[*other as usize].serial);
+            nearby.sort_unstable_by_key(|other| setting.sims[*other as usize].serial);
             for &other in &nearby {
-                let (a, b) = ordered(scene.sims, slot, other);
+                let (a, b) = ordered(setting.sims, slot, other);
                 let is_known = self.indices[other as usize] != crate::physics::NONE
                     && self.pairs.iter().any(|pair| pair.slots == [a, b]);
-                if !is_known && space.collide(scene.sims, a, b) {
-                    self.add_pair(scene, a, b, Source::New, PairState::Apart);
+                if !is_known && space.collide(setting.sims, a, b) {
+                    self.add_pair(setting, a, b, Source::New, PairState::Apart);
                 }
             }
             self.nearby = nearby;
@@ -215,22 +217,22 @@ impl Direct {
     }
 
     /// Brings the points of every pair up to date with the frames.
-    pub(super) fn refresh_pairs(&mut self, scene: Scene) {
-        let space = scene.setting.space;
+    pub(super) fn refresh_pairs(&mut self, setting: Setting) {
+        let space = setting.space;
         for pair in &mut self.pairs {
             let margin = MARGIN * pair.size;
             if pair.clearance > margin || pair.travel < 0.01 * PRECISION * pair.size {
                 continue;
             }
             pair.travel = 0.0;
-            let sims = pair.slots.map(|slot| &scene.sims[slot as usize]);
+            let sims = pair.slots.map(|slot| &setting.sims[slot as usize]);
             let shapes = pair.slots.map(|slot| &space.body(slot).shape);
             if pair.points.is_empty() {
                 let [own, other] = pair.members.map(|member| &self.frames[member as usize]);
                 pair.clearance = own.centre.distance(other.centre) - sims[0].radius - sims[1].radius;
                 if shapes[1].is_surface() {
                     let range = 2.0
-                        * (margin + scene.relative_speed(pair, &self.frames, &self.motions, 1.0) * (1.0 - self.time));
+                        * (margin + setting.relative_speed(pair, &self.frames, &self.motions, 1.0) * (1.0 - self.time));
                     let nearest =
                         Placed { shape: shapes[1], pose: other.pose() }.nearest(own.centre, sims[0].radius + range);
                     pair.clearance = nearest.map_or(range, |nearest| nearest.distance - sims[0].radius);
@@ -239,7 +241,7 @@ impl Direct {
                     continue;
                 }
             }
-            let hubs = scene.find_points(pair, &self.frames, &mut self.found);
+            let hubs = setting.find_points(pair, &self.frames, &mut self.found);
             if shapes[1].is_chain() && !sims[0].has(Traits::ROUND) && shapes[0].core_radius() > 0.0 {
                 // A crushed polygon's corners may lose track of which side they came from, but its core can't.
                 let core = Shape::Circle(shapes[0].core_radius());

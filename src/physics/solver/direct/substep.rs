@@ -1,7 +1,7 @@
 //! The parts of a substep, which the head of `mod.rs` lists.
 
 use super::pairs::{LivePoint, Pair, relative_velocity};
-use super::{Direct, Scene};
+use super::{Direct, Setting};
 use crate::physics::body::{Traits, limited};
 use crate::physics::solver::impact::{self, Bounce, push_contact};
 use crate::physics::solver::joint_rows::Kick;
@@ -25,60 +25,60 @@ fn is_fast(pair: &Pair, point: &LivePoint, motions: &[DVec3]) -> bool {
 
 impl Direct {
     /// Takes the island through the tick. Says whether it got to the end.
-    pub(super) fn run(&mut self, scene: Scene) -> bool {
+    pub(super) fn run(&mut self, setting: Setting) -> bool {
         self.impacts_left = (ISLAND_IMPACT_BUDGET / self.masses.free).max(4);
         // The second half of the last substep's kick is given together with the first half of the next.
         let (mut owed, mut step) = (0.0, 1.0);
-        self.survey(scene, false);
-        self.refresh_pairs(scene);
+        self.survey(setting, false);
+        self.refresh_pairs(setting);
         for _ in 0..SUBSTEP_BUDGET {
             if self.has_impact() {
-                self.kick(scene, Kick { span: std::mem::take(&mut owed), step }, true);
+                self.kick(setting, Kick { span: std::mem::take(&mut owed), step }, true);
                 self.resolve_impacts();
             }
             if self.time == 1.0 {
                 break;
             }
-            let (rate, left) = (self.substep_rate(scene), 1.0 - self.time);
+            let (rate, left) = (self.substep_rate(setting), 1.0 - self.time);
             if rate > DIRECT_SUBSTEPS[1] {
                 self.joints.forget_residuals();
             }
             step = left / (left * rate.min(DIRECT_SUBSTEPS[1]) - 1e-6).ceil().max(1.0);
             self.saved.clone_from(&self.motions);
-            self.solve_kick(scene, Kick { span: owed + step / 2.0, step }, false);
-            self.turn(scene, step);
-            if self.survey(scene, true) {
-                self.refresh_pairs(scene);
+            self.solve_kick(setting, Kick { span: owed + step / 2.0, step }, false);
+            self.turn(setting, step);
+            if self.survey(setting, true) {
+                self.refresh_pairs(setting);
             }
-            let mut until_impact = self.time_to_impact(scene, step);
+            let mut until_impact = self.time_to_impact(setting, step);
             if until_impact < step {
                 step = until_impact;
                 self.motions[..self.saved.len()].copy_from_slice(&self.saved);
-                self.solve_kick(scene, Kick { span: owed + step / 2.0, step }, false);
-                self.turn(scene, step);
-                self.survey(scene, true);
-                until_impact = self.time_to_impact(scene, step);
+                self.solve_kick(setting, Kick { span: owed + step / 2.0, step }, false);
+                self.turn(setting, step);
+                self.survey(setting, true);
+                until_impact = self.time_to_impact(setting, step);
             }
             self.note_pushes(owed + step / 2.0, step);
-            self.move_members(scene, until_impact);
+            self.move_members(setting, until_impact);
             self.joints.advance(&self.masses, until_impact);
             self.time = if self.time + until_impact > 1.0 - 1e-9 { 1.0 } else { self.time + until_impact };
             owed = (until_impact - step / 2.0).max(0.0);
-            self.refresh(scene);
-            self.project(scene, step);
+            self.refresh(setting);
+            self.project(setting, step);
             self.joints.note_residuals(&self.motions);
         }
-        self.kick(scene, Kick { span: owed, step: step.max(1.0 / DIRECT_SUBSTEPS[1]) }, false);
+        self.kick(setting, Kick { span: owed, step: step.max(1.0 / DIRECT_SUBSTEPS[1]) }, false);
         self.time == 1.0
     }
 
-    fn refresh(&mut self, scene: Scene) {
-        self.refresh_pairs(scene);
+    fn refresh(&mut self, setting: Setting) {
+        self.refresh_pairs(setting);
         self.joints.measure(&self.frames);
     }
 
     /// The substeps a tick that would follow all that turns or swings.
-    fn substep_rate(&self, scene: Scene) -> f64 {
+    fn substep_rate(&self, setting: Setting) -> f64 {
         let mut rate = if self.joints.is_empty() {
             1.0
         } else {
@@ -86,13 +86,11 @@ impl Direct {
         };
         for pair in self.pairs.iter().filter(|pair| pair.points.iter().any(LivePoint::is_held)) {
             for (member, slot) in pair.members.into_iter().zip(pair.slots) {
-                if !scene.sims[slot as usize].has(Traits::ROUND) {
+                if !setting.sims[slot as usize].has(Traits::ROUND) {
                     rate = rate.max(self.motions[member as usize].z.abs() / SUBSTEP_ANGLE);
                 }
             }
-            if pair.points.iter().any(|point| point.is_gliding)
-                && scene.setting.space.body(pair.slots[1]).shape.is_chain()
-            {
+            if pair.points.iter().any(|point| point.is_gliding) && setting.space.body(pair.slots[1]).shape.is_chain() {
                 rate = rate.max(
                     (relative_velocity(pair, &self.motions).length() / (STRIDE * pair.size)).min(DIRECT_SUBSTEPS[0]),
                 );
@@ -165,15 +163,15 @@ impl Direct {
     }
 
     /// A kick that is not followed by a drift.
-    fn kick(&mut self, scene: Scene, kick: Kick, spares_impacts: bool) {
+    fn kick(&mut self, setting: Setting, kick: Kick, spares_impacts: bool) {
         self.joints.forget_residuals();
         if kick.span > 0.0 {
-            self.solve_kick(scene, kick, spares_impacts);
+            self.solve_kick(setting, kick, spares_impacts);
             self.note_pushes(kick.span, 0.0);
         }
     }
 
-    fn solve_kick(&mut self, scene: Scene, kick: Kick, spares_impacts: bool) {
+    fn solve_kick(&mut self, setting: Setting, kick: Kick, spares_impacts: bool) {
         let Kick { span, step } = kick;
         self.rows.clear();
         self.joints.kick_rows(&self.masses, kick, 0.0, &mut self.rows);
@@ -196,7 +194,7 @@ impl Direct {
             }
         }
         for (motion, member) in self.motions.iter_mut().zip(&self.members[..self.masses.free]) {
-            *motion += (scene.sims[member.slot as usize].pull.as_dvec2() * span).extend(0.0);
+            *motion += (setting.sims[member.slot as usize].pull.as_dvec2() * span).extend(0.0);
         }
         self.system.solve(&self.masses, &mut self.rows, &mut self.motions);
         self.limit_speeds();
@@ -229,7 +227,7 @@ impl Direct {
     ///
     /// The drift `u` is the projection of the motion `v` onto the constraints at the middle of the step. The new motion
     /// is `2u - v`, which has the energy of `v` and lies along the constraints at the end of the step.
-    fn turn(&mut self, scene: Scene, step: f64) {
+    fn turn(&mut self, setting: Setting, step: f64) {
         self.drift.clone_from(&self.motions);
         self.rows.clear();
         self.ahead.clone_from(&self.frames);
@@ -246,7 +244,7 @@ impl Direct {
             if self.pairs[index].points.is_empty() {
                 continue;
             }
-            is_curved |= self.middle_jacobians(scene, index, step, &mut jacobians);
+            is_curved |= self.middle_jacobians(setting, index, step, &mut jacobians);
             let pair = &self.pairs[index];
             for (point, jacobian) in pair.points.iter().zip(&jacobians).filter(|(point, _)| point.row != usize::MAX) {
                 // A contact may give back as much as it bore in the kick, which keeps a body on a hill.
@@ -272,7 +270,7 @@ impl Direct {
     }
 
     /// Moves the bodies back onto their joints and out of their overlaps.
-    fn project(&mut self, scene: Scene, step: f64) {
+    fn project(&mut self, setting: Setting, step: f64) {
         self.rows.clear();
         let mut is_off = self.joints.position_rows(&self.masses, &mut self.rows);
         let mut is_parting = false;
@@ -307,7 +305,7 @@ impl Direct {
         // The rows are linear, and know only the contacts that are near. That holds for a short way.
         let mut share = 1.0f64;
         for (member, shift) in self.members.iter().zip(&self.drift).take(self.masses.free) {
-            let reach = STRIDE * f64::from(scene.sims[member.slot as usize].size);
+            let reach = STRIDE * f64::from(setting.sims[member.slot as usize].size);
             share = share.min(reach / shift.truncate().length()).min(SUBSTEP_ANGLE / shift.z.abs());
         }
         for (member, shift) in self.members.iter_mut().zip(&self.drift).filter(|(_, shift)| **shift != DVec3::ZERO) {
@@ -316,7 +314,7 @@ impl Direct {
                 member.shifted += shift.truncate() * share;
             }
         }
-        self.move_members(scene, share);
-        self.refresh(scene);
+        self.move_members(setting, share);
+        self.refresh(setting);
     }
 }

@@ -2,44 +2,55 @@
 
 use super::Direct;
 use super::pairs::{Pair, Source};
+use crate::physics::NONE;
 use crate::physics::body::{Owner, Traits, limited};
-use crate::physics::contact::{Contacts, Hit, Manifold, PairState, Point};
+use crate::physics::contact::{Hit, Manifold, Movable, PairState, Point};
 use crate::physics::island::Job;
-use crate::physics::solver::{Outcome, Setting};
+use crate::physics::solver::Setting;
+use crate::physics::solver::results::{Results, Share};
 use crate::physics::tuning::{MARGIN, SLOP};
 use glam::DVec2;
 
 impl Direct {
     /// An island that is not `is_finished` ran out of substeps, and is left to the guard for the rest of the tick.
-    pub(super) fn write_back(&mut self, setting: Setting, job: Job, is_finished: bool, outcome: &mut Outcome) {
+    pub(super) fn write_back(
+        &mut self,
+        setting: Setting,
+        job: &Job,
+        is_finished: bool,
+        share: Share,
+        results: &mut Results,
+    ) {
         let free = self.masses.free;
-        self.joints.store(outcome.constraints);
+        self.joints.store(&mut results.constraints);
         for pair in self.pairs.iter().filter(|pair| !pair.is_lawful) {
             let overlaps = pair.points.iter().any(|point| point.contact.gap < -SLOP * pair.size);
             pair.members
                 .iter()
                 .for_each(|member| self.members[*member as usize].is_driven |= pair.hit.is_some() || overlaps);
         }
+        let first = results.sims.len();
         for member in &self.members[..free] {
-            let sim = &mut outcome.sims[member.slot as usize];
-            sim.release(job.number);
+            let mut sim = setting.sims[member.slot as usize];
+            sim.release();
+            sim.island = job.number;
             sim.support.is_touching = sim.has(Traits::JOINTED);
+            results.sims.push((member.slot, sim));
         }
         for pair in &self.pairs {
             // The sides of a ball that nothing else has pushed are left to its law.
             let is_void = pair.is_lawful && !self.members[pair.members[0] as usize].is_driven;
             let state = if is_void { PairState::Apart } else { end_state(pair) };
-            if pair.state == PairState::Apart && !is_void && outcome.report.wants_hits {
-                outcome
+            if pair.state == PairState::Apart && !is_void && setting.wants_hits {
+                results
                     .report
                     .hits
                     .extend(pair.hit.or_else(|| (state != PairState::Apart).then(|| pair.hit_without_push())));
             }
             let force: f64 = pair.points.iter().map(|point| point.push).sum();
             let are_free = (pair.members[0].max(pair.members[1]) as usize) < free;
-            for slot in pair.slots {
-                let sim = &mut outcome.sims[slot as usize];
-                if sim.is_free() {
+            for member in pair.members {
+                if let Some((_, sim)) = results.sims.get_mut(first + member as usize) {
                     sim.support.is_touching |= state != PairState::Apart;
                     sim.support.is_resting |= state == PairState::Resting;
                     if are_free && force > pair.least_load {
@@ -48,17 +59,35 @@ impl Direct {
                     }
                 }
             }
-            store(pair, state, self.frames[pair.members[0] as usize].centre, outcome.contacts);
+            let movable = Movable::of(&setting.sims[pair.slots[0] as usize], &setting.sims[pair.slots[1] as usize]);
+            let (index, old) = match pair.source {
+                Source::Ball(index) => {
+                    let (ball, point) =
+                        (&mut share.balls[index as usize], pair.points.first().copied().unwrap_or_default());
+                    (ball.push, ball.rub, ball.state) = (point.push as f32, point.rub as f32, state);
+                    continue;
+                }
+                Source::Manifold(index) => (index, share.manifolds[index as usize - job.manifolds.start]),
+                Source::New if state == PairState::Apart => continue,
+                Source::New => {
+                    let [a, b] = pair.slots;
+                    (NONE, Manifold { a, b, movable, is_lawful: pair.is_lawful, ..Manifold::default() })
+                }
+            };
+            let (first, count) = (results.points.len() as u32, pair.points.len() as u16);
+            results
+                .manifolds
+                .push((index, Manifold { first, count, state, is_flat: false, travel: f32::INFINITY, ..old }));
+            store_points(pair, self.frames[pair.members[0] as usize].centre, &mut results.points);
         }
 
         let speed = |index: usize| self.motions[index].truncate().length() as f32;
         let top_speed = (0..free).map(speed).fold(0.0, f32::max);
         for (index, member) in self.members[..free].iter().enumerate() {
-            let (sim, frame, motion) =
-                (&mut outcome.sims[member.slot as usize], &self.frames[index], self.motions[index]);
+            let (sim, frame, motion) = (&mut results.sims[first + index].1, &self.frames[index], self.motions[index]);
             sim.shifted = member.shifted.as_vec2();
             if !(frame.centre.is_finite() && frame.angle.is_finite() && motion.is_finite()) {
-                outcome.report.dropped += 1;
+                results.report.dropped += 1;
             } else if member.is_driven {
                 sim.owner = if is_finished { Owner::Direct } else { Owner::Guard };
                 sim.is_falling = false;
@@ -95,30 +124,8 @@ impl Pair {
 }
 
 /// Keeps a pair's points, as they are at the end of the tick. Its first body is then at `centre`.
-fn store(pair: &Pair, state: PairState, centre: DVec2, contacts: &mut Contacts) {
-    let index = match pair.source {
-        Source::Ball(index) => {
-            let (ball, point) = (&mut contacts.balls[index as usize], pair.points.first().copied().unwrap_or_default());
-            (ball.push, ball.rub, ball.state) = (point.push as f32, point.rub as f32, state);
-            return;
-        }
-        Source::Manifold(index) => index as usize,
-        Source::New if state == PairState::Apart => return,
-        Source::New => {
-            contacts.manifolds.push(Manifold {
-                a: pair.slots[0],
-                b: pair.slots[1],
-                is_lawful: pair.is_lawful,
-                ..Manifold::default()
-            });
-            contacts.manifolds.len() - 1
-        }
-    };
-    let manifold = &mut contacts.manifolds[index];
-    (manifold.first, manifold.count) = (contacts.points.len() as u32, pair.points.len() as u16);
-    manifold.state = state;
-    manifold.travel = f32::INFINITY;
-    contacts.points.extend(pair.points.iter().map(|point| Point {
+fn store_points(pair: &Pair, centre: DVec2, points: &mut Vec<Point>) {
+    points.extend(pair.points.iter().map(|point| Point {
         normal: point.contact.normal.as_vec2(),
         arm: (point.contact.point - centre).as_vec2(),
         gap: point.contact.gap.max(0.0) as f32,

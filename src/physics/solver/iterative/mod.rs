@@ -1,101 +1,169 @@
 //! The iterative solver, for heaps. It takes substeps of fixed length with soft, warm-started contacts, and goes over the
 //! contacts a few times in each (projected Gauss-Seidel). The contact points are those of the start of the tick.
+//!
+//! For threads the contacts are cut into segments, each with batches of its own. A pass takes one colour of every
+//! segment at a time, so no result depends on where the cuts are.
 
-mod batches;
+mod batch;
+mod colouring;
 mod joints;
 mod kernel;
+mod mesh;
 mod parting;
 mod prepare;
+mod rebound;
+mod states;
+mod tally;
 mod write_back;
 
-use super::{Outcome, Setting};
+pub use tally::Solved;
+
+use super::Setting;
+use super::results::{Results, Share};
+use crate::crew::{Crew, MOST_TASKS, Parts};
+use crate::physics::contact::Report;
 use crate::physics::island::{Job, Schedule};
-use crate::physics::tuning::{OVER_RELAXATION, SUBSTEPS};
-use batches::Batches;
+use crate::physics::tuning::{CONTACTS_A_TASK, OVER_RELAXATION};
+use batch::{BallBatch, CornerBatch, FaceBatch};
+use colouring::{Bins, Colouring};
 use fearless_simd::{Level, dispatch};
-use glam::{Vec2, Vec4};
 use joints::JointPass;
-use kernel::{Pass, SUBSTEP, State};
-use write_back::{Rebound, Tally};
+use kernel::Pass;
+use mesh::Mesh;
+use rebound::Rebound;
+use states::{Bodies, Numbering};
+use tally::{Effect, Lawful, Tallies};
+
+/// A stretch of a job's manifolds, and one of its ball contacts.
+#[derive(Default)]
+struct Segment {
+    balls: Bins<BallBatch>,
+    corners: Bins<CornerBatch>,
+    faces: Bins<FaceBatch>,
+    // Each of these two has a list for the manifolds and one for the ball contacts.
+    /// The points that came in fast enough to bounce.
+    rebounds: [Vec<Rebound>; 2],
+    effects: [Vec<Effect>; 2],
+    lawful: Vec<Lawful>,
+    has_slack: bool,
+    report: Report,
+}
 
 #[derive(Default)]
 pub struct Iterative {
-    /// State 0 stands for all that is fixed and still. The job's bodies follow, and then the fixed things that move.
-    states: Vec<State>,
-    /// What gravity adds to each motion in a substep.
-    pulls: Vec<Vec2>,
-    /// Each motion as it would be if there had been no impulse in this substep.
-    unpushed: Vec<Vec4>,
-    tallies: Vec<Tally>,
-    /// By slot, the index of its state, or 0.
-    indices: Vec<u32>,
-    /// The slots of the fixed things that have states.
+    bodies: Bodies,
+    /// The slots of the fixed things that move, sorted.
     movers: Vec<u32>,
-    /// It numbers the points of the job's manifolds, and then its ball contacts.
-    batches: Batches,
+    colouring: Colouring,
+    /// The colour of each point, and of each ball contact. Two points on one face have that of the first.
+    colours: [Vec<u8>; 2],
+    segments: Parts<Segment>,
+    /// One of these two has the joints.
     joints: JointPass,
-    /// The contacts that came in fast enough to bounce.
-    rebounds: Vec<Rebound>,
+    mesh: Mesh,
+    tallies: Tallies,
+    parting: parting::Parting,
+}
+
+/// Into how many tasks so many contacts or joints are cut. For one thread, more would only leave lanes unused.
+fn task_count(crew: Crew, items: usize) -> usize {
+    if crew.is_alone() { 1 } else { (items / CONTACTS_A_TASK).clamp(1, MOST_TASKS).next_power_of_two() }
 }
 
 impl Iterative {
-    pub fn solve(&mut self, setting: Setting, job: Job, schedule: Schedule, outcome: &mut Outcome) {
-        self.prepare(setting, job, outcome.sims, outcome.contacts);
-        self.run(setting.level, schedule);
-        self.bounce();
-        self.joints.store(outcome.constraints);
-        self.read_contacts(job, outcome);
-        self.drive(setting, job, outcome);
-        parting::part_overlaps(job, outcome.sims, outcome.contacts);
-        job.bodies.iter().chain(&self.movers).for_each(|slot| self.indices[*slot as usize] = 0);
+    pub(super) fn solve(
+        &mut self,
+        crew: Crew,
+        setting: Setting,
+        job: &Job,
+        schedule: Schedule,
+        mut share: Share,
+        results: &mut Results,
+    ) {
+        let (step, mut movers) = (1.0 / f32::from(schedule.substeps), std::mem::take(&mut self.movers));
+        let Self { bodies, colouring, colours, .. } = self;
+        crew.both(
+            || prepare::colour(setting, job, &share, colouring, colours, &mut movers),
+            || bodies.fill(setting.sims, job.bodies, step),
+        );
+        movers.iter().for_each(|slot| bodies.add(&setting.sims[*slot as usize], step));
+        let numbering = Numbering::new(setting, job, &movers);
+        if schedule.is_mesh || !self.joints.gather(setting, job, numbering, step) {
+            self.mesh.gather(crew, setting, job, numbering, &mut self.bodies.states, step);
+        }
+
+        let count = task_count(crew, share.manifolds.len() + share.balls.len());
+        let (bodies, colours, starts) = (&self.bodies, &self.colours, share.starts);
+        let reader = prepare::Reader { setting, numbering, bodies, colours, starts, step };
+        crew.each(self.segments.resize(count).iter_mut().zip(share.pieces(count)), |(segment, piece)| {
+            segment.fill(&reader, &piece);
+        });
+
+        self.run(crew, setting.level, schedule);
+        if rebound::bounce(&mut self.segments, &mut self.bodies.states) {
+            self.joints.solve(&mut self.bodies.states);
+            self.mesh.begin_substep(1.0);
+            self.mesh.solve(crew, setting.level, &mut self.bodies.states);
+        }
+
+        let reader = prepare::Reader { setting, numbering, bodies: &self.bodies, colours: &self.colours, starts, step };
+        crew.each(self.segments.iter_mut().zip(share.pieces(count)), |(segment, piece)| {
+            segment.write_back(&reader, piece);
+        });
+        self.tallies.add_up(&mut self.segments, &mut share, &mut results.report);
+        results.report.dropped += self.tallies.write(crew, &self.bodies.states, share.solved);
+        self.joints.store(&mut results.constraints);
+        self.mesh.store(crew, &mut results.mesh_constraints);
+        if self.segments.iter().any(|segment| segment.has_slack) {
+            self.parting.part_overlaps(setting.sims, &share, &mut results.shifts);
+        }
+        self.movers = movers;
     }
 
-    fn run(&mut self, level: Level, Schedule { passes, relax_period }: Schedule) {
+    fn run(&mut self, crew: Crew, level: Level, Schedule { substeps, passes, relax_period, .. }: Schedule) {
+        let (rate, tasks) = (f32::from(substeps), self.segments.len().max(self.mesh.task_count()));
         // With one pass the relaxation is overdone too. With more, that would show as a bounce.
         let relaxing = if passes == 1 { OVER_RELAXATION } else { 1.0 };
-        self.advance::<false, true>();
-        for substep in 1..=SUBSTEPS {
-            self.joints.begin_substep(&mut self.states, substep == 1);
+        let mut is_reversed = true;
+        let mut next_pass = |is_first: bool, overshoot: f32| {
+            is_reversed = !is_reversed;
+            Pass { rate, is_first, is_reversed, overshoot }
+        };
+        self.bodies.advance::<false, true>(crew, tasks, 1.0 / rate);
+        self.colouring.run(crew, &mut self.segments, &mut self.bodies.states, |segment, colours, states| {
+            dispatch!(level, simd => kernel::warm_start(simd, segment, colours, states));
+        });
+        self.mesh.warm_start(crew, level, &mut self.bodies.states);
+        for substep in 1..=substeps {
+            self.joints.begin_substep(&mut self.bodies.states, substep == 1);
+            self.mesh.begin_substep(f32::from(substep - 1) / rate);
             for index in 0..passes {
-                let pass = Pass { is_first: index == 0, overshoot: OVER_RELAXATION };
-                let (batches, states) = (&mut self.batches, &mut self.states);
-                if index == 0 && !(substep - 1).is_multiple_of(relax_period.into()) {
-                    dispatch!(level, simd => kernel::solve::<_, true, true>(simd, batches, states, pass));
+                let pass = next_pass(index == 0, OVER_RELAXATION);
+                if index == 0 && !(substep - 1).is_multiple_of(relax_period) {
+                    self.pass::<true, true>(crew, level, pass);
                 } else {
-                    dispatch!(level, simd => kernel::solve::<_, true, false>(simd, batches, states, pass));
+                    self.pass::<true, false>(crew, level, pass);
                 }
                 if (passes - index) % 2 == 1 {
-                    self.joints.solve(&mut self.states);
+                    self.joints.solve(&mut self.bodies.states);
+                    self.mesh.solve(crew, level, &mut self.bodies.states);
                 }
             }
-            if !substep.is_multiple_of(relax_period.into()) {
-                self.advance::<true, true>();
+            if !substep.is_multiple_of(relax_period) {
+                self.bodies.advance::<true, true>(crew, tasks, 1.0 / rate);
                 continue;
             }
-            self.advance::<true, false>();
-            let pass = Pass { is_first: false, overshoot: relaxing };
-            dispatch!(level, simd => kernel::solve::<_, false, true>(simd, &mut self.batches, &mut self.states, pass));
-            if substep < SUBSTEPS {
-                self.advance::<false, true>();
+            self.bodies.advance::<true, false>(crew, tasks, 1.0 / rate);
+            self.pass::<false, true>(crew, level, next_pass(false, relaxing));
+            if substep < substeps {
+                self.bodies.advance::<false, true>(crew, tasks, 1.0 / rate);
             }
         }
     }
 
-    /// Ends a substep by moving the bodies, starts the next, or does both in one pass.
-    ///
-    /// A substep starts with the impulses of the last. What those do to a body is just what they did to it last time, so
-    /// no pass over the contacts is needed.
-    #[inline(never)]
-    fn advance<const ENDS: bool, const STARTS: bool>(&mut self) {
-        for ((state, unpushed), pull) in self.states.iter_mut().zip(&mut self.unpushed).zip(&self.pulls) {
-            if ENDS {
-                state.shift += state.motion * Vec4::new(SUBSTEP, SUBSTEP, SUBSTEP, 0.0);
-            }
-            if STARTS {
-                let pushed = state.motion - *unpushed;
-                *unpushed = state.motion + Vec4::new(pull.x, pull.y, 0.0, 0.0);
-                state.motion = *unpushed + pushed;
-            }
-        }
+    fn pass<const SPRINGY: bool, const HAVE_MOVED: bool>(&mut self, crew: Crew, level: Level, pass: Pass) {
+        self.colouring.run(crew, &mut self.segments, &mut self.bodies.states, |segment, colours, states| {
+            dispatch!(level, simd => kernel::solve::<_, SPRINGY, HAVE_MOVED>(simd, segment, colours, states, pass));
+        });
     }
 }

@@ -1,24 +1,68 @@
-//! Fills the iterative solver's states and batches from a job.
+//! Colours a job's contacts, and fills the batches from them.
 
-use super::Iterative;
-use super::kernel::{SUBSTEP, State};
-use super::write_back::{Rebound, Tally};
+use super::Segment;
+use super::batch::Batch;
+use super::colouring::Colouring;
+use super::rebound::{Place, Rebound};
+use super::states::{Bodies, Numbering};
 use crate::physics::body::{BodySim, Traits};
 use crate::physics::collide::Face;
-use crate::physics::contact::{Contacts, Manifold, PairState, Point, material};
+use crate::physics::contact::{BallContact, Manifold, Movable, PairState, Point, material};
 use crate::physics::island::Job;
-use crate::physics::make_room;
 use crate::physics::shape::Surface;
 use crate::physics::solver::Setting;
+use crate::physics::solver::results::Share;
 use crate::physics::tuning::{MOST_TILT, PUSH_OUT_SPEED, STILL_SPEED};
-use glam::{Vec2, Vec4, Vec4Swizzles};
+use crate::simd::LANES;
+use glam::{Vec2, Vec4Swizzles};
 
-/// One body's part in a contact, as the kernel's `Batch` and `Levers` have it.
-#[derive(Clone, Copy, Default)]
-struct Arm {
-    lever: f32,
-    rub: f32,
-    depth: f32,
+/// What a segment reads.
+pub(super) struct Reader<'a> {
+    pub setting: Setting<'a>,
+    pub numbering: Numbering<'a>,
+    pub bodies: &'a Bodies,
+    pub colours: &'a [Vec<u8>; 2],
+    /// Where the job's share starts.
+    pub starts: [usize; 4],
+    /// The length of a substep, in ticks.
+    pub step: f32,
+}
+
+/// Also lists the fixed things that move and that the job's contacts and joints act on.
+pub(super) fn colour(
+    setting: Setting,
+    job: &Job,
+    share: &Share,
+    colouring: &mut Colouring,
+    [points, balls]: &mut [Vec<u8>; 2],
+    movers: &mut Vec<u32>,
+) {
+    let numbering = Numbering::new(setting, job, &[]);
+    let is_mover = |slot: &u32| numbering.of(*slot) == 0 && !setting.sims[*slot as usize].sweep.is_still();
+    colouring.clear(job.bodies.len());
+    movers.clear();
+    points.resize(share.points.len(), 0);
+    for manifold in share.manifolds.iter().filter(|manifold| manifold.count > 0) {
+        let (slots, colours) = ([manifold.a, manifold.b], &mut points[share.range_of(manifold)]);
+        let states = slots.map(|slot| numbering.of(slot));
+        if manifold.is_flat {
+            colours[0] = colouring.colour(states, 2);
+        } else {
+            colours.fill_with(|| colouring.colour(states, 1));
+        }
+        if manifold.movable != Movable::Both {
+            movers.extend(slots.into_iter().filter(is_mover));
+        }
+    }
+    balls.clear();
+    balls.extend(share.balls.iter().map(|ball| colouring.colour([ball.a, ball.b].map(|slot| numbering.of(slot)), 0)));
+    colouring.finish();
+    if setting.has_movers {
+        let joints = job.joints.iter().map(|index| &setting.space.joints.summaries[*index as usize]);
+        movers.extend(joints.flat_map(|joint| joint.members).filter(is_mover));
+    }
+    movers.sort_unstable();
+    movers.dedup();
 }
 
 /// The lever of friction on a ball. One that is upright, or whose pair has no grip of its own, is never set spinning.
@@ -32,201 +76,149 @@ fn grip_of([a, b]: [&BodySim; 2], surface: Surface, heap_grip: f32) -> f32 {
     if (surface.friction < heap_grip) && material::is_within_heap(a, b) { heap_grip } else { surface.friction }
 }
 
-impl Iterative {
-    #[inline(never)]
-    pub(super) fn prepare(&mut self, setting: Setting, job: Job, sims: &[BodySim], contacts: &Contacts) {
-        self.indices.resize(sims.len(), 0);
-        self.movers.clear();
-        self.rebounds.clear();
-        self.batches.clear(job.bodies.len());
-        fn restart<T: Default>(list: &mut Vec<T>, count: usize) {
-            list.clear();
-            make_room(list, count + 1);
-            list.push(T::default());
+impl Segment {
+    pub(super) fn fill(&mut self, reader: &Reader, piece: &Share) {
+        let (point_colours, ball_colours) = reader.colours_of(piece);
+        self.balls.clear();
+        self.corners.clear();
+        self.faces.clear();
+        for manifold in piece.manifolds.iter() {
+            let colours = &point_colours[piece.range_of(manifold)];
+            match manifold.is_flat {
+                true => self.faces.count(colours[0]),
+                false => colours.iter().for_each(|colour| self.corners.count(*colour)),
+            }
         }
-        restart(&mut self.states, job.bodies.len());
-        restart(&mut self.pulls, job.bodies.len());
-        restart(&mut self.unpushed, job.bodies.len());
-        restart(&mut self.tallies, job.bodies.len());
-        self.tallies[0] = Tally::of_ground();
-        job.bodies.iter().for_each(|slot| self.add_state(*slot, &sims[*slot as usize]));
+        ball_colours.iter().for_each(|colour| self.balls.count(*colour));
+        self.balls.lay_out();
+        self.corners.lay_out();
+        self.faces.lay_out();
 
-        let manifolds = || job.manifolds.iter().map(|index| &contacts.manifolds[*index as usize]);
-        let balls = || job.balls.iter().map(|index| &contacts.balls[*index as usize]);
-        for manifold in manifolds() {
-            let states = [manifold.a, manifold.b].map(|slot| self.state_of(slot, sims));
-            (0..manifold.count).for_each(|_| self.batches.colour(states, true));
+        let [rebounds, ball_rebounds] = &mut self.rebounds;
+        rebounds.clear();
+        ball_rebounds.clear();
+        for manifold in piece.manifolds.iter() {
+            let range = piece.range_of(manifold);
+            if let (true, &[first, second]) = (manifold.is_flat, &piece.points[range.clone()]) {
+                let (batch, lane) = self.faces.next(point_colours[range.start]);
+                let place = Place { number: range.start as u32, batch: batch as u32, lane: lane as u8, point: Some(0) };
+                reader.fill_lane(&mut self.faces.all[batch], place, manifold, [first, second], rebounds);
+                continue;
+            }
+            for number in range {
+                let (batch, lane) = self.corners.next(point_colours[number]);
+                let place = Place { number: number as u32, batch: batch as u32, lane: lane as u8, point: None };
+                reader.fill_lane(&mut self.corners.all[batch], place, manifold, [piece.points[number]], rebounds);
+            }
         }
-        balls().for_each(|ball| self.batches.colour([ball.a, ball.b].map(|slot| self.indices[slot as usize]), false));
-        for index in job.joints {
-            setting.space.joints.list[*index as usize].1.members().for_each(|slot| _ = self.state_of(slot, sims));
+        for (number, (ball, colour)) in piece.balls.iter().zip(ball_colours).enumerate() {
+            if let Some(later) = piece.balls.get(number + 12) {
+                reader.setting.sims[later.b as usize].prefetch_material();
+            }
+            let (batch, lane) = self.balls.next(*colour);
+            let place = Place { number: number as u32, batch: batch as u32, lane: lane as u8, point: None };
+            reader.fill_ball_lane(&mut self.balls.all[batch], place, ball, ball_rebounds);
         }
-        self.batches.lay_out();
+    }
+}
 
-        let (heap_grip, mut number) = (setting.heap_damping.grip as f32, 0);
-        for manifold in manifolds() {
-            let pair = [manifold.a, manifold.b].map(|slot| &sims[slot as usize]);
-            let shapes = [manifold.a, manifold.b].map(|slot| &setting.space.body(slot).shape);
-            let surface = material::surface(pair[0], pair[1]);
-            let is_compound = (pair[0].traits | pair[1].traits).contains(Traits::COMPOUND);
-            for point in &contacts.points[manifold.range()] {
-                let surface = if is_compound { material::surface_at(pair, shapes, point.feature) } else { surface };
-                self.add_point(number, manifold, point, pair, surface, heap_grip);
-                number += 1;
-            }
-        }
-        for (index, ball) in balls().enumerate() {
-            if let Some(later) = job.balls.get(index + 12) {
-                sims[contacts.balls[*later as usize].b as usize].prefetch_material();
-            }
-            let pair = [ball.a, ball.b].map(|slot| &sims[slot as usize]);
-            let surface = material::surface(pair[0], pair[1]);
-            let arms = [-ball_rub_arm(pair[0], surface), ball_rub_arm(pair[1], surface)]
-                .map(|rub| Arm { rub, ..Arm::default() });
-            let point =
-                Point { normal: ball.normal, gap: ball.gap, push: ball.push, rub: ball.rub, ..Point::default() };
-            self.fill_lane::<false>(number, [ball.a, ball.b], pair, &point, arms, grip_of(pair, surface, heap_grip));
-            let [own, other] =
-                [ball.a, ball.b].map(|slot| self.states[self.indices[slot as usize] as usize].motion.xy());
-            if (ball.state != PairState::Resting)
-                & ((other - own).dot(ball.normal) > STILL_SPEED as f32 * pair[0].size_with(pair[1]))
-            {
-                self.note_approach(number, pair, ball.normal, [0.0; 2], surface);
-            }
-            number += 1;
-        }
-        self.joints.gather(setting.space, sims, job, &self.indices);
+impl Reader<'_> {
+    /// The colours of a piece's points, and of its ball contacts.
+    pub fn colours_of(&self, piece: &Share) -> (&[u8], &[u8]) {
+        let [points, balls] = [1, 2].map(|list| piece.starts[list] - self.starts[list]);
+        (&self.colours[0][points..][..piece.points.len()], &self.colours[1][balls..][..piece.balls.len()])
     }
 
     #[inline(always)]
-    fn add_state(&mut self, slot: u32, sim: &BodySim) {
-        self.indices[slot as usize] = self.states.len() as u32;
-        let motion = sim.start_motion().as_vec3().extend(sim.inv_mass);
-        self.states.push(State { motion, shift: Vec4::new(0.0, 0.0, 0.0, sim.inv_inertia) });
-        self.pulls.push(sim.pull * SUBSTEP);
-        self.unpushed.push(motion);
-        self.tallies.push(Tally::new(sim));
-    }
-
-    /// The index of a body's state. A fixed thing that moves gets one when it is first asked for.
-    #[inline(always)]
-    fn state_of(&mut self, slot: u32, sims: &[BodySim]) -> u32 {
-        if self.indices[slot as usize] == 0 && !sims[slot as usize].sweep.is_still() {
-            self.add_state(slot, &sims[slot as usize]);
-            self.batches.add_state();
-            self.movers.push(slot);
+    fn fill_ball_lane(&self, batch: &mut Batch<1, 0>, place: Place, ball: &BallContact, rebounds: &mut Vec<Rebound>) {
+        let (lane, slots) = (usize::from(place.lane) % LANES, [ball.a, ball.b]);
+        let (pair, states) =
+            (slots.map(|slot| &self.setting.sims[slot as usize]), slots.map(|slot| self.numbering.of(slot)));
+        let (surface, size) = (material::surface(pair[0], pair[1]), pair[0].size_with(pair[1]));
+        batch.ends.join(lane, states);
+        (batch.normal[0][lane], batch.normal[1][lane]) = (ball.normal.x, ball.normal.y);
+        batch.rub_arm[0][lane] = -ball_rub_arm(pair[0], surface);
+        batch.rub_arm[1][lane] = ball_rub_arm(pair[1], surface);
+        batch.grip[lane] = grip_of(pair, surface, self.setting.heap_grip);
+        batch.push_out[lane] = PUSH_OUT_SPEED * size;
+        (batch.push[0][lane], batch.rub[lane]) = (ball.push * self.step, ball.rub * self.step);
+        (batch.gap[0][lane], batch.total[0][lane]) = (ball.gap, 0.0);
+        if may_rebound(pair, surface) && ball.state != PairState::Resting {
+            let [own, other] = states.map(|state| self.bodies.states[state as usize].motion.xy());
+            if (other - own).dot(ball.normal) > STILL_SPEED as f32 * size {
+                rebounds.extend(Rebound::of(place, states, pair, ball.normal, [0.0; 2], surface));
+            }
         }
-        self.indices[slot as usize]
     }
 
     #[inline(always)]
-    fn add_point(
-        &mut self,
-        number: usize,
+    fn fill_lane<const POINTS: usize>(
+        &self,
+        batch: &mut Batch<POINTS, 1>,
+        place: Place,
         manifold: &Manifold,
-        point: &Point,
-        mut pair: [&BodySim; 2],
-        surface: Surface,
-        heap_grip: f32,
+        points: [Point; POINTS],
+        rebounds: &mut Vec<Rebound>,
     ) {
-        let grip = grip_of(pair, surface, heap_grip);
-        let (mut slots, mut point) = ([manifold.a, manifold.b], *point);
-        let mut arms = [point.arm, point.arm + (pair[0].sweep.centre - pair[1].sweep.centre).as_vec2()];
-        // In a lane the corner or the ball comes first, and the face second.
-        if point.face == Face::OnA || (pair[1].has(Traits::ROUND) && !pair[0].has(Traits::ROUND)) {
-            slots.reverse();
-            pair.reverse();
-            arms.reverse();
-            point.normal = -point.normal;
-        }
-        let normal = point.normal;
-        let are_round = pair.map(|sim| sim.has(Traits::ROUND));
-        let flat = |arm: Vec2| Arm { lever: arm.perp_dot(normal), rub: arm.dot(normal), depth: arm.dot(normal) };
-        let round = |sim: &BodySim, sign: f32| Arm { rub: sign * ball_rub_arm(sim, surface), ..Arm::default() };
-        let mut arms = [
-            if are_round[0] { round(pair[0], -1.0) } else { flat(arms[0]) },
-            if are_round[1] { round(pair[1], 1.0) } else { flat(arms[1]) },
-        ];
-        if are_round[0] && !are_round[1] {
-            // A ball's corner is its centre.
-            arms[1].depth += pair[0].radius as f32;
-        }
-        if manifold.is_buried {
-            arms = [Arm::default(); 2];
-        }
-        let (index, lane) = self.fill_lane::<true>(number, slots, pair, &point, arms, grip);
-        let levers = &mut self.batches.levers[self.batches.lever_places[index] as usize];
-        for (side, arm) in arms.iter().enumerate() {
-            levers.first_lever[side][lane] = arm.lever;
-            levers.lever[side][lane] = arm.lever;
-            levers.inv_inertia[side][lane] = pair[side].inv_inertia;
-            levers.depth[side][lane] = arm.depth;
-        }
-        levers.tilt[lane] = 0.0;
-        levers.gap[lane] = point.gap;
-        levers.most_tilt[lane] = if point.face == Face::Neither { 0.0 } else { MOST_TILT };
-        if manifold.state != PairState::Resting && !manifold.is_buried {
-            self.note_approach(number, pair, normal, arms.map(|arm| arm.lever), surface);
-        }
-    }
-
-    /// Also takes from `unpushed` what the point's old forces do, as if a substep before this tick had given them.
-    #[inline(always)]
-    fn fill_lane<const HAS_LEVERS: bool>(
-        &mut self,
-        number: usize,
-        slots: [u32; 2],
-        pair: [&BodySim; 2],
-        point: &Point,
-        arms: [Arm; 2],
-        grip: f32,
-    ) -> (usize, usize) {
-        let (index, lane) = self.batches.locate(number);
-        let (batch, states) = (&mut self.batches.all[index], slots.map(|slot| self.indices[slot as usize]));
-        let (push, rub) = (point.push * SUBSTEP, point.rub * SUBSTEP);
-        batch.join(lane, states);
-        (batch.normal[0][lane], batch.normal[1][lane]) = (point.normal.x, point.normal.y);
-        (batch.rub_arm[0][lane], batch.rub_arm[1][lane]) = (arms[0].rub, arms[1].rub);
-        (batch.push[lane], batch.rub[lane]) = (push, rub);
-        batch.gap[lane] = point.gap;
-        batch.total[lane] = 0.0;
-        batch.grip[lane] = grip;
+        let (lane, mut slots, first) = (usize::from(place.lane) % LANES, [manifold.a, manifold.b], &points[0]);
+        let mut pair = slots.map(|slot| &self.setting.sims[slot as usize]);
+        let surface = match (pair[0].traits | pair[1].traits).contains(Traits::COMPOUND) {
+            true => material::surface_at(pair, slots.map(|slot| &self.setting.space.body(slot).shape), first.feature),
+            false => material::surface(pair[0], pair[1]),
+        };
+        batch.grip[lane] = grip_of(pair, surface, self.setting.heap_grip);
         batch.push_out[lane] = PUSH_OUT_SPEED * pair[0].size_with(pair[1]);
 
-        let Vec2 { x, y } = point.normal * push + point.normal.perp() * rub;
-        let effect = |side: usize| {
-            let (sim, arm) = (pair[side], arms[side]);
-            let turning = if HAS_LEVERS { arm.lever * push + arm.rub * rub } else { arm.rub * rub };
-            Vec4::new(x, y, turning, 0.0) * Vec4::new(sim.inv_mass, sim.inv_mass, sim.inv_inertia, 0.0)
-        };
-        self.unpushed[states[0] as usize] -= effect(0);
-        self.unpushed[states[1] as usize] += effect(1);
-        (index, lane)
-    }
+        // In a lane the corner or the ball comes first, and the face second. Arms are from the manifold's first body.
+        let is_reversed = (first.face == Face::OnA) | (pair[1].has(Traits::ROUND) & !pair[0].has(Traits::ROUND));
+        let offset = (pair[0].sweep.centre - pair[1].sweep.centre).as_vec2();
+        let (own, other) = (usize::from(is_reversed), usize::from(!is_reversed));
+        let offsets = [[Vec2::ZERO, offset][own], [Vec2::ZERO, offset][other]];
+        (slots, pair) = ([slots[own], slots[other]], [pair[own], pair[other]]);
+        let (normal, states) = (first.normal * [1.0, -1.0][own], slots.map(|slot| self.numbering.of(slot)));
+        batch.ends.join(lane, states);
+        (batch.normal[0][lane], batch.normal[1][lane]) = (normal.x, normal.y);
+        batch.rub[lane] = points.iter().map(|point| point.rub).sum::<f32>() * self.step;
 
-    /// Notes a contact that will bounce if it pushes. Between two bodies that a heap holds, the substeps have spread the
-    /// blow through the heap, and there is no impulse of their own to give back.
-    #[inline(always)]
-    fn note_approach(
-        &mut self,
-        contact: usize,
-        [a, b]: [&BodySim; 2],
-        normal: Vec2,
-        levers: [f32; 2],
-        surface: Surface,
-    ) {
-        if surface.restitution > 0.0 && !(a.is_in_heap() && b.is_in_heap()) {
-            let [own, other] = [a, b].map(|sim| sim.start_motion().as_vec3());
-            let approach = other.dot(normal.extend(levers[1])) - own.dot(normal.extend(levers[0]));
-            if approach > material::bounce_threshold(a, b, normal, false) {
-                self.rebounds.push(Rebound {
-                    contact,
-                    levers,
-                    approach,
-                    restitution: surface.restitution,
-                    impulse: 0.0,
-                });
+        let [levers] = &mut batch.levers;
+        let deepest = points[usize::from(points[POINTS - 1].gap < first.gap) % POINTS].arm;
+        for (side, sim) in pair.into_iter().enumerate() {
+            let mut arms = points.map(|point| (point.arm + offsets[side]).perp_dot(normal));
+            let mut depth = (deepest + offsets[side]).dot(normal);
+            let mut rub_arm = depth;
+            // A way out doesn't turn a body, but a wall that turns still carries what is buried in it.
+            let is_buried = manifold.is_buried && sim.is_free();
+            if is_buried || sim.has(Traits::ROUND) {
+                (arms, depth) = ([0.0; POINTS], 0.0);
+                rub_arm = if is_buried { 0.0 } else { [-1.0, 1.0][side] * ball_rub_arm(sim, surface) };
+            } else if side == 1 && pair[0].has(Traits::ROUND) {
+                // A ball's corner is its centre.
+                depth += pair[0].radius as f32;
+            }
+            levers.first.iter_mut().zip(arms).for_each(|(first, arm)| first[side][lane] = arm);
+            (levers.depth[side][lane], batch.rub_arm[side][lane]) = (depth, rub_arm);
+            levers.inv_inertia[side][lane] = self.bodies.states[states[side] as usize].shift.w;
+            levers.gain[side][lane] = 0.0;
+        }
+        levers.tilt[lane] = 0.0;
+        levers.most_tilt[lane] = if first.face == Face::Neither { 0.0 } else { MOST_TILT };
+        for (index, point) in points.iter().enumerate() {
+            (batch.push[index][lane], batch.total[index][lane]) = (point.push * self.step, 0.0);
+            (batch.gap[index][lane], levers.gap[index][lane]) = (point.gap, point.gap);
+        }
+        if may_rebound(pair, surface) && manifold.state != PairState::Resting && !manifold.is_buried {
+            for (index, first) in levers.first.iter().enumerate() {
+                let place =
+                    Place { number: place.number + index as u32, point: place.point.map(|_| index as u8), ..place };
+                rebounds.extend(Rebound::of(place, states, pair, normal, [first[0][lane], first[1][lane]], surface));
             }
         }
     }
+}
+
+/// Between two bodies that a heap holds, the substeps have spread a blow through the heap, and there is no impulse of
+/// their own to give back.
+#[inline(always)]
+fn may_rebound([a, b]: [&BodySim; 2], surface: Surface) -> bool {
+    (surface.restitution > 0.0) & !(a.is_in_heap() & b.is_in_heap())
 }

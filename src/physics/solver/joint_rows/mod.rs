@@ -2,10 +2,14 @@
 
 mod phases;
 
+pub use phases::spring_gain;
+
+use super::results::Strained;
 use super::system::{Masses, UNBOUNDED, speed_of};
 use crate::geometry::Pose;
-use crate::physics::body::{Body, BodySim, Dirty};
-use crate::physics::joint::{Anchor, Constraint, Coordinate, Jacobian, Joint, Law};
+use crate::physics::body::{Body, BodySim, Dirty, Traits};
+use crate::physics::collide::Sweep;
+use crate::physics::joint::{Anchor, Constraint, Coordinate, Jacobian, Joint, Law, Strain};
 use crate::physics::tuning::{
     JOINT_GAIN, JOINT_PULL_SPEED, JOINT_RECOVERY, MARGIN, MOST_STRETCH, PARTING_SHARE, RIGID_GAIN, SLOP, SUBSTEP_ANGLE,
     TENSION_ANGLES,
@@ -23,8 +27,18 @@ pub struct Frame {
 }
 
 impl Frame {
+    /// That of the ground, which fixed points belong to.
+    pub const GROUND: Self = Self { centre: DVec2::ZERO, angle: 0.0, rot: DVec2::X };
+
     pub fn pose(&self) -> Pose {
         Pose { pos: self.centre, rot: self.rot }
+    }
+
+    /// The end of an arm that is given unturned.
+    #[inline(always)]
+    fn anchor(&self, arm: DVec2) -> Anchor {
+        let arm = self.rot.rotate(arm);
+        Anchor { point: self.centre + arm, arm, angle: self.angle }
     }
 
     /// The frame after a change of x, y and angle.
@@ -36,29 +50,69 @@ impl Frame {
     }
 }
 
-struct Active {
+/// What a joint needs of one of its bodies at the start of a tick.
+#[derive(Clone, Copy)]
+pub struct JointEnd {
+    frame: Frame,
+    /// From its `pos`, unturned.
+    centre_of_mass: DVec2,
+    /// Only those of a free body count.
+    radius: Option<f64>,
+    size: f32,
+    pub inv_inertia: f32,
+    is_edited: bool,
+}
+
+impl JointEnd {
+    pub const GROUND: Self = Self {
+        frame: Frame::GROUND,
+        centre_of_mass: DVec2::ZERO,
+        radius: None,
+        size: f32::INFINITY,
+        inv_inertia: 0.0,
+        is_edited: false,
+    };
+
+    #[inline]
+    pub fn new(body: &Body, sim: &BodySim) -> Self {
+        let (Sweep { centre, angle, rot, .. }, is_round) = (sim.sweep, sim.has(Traits::ROUND));
+        Self {
+            frame: Frame { centre, angle, rot: if is_round { Pose::new(centre, angle).rot } else { rot } },
+            centre_of_mass: if is_round { DVec2::ZERO } else { body.shape.centre() },
+            radius: sim.is_free().then_some(sim.radius),
+            size: if sim.is_free() { sim.size } else { f32::INFINITY },
+            inv_inertia: sim.inv_inertia,
+            is_edited: sim.dirty.contains(Dirty::EDITED),
+        }
+    }
+}
+
+/// A joint, as it stands.
+pub struct Active {
     index: u32,
     bodies: [u32; 2],
     /// From the centres of mass, unturned.
     arms: [DVec2; 2],
-    anchors: [Anchor; 2],
+    pub anchors: [Anchor; 2],
     axes: Range<usize>,
     /// The smaller size of its bodies, and the length that turns its angles into pixels.
     size: f64,
-    length: f64,
+    pub length: f64,
     /// Whether each body has no other joint, and so swings about this one.
     is_only_joint: [bool; 2],
+    /// Whether the script has just changed one of its bodies.
+    is_edited: bool,
 }
 
 /// A constraint, as it stands.
-struct Axis {
-    constraint: Constraint,
-    value: f64,
-    jacobian: Jacobian,
+pub struct Axis {
+    pub constraint: Constraint,
+    pub value: f64,
+    pub jacobian: Jacobian,
     /// The index of its row in the last kick, or `usize::MAX`.
     row: usize,
     /// The rate at which its offset changes in this tick.
-    closing: f64,
+    pub closing: f64,
     /// The speed along it that the last turn has left over. The next turn takes that back, so a kick leaves it alone.
     residual: f64,
     /// Its speed during the last drift.
@@ -68,8 +122,8 @@ struct Axis {
 impl Axis {
     /// For a lock or a limit: by how much the value exceeds its goal, and the bounds of the impulse.
     #[inline]
-    fn goal(&self) -> Option<(f64, [f64; 2])> {
-        let error = |goal: f64| self.value - goal - self.constraint.offset - self.constraint.stretch;
+    pub fn goal(&self) -> Option<(f64, [f64; 2])> {
+        let error = |goal: f64| self.value - goal - self.constraint.strain.offset - self.constraint.strain.stretch;
         match self.constraint.law {
             Law::Lock(goal) => Some((error(goal), UNBOUNDED)),
             Law::AtLeast(goal) => Some((error(goal), [0.0, f64::INFINITY])),
@@ -112,51 +166,11 @@ impl JointRows {
     }
 
     /// Adds a joint between two bodies of the solve. For a fixed point the second is one at the origin, unturned.
-    pub fn add(
-        &mut self,
-        index: u32,
-        joint: &Joint,
-        bodies: [u32; 2],
-        ends: [Option<(&Body, &BodySim)>; 2],
-        frames: &[Frame],
-    ) {
-        let arms =
-            [0, 1].map(|side| joint.anchors[side] - ends[side].map_or(DVec2::ZERO, |(body, _)| body.shape.centre()));
-        let free = || {
-            ends.iter()
-                .zip(arms)
-                .filter_map(|(end, arm)| end.filter(|(_, sim)| sim.is_free()).map(|(_, sim)| (sim, arm)))
-        };
-        let size = free().map(|(sim, _)| f64::from(sim.size)).fold(f64::INFINITY, f64::min);
-        let length = free().map(|(sim, arm)| sim.radius + arm.length()).fold(0.0, f64::max);
+    pub fn add(&mut self, index: u32, joint: &Joint, bodies: [u32; 2], ends: [Option<(&Body, &BodySim)>; 2]) {
         let axes = self.axes.len()..self.axes.len() + joint.constraints.len();
-        let mut active =
-            Active { index, bodies, arms, anchors: Default::default(), axes, size, length, is_only_joint: [true; 2] };
-        active.anchors = active.anchors_in(frames);
-        let is_edited = ends.iter().flatten().any(|(_, sim)| sim.dirty.contains(Dirty::EDITED));
-        for constraint in &joint.constraints {
-            let (value, jacobian) = constraint.coordinate.measure(&active.anchors);
-            let mut axis = Axis {
-                constraint: Constraint { offset: 0.0, ..*constraint },
-                value,
-                jacobian,
-                row: usize::MAX,
-                closing: 0.0,
-                residual: 0.0,
-                drift_speed: 0.0,
-            };
-            if let Some((error, bounds)) = axis.goal().filter(|_| is_edited || constraint.offset != 0.0) {
-                let (broken, pixel) = (split(error, bounds).1, active.pixel(&axis));
-                if broken.abs() > MARGIN * size * pixel || constraint.offset != 0.0 {
-                    let span =
-                        if constraint.coordinate == Coordinate::Distance { length + value } else { length * pixel };
-                    let speed = (JOINT_PULL_SPEED * span).max(PARTING_SHARE * broken.abs());
-                    axis.constraint.offset = broken;
-                    axis.closing = -broken.clamp(-speed, speed);
-                }
-            }
-            self.axes.push(axis);
-        }
+        let members = ends.map(|end| end.map_or(JointEnd::GROUND, |(body, sim)| JointEnd::new(body, sim)));
+        let active = Active { axes, ..Active::new(index, joint, bodies, members.each_ref()) };
+        self.axes.extend(joint.constraints.iter().map(|constraint| active.axis(constraint)));
         self.joints.push(active);
     }
 
@@ -189,10 +203,11 @@ impl JointRows {
         for joint in &self.joints {
             for axis in &mut self.axes[joint.axes.clone()] {
                 let (constraint, most) = (&mut axis.constraint, joint.most_stretch());
-                constraint.offset += axis.closing * time;
+                constraint.strain.offset += axis.closing * time;
                 if !constraint.coordinate.is_angular() {
-                    let rate = -constraint.force / joint.gain(constraint, masses) - JOINT_RECOVERY * constraint.stretch;
-                    constraint.stretch = (constraint.stretch + rate * time).max(-most).min(most);
+                    let rate = -constraint.strain.force / joint.gain(constraint, masses)
+                        - JOINT_RECOVERY * constraint.strain.stretch;
+                    constraint.strain.stretch = (constraint.strain.stretch + rate * time).max(-most).min(most);
                 }
             }
         }
@@ -208,7 +223,7 @@ impl JointRows {
                         .max(stiffness * masses.response(joint.bodies, &axis.jacobian) / SUBSTEP_ANGLE.powi(2));
                 }
             }
-            let tension = |constraint: &Constraint| constraint.force + constraint.turning_force;
+            let tension = |constraint: &Constraint| constraint.strain.force + constraint.strain.turning_force;
             joint.visit_sideways(&self.axes, masses, tension, |jacobian, lever, stiffness, response| {
                 let swing = speed_of(joint.bodies, jacobian, motions) / lever;
                 rate_squared = rate_squared
@@ -219,26 +234,68 @@ impl JointRows {
         rate_squared.sqrt()
     }
 
-    /// Hands out each constraint with the index of its joint.
-    pub fn store(&self, constraints: &mut Vec<(u32, Constraint)>) {
+    pub fn store(&self, constraints: &mut Vec<Strained>) {
         for joint in &self.joints {
-            for axis in &self.axes[joint.axes.clone()] {
-                let offset = axis.constraint.offset;
-                let offset = if offset.abs() > SLOP * joint.size * joint.pixel(axis) { offset } else { 0.0 };
-                constraints.push((joint.index, Constraint { offset, ..axis.constraint }));
+            for (axis, number) in self.axes[joint.axes.clone()].iter().zip(0..) {
+                let strain =
+                    Strain { offset: joint.settled(axis, axis.constraint.strain.offset), ..axis.constraint.strain };
+                constraints.push(Strained { joint: joint.index, number, strain });
             }
         }
     }
 }
 
 impl Active {
+    #[inline(always)]
+    pub fn new(index: u32, joint: &Joint, bodies: [u32; 2], [a, b]: [&JointEnd; 2]) -> Self {
+        let arms = [joint.anchors[0] - a.centre_of_mass, joint.anchors[1] - b.centre_of_mass];
+        let reach = |member: &JointEnd, arm: DVec2| member.radius.map_or(0.0, |radius| radius + arm.length());
+        Self {
+            index,
+            bodies,
+            arms,
+            anchors: [a.frame.anchor(arms[0]), b.frame.anchor(arms[1])],
+            axes: 0..0,
+            size: a.size.min(b.size).into(),
+            length: reach(a, arms[0]).max(reach(b, arms[1])),
+            is_only_joint: [true; 2],
+            is_edited: a.is_edited | b.is_edited,
+        }
+    }
+
+    /// One of its constraints at the start of a tick. If the script has put it out of place, it starts to pull together.
+    #[inline(always)]
+    pub fn axis(&self, constraint: &Constraint) -> Axis {
+        let (value, jacobian) = constraint.coordinate.measure(&self.anchors);
+        let is_pulling = constraint.strain.offset != 0.0;
+        let constraint = Constraint { strain: Strain { offset: 0.0, ..constraint.strain }, ..*constraint };
+        let mut axis =
+            Axis { constraint, value, jacobian, row: usize::MAX, closing: 0.0, residual: 0.0, drift_speed: 0.0 };
+        if let Some((error, bounds)) = axis.goal().filter(|_| self.is_edited || is_pulling) {
+            let (broken, pixel) = (split(error, bounds).1, self.pixel(&axis));
+            if broken.abs() > MARGIN * self.size * pixel || is_pulling {
+                let span = if constraint.coordinate == Coordinate::Distance {
+                    self.length + value
+                } else {
+                    self.length * pixel
+                };
+                let speed = (JOINT_PULL_SPEED * span).max(PARTING_SHARE * broken.abs());
+                axis.constraint.strain.offset = broken;
+                axis.closing = -broken.clamp(-speed, speed);
+            }
+        }
+        axis
+    }
+
+    /// An offset, or 0 once it is too small to matter.
+    #[inline]
+    pub fn settled(&self, axis: &Axis, offset: f64) -> f64 {
+        if offset.abs() > SLOP * self.size * self.pixel(axis) { offset } else { 0.0 }
+    }
+
     #[inline]
     fn anchors_in(&self, frames: &[Frame]) -> [Anchor; 2] {
-        [0, 1].map(|side| {
-            let frame = &frames[self.bodies[side] as usize];
-            let arm = frame.rot.rotate(self.arms[side]);
-            Anchor { point: frame.centre + arm, arm, angle: frame.angle }
-        })
+        [frames[self.bodies[0] as usize].anchor(self.arms[0]), frames[self.bodies[1] as usize].anchor(self.arms[1])]
     }
 
     #[inline]
@@ -250,13 +307,13 @@ impl Active {
     /// If it gave way beyond that, the projection would have to pull the bodies back, and that would do work on them.
     #[inline]
     fn gain(&self, constraint: &Constraint, masses: &Masses) -> f64 {
-        let left = 1.0 - (constraint.stretch / self.most_stretch()).powi(2);
+        let left = 1.0 - (constraint.strain.stretch / self.most_stretch()).powi(2);
         masses.total * JOINT_GAIN / left.max(JOINT_GAIN / RIGID_GAIN)
     }
 
     /// A pixel in the unit of the axis.
     #[inline]
-    fn pixel(&self, axis: &Axis) -> f64 {
+    pub fn pixel(&self, axis: &Axis) -> f64 {
         if axis.constraint.coordinate.is_angular() { 1.0 / self.length } else { 1.0 }
     }
 

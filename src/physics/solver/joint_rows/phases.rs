@@ -14,6 +14,13 @@ fn unresolved(stiffness: f64, response: f64, step: f64) -> f64 {
     (stiffness - SUBSTEP_ANGLE * SUBSTEP_ANGLE / (response * step * step)).max(0.0)
 }
 
+/// A spring's force for each unit of speed. The force is that at the end of the step for as much of the stiffness as the
+/// step can't follow.
+#[inline]
+pub fn spring_gain(stiffness: f64, damping: f64, response: f64, step: f64) -> f64 {
+    2.0 * damping * (stiffness / response).sqrt() + unresolved(stiffness, response, step) * step
+}
+
 impl JointRows {
     /// The rows of a kick. Each lock and limit also closes `correction` of its error in the step.
     pub fn kick_rows(&mut self, masses: &Masses, Kick { span, step }: Kick, correction: f64, rows: &mut Vec<Row>) {
@@ -23,7 +30,7 @@ impl JointRows {
             for axis in &mut self.axes[joint.axes.clone()] {
                 let pixel = joint.pixel(axis);
                 let rigid = RIGID_GAIN * masses.total / (pixel * pixel);
-                let impulse = axis.constraint.force * span;
+                let impulse = axis.constraint.strain.force * span;
                 let mut row =
                     Row { bodies: joint.bodies, jacobian: axis.jacobian, bounds: UNBOUNDED, impulse, ..Row::default() };
                 match axis.constraint.law {
@@ -35,11 +42,8 @@ impl JointRows {
                     }
                     Law::Spring { rest, stiffness, damping } => {
                         let response = masses.response(joint.bodies, &axis.jacobian);
-                        // The force is that at the end of the step for as much of the stiffness as the step can't follow.
                         row.base = -stiffness * (axis.value - rest) * span;
-                        row.gain = (2.0 * damping * (stiffness / response).sqrt()
-                            + unresolved(stiffness, response, step) * step)
-                            * span;
+                        row.gain = spring_gain(stiffness, damping, response, step) * span;
                         if response == 0.0 || row.gain > rigid {
                             (row.base, row.gain) =
                                 (if response == 0.0 { 0.0 } else { row.base * rigid / row.gain }, rigid);
@@ -48,8 +52,8 @@ impl JointRows {
                     Law::Lock(_) | Law::AtLeast(_) | Law::AtMost(_) => {
                         let Some((error, bounds)) = axis.goal() else { continue };
                         let ((room, broken), most) = (split(error, bounds), joint.length * pixel);
-                        let recovery =
-                            JOINT_RECOVERY * axis.constraint.stretch + (correction * broken / step).clamp(-most, most);
+                        let recovery = JOINT_RECOVERY * axis.constraint.strain.stretch
+                            + (correction * broken / step).clamp(-most, most);
                         row.target = axis.closing + axis.residual - room / step - recovery;
                         row.bounds = bounds;
                         row.gain = if axis.constraint.coordinate.is_angular() {
@@ -71,7 +75,7 @@ impl JointRows {
             joint.visit_sideways(
                 &self.axes,
                 masses,
-                |constraint| constraint.force,
+                |constraint| constraint.strain.force,
                 |jacobian, _, stiffness, response| {
                     let excess = stiffness - TENSION_ANGLES[1].powi(2) / (response * step * step);
                     if excess > 0.0 {
@@ -93,7 +97,7 @@ impl JointRows {
     pub fn read_kick(&mut self, rows: &[Row], span: f64) {
         self.axes
             .iter_mut()
-            .for_each(|axis| axis.constraint.force = rows.get(axis.row).map_or(0.0, |row| row.impulse / span));
+            .for_each(|axis| axis.constraint.strain.force = rows.get(axis.row).map_or(0.0, |row| row.impulse / span));
     }
 
     /// The rows that an impact must keep: the locks, and the limits that are reached.
@@ -112,7 +116,7 @@ impl JointRows {
             if anchors.0 != joint.index {
                 anchors = (joint.index, joint.anchors_in(middle));
             }
-            let (room, held) = (split(error, bounds).0, axis.constraint.force * step / 2.0);
+            let (room, held) = (split(error, bounds).0, axis.constraint.strain.force * step / 2.0);
             let jacobian = axis.constraint.coordinate.measure(&anchors.1).1;
             rows.push(
                 match bounds == UNBOUNDED || (held != 0.0 && room.abs() <= SLOP * joint.size * joint.pixel(axis)) {
@@ -162,7 +166,7 @@ impl JointRows {
     pub fn read_turn(&mut self, rows: &[Row], step: f64) {
         let axes = self.axes.iter_mut().filter(|axis| axis.goal().is_some());
         for (axis, row) in axes.zip(rows) {
-            axis.constraint.turning_force = 2.0 * row.impulse / step;
+            axis.constraint.strain.turning_force = 2.0 * row.impulse / step;
             axis.drift_speed = row.target;
         }
     }

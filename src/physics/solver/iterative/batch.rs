@@ -1,0 +1,78 @@
+//! Eight contacts side by side, no two of which share a free body.
+
+use super::colouring::Lanewise;
+use super::states::Ends;
+use crate::simd::{LANES, Lanes};
+
+const ZEROS: Lanes = [0.0; LANES];
+
+/// Contacts of two plain balls.
+pub type BallBatch = Batch<1, 0>;
+/// Single points of any other pair.
+pub type CornerBatch = Batch<1, 1>;
+/// Two points on one face. They have one row of friction, since both would slip alike.
+pub type FaceBatch = Batch<2, 1>;
+
+/// An unused lane is all zeros, and has no mass.
+#[derive(Clone, Copy)]
+#[repr(C, align(32))]
+pub struct Batch<const POINTS: usize, const LEVERS: usize> {
+    pub ends: Ends,
+    pub normal: [Lanes; 2],
+    /// For each body, the cross product of its arm with the tangent, which is the normal turned a quarter clockwise.
+    pub rub_arm: [Lanes; 2],
+    pub grip: Lanes,
+    /// The fastest that an overlap pushes the bodies apart.
+    pub push_out: Lanes,
+    /// At the start of the tick.
+    pub gap: [Lanes; POINTS],
+    /// The impulses of a substep, along the tangent and along the normal.
+    pub rub: Lanes,
+    pub push: [Lanes; POINTS],
+    /// The sum of `push` over the substeps.
+    pub total: [Lanes; POINTS],
+    pub levers: [Levers<POINTS>; LEVERS],
+}
+
+/// What a batch needs unless its contacts are between two balls. Each point is a corner of `a` on a face of `b`.
+///
+/// A squeezed polygon is held by the way its levers change as it turns. With levers that stood still for a whole tick
+/// it would rock ever harder, so they follow the bodies from substep to substep.
+#[derive(Clone, Copy)]
+#[repr(C, align(32))]
+pub struct Levers<const POINTS: usize> {
+    /// At the start of the tick, the cross product of each body's arm to each point with the normal.
+    pub first: [[Lanes; 2]; POINTS],
+    /// The dot product, for the deepest point.
+    pub depth: [Lanes; 2],
+    /// How far the normal may turn with `b`: 0 if it has no face.
+    pub most_tilt: Lanes,
+    pub inv_inertia: [Lanes; 2],
+    /// As of the last pass: what each body's levers have gained, the angle of the normal, and the gaps.
+    pub gain: [Lanes; 2],
+    pub tilt: Lanes,
+    pub gap: [Lanes; POINTS],
+}
+
+impl<const POINTS: usize, const LEVERS: usize> Lanewise for Batch<POINTS, LEVERS> {
+    const EMPTY: Self = Self {
+        ends: Ends::UNUSED,
+        normal: [ZEROS; 2],
+        rub_arm: [ZEROS; 2],
+        grip: ZEROS,
+        push_out: ZEROS,
+        gap: [ZEROS; POINTS],
+        rub: ZEROS,
+        push: [ZEROS; POINTS],
+        total: [ZEROS; POINTS],
+        levers: [Levers {
+            first: [[ZEROS; 2]; POINTS],
+            depth: [ZEROS; 2],
+            most_tilt: ZEROS,
+            inv_inertia: [ZEROS; 2],
+            gain: [ZEROS; 2],
+            tilt: ZEROS,
+            gap: [ZEROS; POINTS],
+        }; LEVERS],
+    };
+}

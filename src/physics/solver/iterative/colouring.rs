@@ -1,0 +1,144 @@
+//! Lays contacts and joints out in the lanes of batches, by graph colouring.
+//!
+//! Those of one colour share no free body, and the colours are solved one after another. A colour depends only on what
+//! came before in the same island, so no result depends on what else shares a batch.
+
+use super::states::{State, States};
+use crate::crew::Crew;
+use crate::physics::tuning::THREADED_COLOUR;
+use crate::simd::LANES;
+use std::ops::Range;
+
+/// A body with more contacts than this gets a batch for each of the rest.
+const COLOURS: usize = 64;
+/// The rest go by their kind of batch into further colours, which one thread takes in order.
+const KINDS: usize = 3;
+
+#[derive(Default)]
+pub struct Colouring {
+    /// For each state, the colours that it has. A state that is not free is given as 0, and has none.
+    taken: Vec<u64>,
+    /// For each colour up to the last in use, how many have it.
+    sizes: Vec<u32>,
+}
+
+impl Colouring {
+    pub fn clear(&mut self, free: usize) {
+        self.taken.clear();
+        self.taken.resize(free + 1, 0);
+        self.sizes.clear();
+        self.sizes.resize(COLOURS + KINDS, 0);
+    }
+
+    #[inline(always)]
+    pub fn colour(&mut self, [a, b]: [u32; 2], kind: u8) -> u8 {
+        let (taken, a, b) = (&mut self.taken[..], a as usize, b as usize);
+        let both = taken[a] | taken[b];
+        let bit = !both & both.wrapping_add(1);
+        taken[a] |= if a > 0 { bit } else { 0 };
+        taken[b] |= if b > 0 { bit } else { 0 };
+        let colour = both.trailing_ones() as u8 + if bit == 0 { kind } else { 0 };
+        self.sizes[usize::from(colour)] += 1;
+        colour
+    }
+
+    pub fn finish(&mut self) {
+        self.sizes.truncate(self.sizes.iter().rposition(|size| *size > 0).map_or(0, |last| last + 1));
+    }
+
+    /// One pass: does `work` on each colour of each segment, with every segment done before the next colour starts.
+    pub fn run<T: Send>(
+        &self,
+        crew: Crew,
+        segments: &mut [T],
+        states: &mut [State],
+        work: impl Fn(&mut T, Range<usize>, States) + Sync,
+    ) {
+        let states = &States::new(states);
+        if let [only] = segments {
+            return work(only, 0..self.sizes.len(), *states);
+        }
+        for (colour, size) in self.sizes.iter().enumerate().filter(|(_, size)| **size > 0) {
+            let crew = if colour < COLOURS && *size >= THREADED_COLOUR { crew } else { Crew::ALONE };
+            crew.each(&mut *segments, |segment| work(segment, colour..colour + 1, *states));
+        }
+    }
+}
+
+/// Does `work` on the colours in turn. Where only one of the kinds of batch is in use, it takes them all at once.
+#[inline(always)]
+pub fn steps(colours: Range<usize>, kinds_in_use: usize) -> impl Iterator<Item = Range<usize>> {
+    let stride = if kinds_in_use > 1 { 1 } else { colours.len().max(1) };
+    colours.step_by(stride).map(move |first| first..first + stride)
+}
+
+pub trait Lanewise: Copy {
+    /// All its lanes are unused.
+    const EMPTY: Self;
+}
+
+/// Batches of one kind, in order of colour. The items are counted, then laid out, and then placed in the order of counting.
+pub struct Bins<T> {
+    pub all: Vec<T>,
+    /// For each colour its first batch, and then the end.
+    starts: [u32; COLOURS + KINDS + 1],
+    /// For each colour its count, and later its next place: `batch * LANES + lane`.
+    cursors: [u32; COLOURS + KINDS],
+}
+
+impl<T> Default for Bins<T> {
+    fn default() -> Self {
+        Self { all: Vec::new(), starts: [0; _], cursors: [0; _] }
+    }
+}
+
+#[inline(always)]
+fn stride(colour: usize) -> u32 {
+    if colour < COLOURS { 1 } else { LANES as u32 }
+}
+
+impl<T: Lanewise> Bins<T> {
+    pub fn clear(&mut self) {
+        self.cursors.fill(0);
+    }
+
+    #[inline(always)]
+    pub fn count(&mut self, colour: u8) {
+        self.cursors[usize::from(colour)] += 1;
+    }
+
+    pub fn lay_out(&mut self) {
+        for (colour, count) in self.cursors.iter().enumerate() {
+            self.starts[colour + 1] = self.starts[colour] + (count * stride(colour)).div_ceil(LANES as u32);
+        }
+        self.all.resize(self.starts[COLOURS + KINDS] as usize, T::EMPTY);
+        // The lanes of every other batch are all about to be written.
+        for colour in (0..COLOURS).filter(|colour| self.cursors[*colour] > 0) {
+            self.all[self.starts[colour + 1] as usize - 1] = T::EMPTY;
+        }
+        self.all[self.starts[COLOURS] as usize..].fill(T::EMPTY);
+        self.rewind();
+    }
+
+    /// Makes `next` give the same places again.
+    pub fn rewind(&mut self) {
+        self.cursors.iter_mut().zip(&self.starts).for_each(|(cursor, start)| *cursor = start * LANES as u32);
+    }
+
+    /// The batch and the lane of the next item of a colour.
+    #[inline(always)]
+    pub fn next(&mut self, colour: u8) -> (usize, usize) {
+        let cursor = &mut self.cursors[usize::from(colour)];
+        let place = std::mem::replace(cursor, *cursor + stride(colour.into())) as usize;
+        (place / LANES, place % LANES)
+    }
+
+    #[inline(always)]
+    pub fn of(&mut self, colours: Range<usize>) -> &mut [T] {
+        &mut self.all[self.starts[colours.start] as usize..self.starts[colours.end] as usize]
+    }
+
+    pub fn is_used(&self) -> usize {
+        usize::from(!self.all.is_empty())
+    }
+}

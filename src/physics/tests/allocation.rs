@@ -1,0 +1,59 @@
+//! A steady tick asks for no memory.
+
+use super::huge::{any_link, net, pyramid};
+use super::rig::{Rig, v};
+use crate::crew::Crew;
+use fearless_simd::Level;
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+thread_local! {
+    static ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
+}
+
+struct Counting;
+
+// SAFETY: it passes each call on as it is. The counter has no destructor, so it is there for as long as its thread.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        unsafe { System.realloc(block, layout, size) }
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(block, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+#[test]
+fn a_steady_tick_allocates_nothing() {
+    let mut rig = Rig::new(0.2, 0.2, 0.5);
+    rig.world.allow_sleep(false);
+    rig.world.is_mute = true;
+    rig.sides(2000.0, 0.0);
+    [(400, 20), (1100, 5), (1400, 2)].into_iter().for_each(|(x, rows)| _ = pyramid(&mut rig, v(x, 0), rows));
+    rig.wall(v(300, 0), &[v(0, 0), v(0, -500)], false, 4.0);
+    (0..600).for_each(|i| _ = rig.ball(v(6 + i % 29 * 10 + i / 29 % 2, -5 - i / 29 * 10), 4.5));
+    net(&mut rig, v(0, -3000), 36, any_link);
+    let mut last = None;
+    for i in 0..6 {
+        let link = rig.block(v(1710 + 20 * i, -500), v(20, 6));
+        rig.join(link, last.replace(link), [v(1700 + 20 * i, -500); 2], any_link(0));
+    }
+    let before = ALLOCATIONS.get();
+    rig.run(300);
+    assert!(ALLOCATIONS.get() > before);
+    let before = ALLOCATIONS.get();
+    for _ in 0..40 {
+        rig.world.step_with(Crew::ALONE, Level::new()).unwrap();
+    }
+    assert_eq!(ALLOCATIONS.get() - before, 0);
+}

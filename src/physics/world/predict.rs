@@ -1,0 +1,39 @@
+//! The first stage of a step: gives each awake body the path that it would take if it met nothing.
+
+use crate::crew::{Crew, spans, task_size};
+use crate::physics::body::{Body, BodySim, Dirty};
+use crate::physics::broad::fit_box;
+use crate::physics::tuning::BODIES_A_TASK;
+use std::sync::atomic::{AtomicU8, Ordering};
+
+/// Whether any awake body is no longer active, is new in its slot, or is fixed and stands still.
+pub(super) struct News {
+    pub has_absent: bool,
+    pub has_fresh: bool,
+    pub has_still: bool,
+}
+
+#[inline(always)]
+pub(super) fn predict_path(body: &Body, sim: &mut BodySim) {
+    sim.predict(body);
+    fit_box(body, sim);
+}
+
+pub(super) fn predict_paths(crew: Crew, bodies: &[Body], sims: &mut [BodySim], by_slot: &[u32]) -> News {
+    let (size, all_bits) = (task_size(by_slot.len(), 2 * BODIES_A_TASK), AtomicU8::new(0));
+    crew.each(by_slot.chunks(size).zip(spans(sims, by_slot, size)), |(slots, mut sims)| {
+        let mut bits = 0;
+        for &slot in slots {
+            let (sim, body) = (&mut sims[slot], &bodies[slot as usize]);
+            if body.active {
+                predict_path(body, sim);
+            }
+            bits |= u8::from(!body.active)
+                | u8::from(sim.dirty.contains(Dirty::FRESH)) << 1
+                | u8::from(sim.stands_still()) << 2;
+        }
+        all_bits.fetch_or(bits, Ordering::Relaxed);
+    });
+    let [has_absent, has_fresh, has_still] = [1, 2, 4].map(|bit| all_bits.load(Ordering::Relaxed) & bit != 0);
+    News { has_absent, has_fresh, has_still }
+}

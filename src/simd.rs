@@ -1,0 +1,128 @@
+//! Arithmetic on eight numbers at once.
+//!
+//! It uses only operations that every instruction set rounds alike (no fused multiply-add, no approximations), so a
+//! result has the same bits on all of them.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, mask32x8};
+use std::ops::{Add, Mul, Sub};
+
+pub const LANES: usize = 8;
+pub type Lanes = [f32; LANES];
+
+/// Takes values from `a` and `b` by turns, in each half on its own, which is one instruction for each result.
+#[inline(always)]
+fn interleave_halves<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> (f32x8<S>, f32x8<S>) {
+    let (low, high) = a.interleave(b);
+    let (low, high) = (low.split(), high.split());
+    (low.0.combine(high.0), low.1.combine(high.1))
+}
+
+/// Turns eight records of four numbers into four vectors of eight, and back: it transposes two 4 × 4 matrices that lie
+/// side by side.
+#[inline(always)]
+pub fn transpose<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
+    let (first, second) = (interleave_halves(a, c), interleave_halves(b, d));
+    let ((x, y), (z, w)) = (interleave_halves(first.0, second.0), interleave_halves(first.1, second.1));
+    [x, y, z, w]
+}
+
+/// `max` may pick either of two zeros, depending on the instruction set. This is still one instruction on x86.
+#[inline(always)]
+pub fn larger<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> f32x8<S> {
+    a.simd_gt(b).select(a, b)
+}
+
+#[inline(always)]
+pub fn smaller<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> f32x8<S> {
+    a.simd_lt(b).select(a, b)
+}
+
+/// The value, kept between `-limit` and `limit`.
+#[inline(always)]
+pub fn within<S: Simd>(value: f32x8<S>, limit: f32x8<S>) -> f32x8<S> {
+    smaller(larger(value, -limit), limit)
+}
+
+/// Eight vectors of the plane.
+#[derive(Clone, Copy)]
+pub struct Wide<S: Simd> {
+    pub x: f32x8<S>,
+    pub y: f32x8<S>,
+}
+
+impl<S: Simd> Wide<S> {
+    #[inline(always)]
+    pub fn load(simd: S, [x, y]: &[Lanes; 2]) -> Self {
+        Self { x: f32x8::load_array_ref(simd, x), y: f32x8::load_array_ref(simd, y) }
+    }
+
+    #[inline(always)]
+    pub fn to_arrays(self) -> [Lanes; 2] {
+        [self.x.to_array(), self.y.to_array()]
+    }
+
+    #[inline(always)]
+    pub fn select(mask: mask32x8<S>, yes: Self, no: Self) -> Self {
+        Self { x: mask.select(yes.x, no.x), y: mask.select(yes.y, no.y) }
+    }
+
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> f32x8<S> {
+        self.x * other.x + self.y * other.y
+    }
+
+    #[inline(always)]
+    pub fn cross(self, other: Self) -> f32x8<S> {
+        self.x * other.y - self.y * other.x
+    }
+
+    /// Turned a quarter clockwise on screen.
+    #[inline(always)]
+    pub fn perp(self) -> Self {
+        Self { x: -self.y, y: self.x }
+    }
+
+    #[inline(always)]
+    pub fn swapped(self) -> Self {
+        Self { x: self.y, y: self.x }
+    }
+}
+
+impl<S: Simd> Add for Wide<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self { x: self.x + other.x, y: self.y + other.y }
+    }
+}
+
+impl<S: Simd> Sub for Wide<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self { x: self.x - other.x, y: self.y - other.y }
+    }
+}
+
+impl<S: Simd> Mul<f32x8<S>> for Wide<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, factor: f32x8<S>) -> Self {
+        Self { x: self.x * factor, y: self.y * factor }
+    }
+}
+
+/// Every instruction set that this processor has.
+#[cfg(test)]
+pub fn levels() -> Vec<fearless_simd::Level> {
+    use fearless_simd::Level;
+    #[cfg(target_arch = "x86_64")]
+    let others = [Level::new().as_sse4_2().map(Level::Sse4_2), Level::new().as_avx2().map(Level::Avx2)];
+    #[cfg(not(target_arch = "x86_64"))]
+    let others = [None];
+    others.into_iter().flatten().chain([Level::baseline(), Level::new()]).collect()
+}
