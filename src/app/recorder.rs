@@ -102,7 +102,9 @@ impl Recorder {
 
     fn expose(&mut self, frame: Arc<Frame>) -> bool {
         let (plan, is_headless) = (&self.plan, self.plan.options.headless);
-        let backlog = if is_headless { (plan.threads() > 1).then_some(1) } else { Some(GIF_BACKLOG) };
+        // Frames that are only timed are drawn between the ticks, so that neither takes a core from the other.
+        let is_beside = plan.threads() > 1 && plan.options.gif.is_some();
+        let backlog = if is_headless { is_beside.then_some(1) } else { Some(GIF_BACKLOG) };
         let open = || Darkroom::new(self.gif.take(), plan.options.stats && is_headless, plan.timeout(), backlog);
         self.darkroom.get_or_insert_with(open).add(Arc::new(Show::plain(frame)), self.seconds, is_headless)
     }

@@ -12,8 +12,9 @@ use board::Board;
 use smallvec::SmallVec;
 use std::cell::RefCell;
 use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 /// The most tasks into which a list is cut. It bounds the number of buffers, and leaves several tasks for each core.
 pub const MOST_TASKS: usize = 32;
@@ -133,12 +134,11 @@ impl<'a> Crew<'a> {
         match self.0 {
             Manner::Alone => tasks.for_each(work),
             Manner::Together(board) => {
-                let mut cells = SmallVec::<[_; 2 * MOST_TASKS]>::new();
-                cells.extend(tasks.map(|task| Mutex::new(Some(task))));
-                board.run(cells.len(), &|index| {
-                    let task = cells[index].lock().unwrap_or_else(PoisonError::into_inner).take();
-                    task.into_iter().for_each(work);
-                });
+                let mut list = SmallVec::<[_; 2 * MOST_TASKS]>::new();
+                list.extend(tasks.map(ManuallyDrop::new));
+                let first = Handout(list.as_ptr());
+                // SAFETY: the board runs each index once, before it returns, so each task is moved out once.
+                board.run(list.len(), &move |index| work(unsafe { first.take(index) }));
             }
             #[cfg(test)]
             Manner::Shuffled(generator) => {
@@ -153,6 +153,20 @@ impl<'a> Crew<'a> {
     pub fn both(self, mut first: impl FnMut() + Send, mut second: impl FnMut() + Send) {
         let tasks: [&mut (dyn FnMut() + Send); 2] = [&mut first, &mut second];
         self.each(tasks, |task| task());
+    }
+}
+
+/// A list of tasks that threads take from. A lock on each would send its cache line to and fro between the cores.
+struct Handout<T>(*const ManuallyDrop<T>);
+
+// SAFETY: each task goes to one thread.
+unsafe impl<T: Send> Sync for Handout<T> {}
+
+impl<T> Handout<T> {
+    /// The list must be alive, and have this index, which must not be taken again.
+    unsafe fn take(&self, index: usize) -> T {
+        // SAFETY: the caller has promised it.
+        ManuallyDrop::into_inner(unsafe { self.0.add(index).read() })
     }
 }
 

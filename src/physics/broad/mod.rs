@@ -10,7 +10,7 @@ pub use sweep_and_prune::{Entry, SweepAndPrune};
 
 use super::NONE;
 use super::body::{Body, BodySim, Traits};
-use super::tuning::{BODIES_A_TASK, MARGIN, MAX_PAIRS, SLOP};
+use super::tuning::{BODIES_A_TASK, BOX_ROOM, MARGIN, MAX_PAIRS};
 use crate::crew::{Crew, Parts, task_size};
 use crate::geometry::Bounds;
 use glam::Vec4;
@@ -67,28 +67,44 @@ pub fn reach_of(body: &Body, sim: &BodySim) -> Bounds {
 }
 
 /// Gives a body its box for this tick. It keeps its old one while that fits closely, so that a heap at rest keeps its pairs.
+///
+/// One new box has the whole index built again. So the boxes of a heap that creeps are renewed together, on the ticks that
+/// are `is_due`, before any has to be.
 #[inline(always)]
-pub fn fit_box(body: &Body, sim: &mut BodySim) {
+pub fn fit_box(body: &Body, sim: &mut BodySim, is_due: bool) {
     if sim.has(Traits::SIDE) {
         return;
     }
-    let (bounds, room) = (reach_of(body, sim), if sim.size.is_finite() { 2.0 * SLOP as f32 * sim.size } else { 0.0 });
+    let (bounds, room) = (reach_of(body, sim), if sim.size.is_finite() { BOX_ROOM * sim.size } else { 0.0 });
     let (min, max) = (bounds.min.as_vec2(), bounds.max.as_vec2());
     let spare = Vec4::from((min - sim.fat_box[0], sim.fat_box[1] - max));
-    if !(spare.cmpge(Vec4::ZERO) & spare.cmple(Vec4::splat(2.0 * room))).all() {
+    if !(spare - room).abs().cmple(Vec4::splat(if is_due { room / 2.0 } else { room })).all() {
         sim.fat_box = [min - room, max + room];
     }
 }
 
 impl Pairs {
-    /// Takes each awake body's box, and finds its pairs with what stands still.
-    pub fn find_still(&mut self, crew: Crew, space: Space, sims: &[BodySim], awake: &[u32], count: &PairCount) {
+    /// Takes each awake body's box, and finds its pairs with what stands still. It also shows each body, with its slot and
+    /// its index in the awake list, to `visit`, which saves the next stage a pass over them all.
+    pub fn find_still(
+        &mut self,
+        crew: Crew,
+        space: Space,
+        sims: &[BodySim],
+        awake: &[u32],
+        count: &PairCount,
+        visit: impl Fn(u32, usize, &BodySim) + Sync,
+    ) {
         self.are_sorted &= self.boxes.len() == awake.len();
         self.boxes.resize(awake.len(), Entry::default());
         self.chunk_size = task_size(awake.len(), BODIES_A_TASK);
         let chunks = self.chunks.resize(awake.len().div_ceil(self.chunk_size));
         let tasks = awake.chunks(self.chunk_size).zip(self.boxes.chunks_mut(self.chunk_size)).zip(&mut *chunks);
-        crew.each(tasks, |((slots, boxes), chunk)| chunk.fill(space, sims, slots, boxes, count));
+        let size = self.chunk_size;
+        crew.each(tasks.enumerate(), |(task, ((slots, boxes), chunk))| {
+            chunk.fill(space, sims, slots, boxes, count);
+            slots.iter().zip(task * size..).for_each(|(slot, rank)| visit(*slot, rank, &sims[*slot as usize]));
+        });
         self.are_sorted &= !chunks.iter().any(|chunk| chunk.has_changed);
         self.has_movers = chunks.iter().any(|chunk| chunk.has_movers);
     }

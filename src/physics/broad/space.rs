@@ -1,6 +1,7 @@
 //! Finds the things that stand still, and tells which pairs may collide.
 
-use crate::geometry::{Bounds, BoxTree, SlabTree};
+use super::Entry;
+use crate::geometry::{Bounds, BoxTree, Pose, SlabTree};
 use crate::physics::body::{Body, BodySim, Traits};
 use crate::physics::collide::{Cover, SweptShape};
 use crate::physics::joint::Joints;
@@ -73,6 +74,21 @@ impl<'a> Space<'a> {
     #[inline]
     pub fn collide(&self, sims: &[BodySim], a: u32, b: u32) -> bool {
         !self.pass_through(sims, a, b) && !self.only_senses(sims, a, b)
+    }
+
+    /// Whether `b` is a wall of which no part comes into the box of `a` in this tick. The box of a wall that goes round a
+    /// room has the whole room in it.
+    #[inline]
+    pub fn is_clear_of_wall(&self, sims: &[BodySim], a: u32, b: u32) -> bool {
+        let Shape::Wall(contour) = &self.body(b).shape else { return false };
+        let (area, sweep) = (Entry::of_corners(sims[a as usize].fat_box, a).bounds(), &sims[b as usize].sweep);
+        let (centre, radius) =
+            (Pose { pos: sweep.centre, rot: sweep.rot }.localize(area.centre()), area.size().length() / 2.0);
+        let drift = sweep.path.abs().element_sum();
+        let travel = drift + sweep.turn.abs() * (centre.abs().element_sum() + radius + drift);
+        let mut is_clear = true;
+        contour.outline.visit(&Bounds::of_circle(centre, radius + travel + contour.padding), |_| is_clear = false);
+        is_clear
     }
 
     /// Calls `then` with the still solids that may hide parts of `b` from `a`.

@@ -46,7 +46,11 @@ impl Meeting {
     #[inline(always)]
     pub fn ahead(self, a: &BodySim, b: &BodySim) -> Self {
         if self.gap.min(self.approach) <= MARGIN * f64::from(a.size_with(b)) {
-            return if self.normal.length_squared() > 0.5 { self } else { self.on_one_spot(a, b) };
+            if self.normal.length_squared() > 0.5 {
+                return self;
+            }
+            let normal = normal_on_one_spot(a, b);
+            return Self { normal, approach: (b.sweep.path - a.sweep.path).dot(normal), ..self };
         }
         let (offset, drift) = (a.sweep.centre - b.sweep.centre, a.sweep.path - b.sweep.path);
         let (radius, toward, speed_squared) = (a.radius + b.radius, -offset.dot(drift), drift.length_squared());
@@ -54,13 +58,6 @@ impl Meeting {
         let time = (toward - discriminant.max(0.0).sqrt()) / speed_squared;
         let normal = (offset + drift * time.min(1.0)).normalize_or(self.normal);
         Self { normal, gap: offset.dot(normal) - radius, approach: -drift.dot(normal) }
-    }
-
-    /// The normal turns by the golden angle from ball to ball, so that a heap on one spot spreads in a disc.
-    #[cold]
-    fn on_one_spot(self, a: &BodySim, b: &BodySim) -> Self {
-        let normal = unit(f64::from(a.serial) * 2.399_963 + f64::from(b.serial) * 0.754_877);
-        Self { normal, approach: (b.sweep.path - a.sweep.path).dot(normal), ..self }
     }
 
     pub fn to_point(self, a: &BodySim) -> ContactPoint {
@@ -83,6 +80,12 @@ impl Meeting {
             Past::Manifold(_) | Past::Touch(_) => None,
         }
     }
+}
+
+/// It turns by the golden angle from ball to ball, so that a heap on one spot spreads in a disc.
+#[cold]
+fn normal_on_one_spot(a: &BodySim, b: &BodySim) -> DVec2 {
+    unit(f64::from(a.serial) * 2.399_963 + f64::from(b.serial) * 0.754_877)
 }
 
 /// Whether two balls in flight are near enough to need a closer look. Without weight only an overlap does.

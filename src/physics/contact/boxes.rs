@@ -1,4 +1,4 @@
-//! The contact points of two free boxes in a heap, eight pairs at a time.
+//! The contact points of two free boxes, eight pairs at a time.
 //!
 //! This is `collide/convex.rs` and the narrow phase's choice of points, for rectangles alone and without a branch. A test
 //! keeps the two alike.
@@ -10,7 +10,7 @@ use crate::physics::tuning::{FLUSH, MARGIN, PRECISION, SLOP};
 use crate::simd::{LANES, Lanes, Wide, larger, smaller, transpose};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8};
-use glam::{DVec2, Vec2, Vec4};
+use glam::{DVec2, Vec4, Vec4Swizzles};
 
 /// The arithmetic is in f32, which keeps to `PRECISION` only while a pair spans fewer sizes than this.
 const WIDEST_SPAN: f64 = 500.0;
@@ -24,13 +24,18 @@ pub(super) struct BoxBatch {
     /// For each side: its path, its turn, and the square of the speed with which it starts the tick.
     motions: [[Vec4; LANES]; 2],
 
-    normal: [Lanes; 2],
-    /// For each of the two points.
-    arms: [[Lanes; 2]; 2],
+    /// For each of the two points: the normal and the arm, and the gap.
+    places: [[Vec4; LANES]; 2],
     gaps: [Lanes; 2],
     /// A bit for each lane.
     is_wanted: [u8; 2],
     is_on_first: u8,
+}
+
+/// Whether nothing presses on either. The direct solver has no forces of theirs to find again by their features.
+#[inline]
+pub(super) fn are_loose(a: &BodySim, b: &BodySim) -> bool {
+    !(a.support.is_resting | b.support.is_resting)
 }
 
 #[inline]
@@ -51,19 +56,22 @@ impl BoxBatch {
         }
     }
 
-    /// Appends a lane's points. They are named by their order along the face, whichever box that belongs to.
+    /// Appends those of a lane's points that are `needed`. They are named by their order along the face, whichever box that belongs to.
     #[inline(always)]
-    pub fn push_points(&self, lane: usize, points: &mut Vec<Point>) {
+    pub fn push_points(&self, lane: usize, points: &mut Vec<Point>, needed: impl Fn(&Point) -> bool) {
         let is_on_first = self.is_on_first >> lane & 1;
         for end in (0..2).filter(|end| self.is_wanted[*end] >> lane & 1 != 0) {
-            points.push(Point {
-                normal: Vec2::new(self.normal[0][lane], self.normal[1][lane]),
-                arm: Vec2::new(self.arms[end][0][lane], self.arms[end][1][lane]),
+            let point = Point {
+                normal: self.places[end][lane].xy(),
+                arm: self.places[end][lane].zw(),
                 gap: self.gaps[end][lane],
                 feature: Feature { vertex: 2 + 2 * end as u16, ..Feature::default() },
                 face: if is_on_first != 0 { Face::OnA } else { Face::OnB },
                 ..Point::default()
-            });
+            };
+            if needed(&point) {
+                points.push(point);
+            }
         }
     }
 
@@ -135,9 +143,13 @@ impl BoxBatch {
             let fastest = larger(own, zero) + larger(other, zero);
             let room = smaller(margin + larger(best.closing, zero), size * MARGIN as f32 + fastest);
             self.is_wanted[end] = (is_near & gap.simd_lt(room)).to_bitmask() as u8;
-            (self.arms[end], self.gaps[end]) = (arm.to_arrays(), gap.to_array());
+            self.gaps[end] = gap.to_array();
+            for (lane, row) in transpose([normal.x, normal.y, arm.x, arm.y]).into_iter().enumerate() {
+                let (low, high) = row.split();
+                (self.places[end][lane], self.places[end][lane + 4]) = (low.to_array().into(), high.to_array().into());
+            }
         }
-        (self.normal, self.is_on_first) = (normal.to_arrays(), is_on_first.to_bitmask() as u8);
+        self.is_on_first = is_on_first.to_bitmask() as u8;
     }
 
     #[inline(always)]
@@ -227,7 +239,7 @@ mod tests {
             let (mut batch, mut points, mut wanted) = (BoxBatch::default(), Vec::new(), Vec::new());
             batch.fill(number % LANES, sims.each_ref(), halves);
             dispatch!(Level::new(), simd => batch.collide(simd));
-            batch.push_points(number % LANES, &mut points);
+            batch.push_points(number % LANES, &mut points, |_| true);
             let margin = MARGIN * f64::from(sims[0].size_with(&sims[1]));
             manifold(bodies[0].placed(), bodies[1].placed(), Query::within(margin), &mut wanted);
             assert_eq!(points.len(), wanted.len(), "pair {number}");

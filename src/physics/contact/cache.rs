@@ -113,9 +113,9 @@ impl ContactCache {
                 Past::Ball(index + 1)
             }
             Past::Manifold(index)
-                if old.manifolds.get(index as usize + 1).is_some_and(|it| (it.a == a) & (it.b == b)) =>
+                if old.manifolds.get(index.wrapping_add(1) as usize).is_some_and(|it| (it.a == a) & (it.b == b)) =>
             {
-                Past::Manifold(index + 1)
+                Past::Manifold(index.wrapping_add(1))
             }
             _ => self.find(a, b).map_or(Past::Nothing, |place| self.past_at(place)),
         };

@@ -118,10 +118,12 @@ pub struct Manifold {
     pub is_lawful: bool,
     /// Whether its one point is the way out of a deep overlap.
     pub is_buried: bool,
+    /// Whether the narrow phase has kept its points, which are then still among the last tick's.
+    pub is_recycled: bool,
     /// How many times in a row its points have been computed.
     pub age: u8,
-    /// The furthest that the two can have moved against each other since then.
-    pub travel: f32,
+    /// How much further the two may move against each other before its points must be found afresh.
+    pub leeway: f32,
 }
 
 impl Manifold {

@@ -6,7 +6,7 @@
 use super::balls::{self, Meeting};
 use super::boxes::{self, BoxBatch};
 use super::cache::{ContactCache, Past};
-use super::sorting::{FLYING, HANGS_STILL, PLAIN_BALL, PLAIN_BOX};
+use super::sorting::{FLYING, HANGS_STILL, PLAIN_BALL, PLAIN_BOX, SOLVED_BOX, Tags};
 use super::{BallContact, Contacts, Manifold, Movable, PairState, Point, Sorter, burial, material, warm_start};
 use crate::crew::{Crew, Parts};
 use crate::physics::body::{BodySim, Dirty, Traits, ball_law};
@@ -122,8 +122,8 @@ enum Route {
     Balls(Meeting),
     /// With its number among the handful's pairs of boxes.
     Boxes(u32, Past),
-    /// With the index of its old manifold.
-    Recycled(u32),
+    /// It stands for several pairs, whose old manifolds have these indices.
+    Recycled([u32; 2]),
 }
 
 impl Narrow<'_> {
@@ -132,14 +132,24 @@ impl Narrow<'_> {
         (&self.sims[a as usize], &self.sims[b as usize])
     }
 
-    /// Does what `collide` does to the first `HANDFUL` pairs, with shorter ways for plain balls and boxes in a heap.
-    fn collide_handful(&self, pairs: &[(u32, u32)], tags: &[u32], batches: &mut [BoxBatch], output: &mut Output) {
+    /// Does what `collide` does to the first `HANDFUL` pairs, with shorter ways for plain balls and boxes.
+    fn collide_handful(&self, pairs: &[(u32, u32)], tags: &Tags, batches: &mut [BoxBatch], output: &mut Output) {
         let (mut near, mut count, mut box_count) = ([(0, 0, Route::General); HANDFUL], 0, 0);
         for (index, &(a, b)) in pairs.iter().enumerate().take(HANDFUL) {
+            let both = tags.of(a) & tags.of(b);
+            if both & SOLVED_BOX != 0
+                && let Some(kept) = self.kept_face(a, b, &mut output.pasts[2])
+            {
+                match near[..count].last_mut() {
+                    Some((.., Route::Recycled([_, end]))) if kept == *end => *end += 1,
+                    _ => (near[count], count) = ((a, b, Route::Recycled([kept, kept + 1])), count + 1),
+                }
+                continue;
+            }
             if let Some(&(_, later)) = pairs.get(index + 8) {
                 self.sims[later as usize].prefetch();
             }
-            let ((first, second), both) = (self.sims_of(a, b), tags[a as usize] & tags[b as usize]);
+            let (first, second) = self.sims_of(a, b);
             let in_heap = || first.is_in_heap() | second.is_in_heap();
             if both & PLAIN_BALL != 0 && in_heap() {
                 let meeting = Meeting::now(first, second);
@@ -148,18 +158,14 @@ impl Narrow<'_> {
                 count += usize::from(meeting.may_close(first, second));
             } else if both & HANGS_STILL != 0 {
                 // They needed no contact in the last tick, and nothing has changed.
-            } else if both & PLAIN_BOX != 0 && in_heap() && boxes::are_alike_in_size(first, second) {
+            } else if both & PLAIN_BOX != 0
+                && (in_heap() || boxes::are_loose(first, second))
+                && boxes::are_alike_in_size(first, second)
+            {
                 let past = self.cache.past_after(self.old, &mut output.pasts[2], a, b);
-                if let Past::Manifold(index) = past
-                    && may_recycle(&self.old.manifolds[index as usize], first, second)
-                {
-                    near[count] = (a, b, Route::Recycled(index));
-                    count += 1;
-                    continue;
-                }
                 let half = |slot: u32| self.space.body(slot).shape.half_box().unwrap_or_default();
                 batches[box_count / LANES].fill(box_count % LANES, [first, second], [half(a), half(b)]);
-                output.swept.extend(is_fast(first, second).then_some((a, b)));
+                output.swept.extend((!in_heap() || is_fast(first, second)).then_some((a, b)));
                 near[count] = (a, b, Route::Boxes(box_count as u32, past));
                 (count, box_count) = (count + 1, box_count + 1);
             } else if both & FLYING != 0 && !balls::may_press(first, second) {
@@ -183,7 +189,10 @@ impl Narrow<'_> {
                     number as usize % LANES,
                     output,
                 ),
-                Route::Recycled(index) => self.recycle(&self.old.manifolds[index as usize], output),
+                Route::Recycled([start, end]) => {
+                    let olds = &self.old.manifolds[start as usize..end as usize];
+                    output.contacts.manifolds.extend(olds.iter().map(|old| Manifold { is_recycled: true, ..*old }));
+                }
             }
         }
     }
@@ -198,15 +207,16 @@ impl Narrow<'_> {
         let meeting = meeting.ahead(first, second);
         match meeting.to_contact(a, b, past, self.old) {
             Some(contact) => output.contacts.balls.push(contact),
-            None => self.add_ball_contact(a, b, meeting, past, output),
+            None => self.add_ball_contact(a, b, past, output),
         }
     }
 
     /// For two plain balls in a heap, whose last contact was not a compact one.
     #[inline(never)]
-    fn add_ball_contact(&self, a: u32, b: u32, meeting: Meeting, past: Past, output: &mut Output) {
+    fn add_ball_contact(&self, a: u32, b: u32, past: Past, output: &mut Output) {
+        let (first, second) = self.sims_of(a, b);
         output.found.clear();
-        output.found.push(meeting.to_point(&self.sims[a as usize]));
+        output.found.push(Meeting::now(first, second).ahead(first, second).to_point(first));
         let manifold = self.add_found(self.old_manifold(a, b, past), past, false, output);
         let Point { normal, gap, slack, push, rub, .. } = output.contacts.points[manifold.first as usize];
         if slack > 0.0 {
@@ -223,9 +233,22 @@ impl Narrow<'_> {
         }
         let (Manifold { a, b, state, .. }, Contacts { manifolds, points, .. }) = (old, &mut *output.contacts);
         let (start, (first, second)) = (points.len(), self.sims_of(a, b));
-        batch.push_points(lane, points);
-        warm_start::inherit(&mut points[start..], &self.old.points[old.range()], [first, second], false);
+        let in_heap = first.is_in_heap() | second.is_in_heap();
+        batch.push_points(lane, points, |point| {
+            let place = first.sweep.centre + point.arm.as_dvec2();
+            in_heap
+                || needs_contact(
+                    first,
+                    second,
+                    &ContactPoint::plain(place, point.normal.as_dvec2(), point.gap.into()),
+                    state,
+                )
+        });
         let count = (points.len() - start) as u16;
+        if count == 0 {
+            return;
+        }
+        warm_start::inherit(&mut points[start..], &self.old.points[old.range()], [first, second], !in_heap);
         manifolds.push(Manifold {
             a,
             b,
@@ -233,30 +256,29 @@ impl Narrow<'_> {
             count,
             state,
             is_flat: count == 2,
+            leeway: SLOP as f32 * first.size_with(second),
             ..Manifold::default()
         });
     }
 
+    /// The index of the old manifold of two boxes, if that will still do. Two points on a face are all that they can
+    /// need, however fast they go.
     #[inline(always)]
-    fn recycle(&self, old: &Manifold, output: &mut Output) {
-        let ((first, second), Contacts { manifolds, points, .. }) = (self.sims_of(old.a, old.b), &mut *output.contacts);
-        manifolds.push(Manifold {
-            first: points.len() as u32,
-            travel: old.travel + first.travel + second.travel,
-            ..*old
-        });
-        match &self.old.points[old.range()] {
-            // A copy of a known length is not a call.
-            [one, other] => points.extend_from_slice(&[*one, *other]),
-            others => points.extend_from_slice(others),
-        }
+    fn kept_face(&self, a: u32, b: u32, before: &mut Past) -> Option<u32> {
+        let mut hint = *before;
+        let Past::Manifold(index) = self.cache.past_after(self.old, &mut hint, a, b) else { return None };
+        let old = &self.old.manifolds[index as usize];
+        let is_kept = old.is_flat && old.leeway > 0.0;
+        // Otherwise the pair is looked up again, from the manifold before.
+        *before = Past::Manifold(index.wrapping_sub((!is_kept).into()));
+        is_kept.then_some(index)
     }
 
     #[inline(always)]
     fn old_manifold(&self, a: u32, b: u32, past: Past) -> Manifold {
         match past {
             Past::Manifold(index) => self.old.manifolds[index as usize],
-            _ => Manifold { a, b, state: past.state(self.old), travel: f32::INFINITY, ..Manifold::default() },
+            _ => Manifold { a, b, state: past.state(self.old), ..Manifold::default() },
         }
     }
 
@@ -265,14 +287,18 @@ impl Narrow<'_> {
             return;
         }
         let (first, second) = self.sims_of(a, b);
+        if second.is_fixed() && self.space.is_clear_of_wall(self.sims, a, b) {
+            return;
+        }
         if self.space.only_senses(self.sims, a, b) || !(first.is_free() || second.is_free()) {
             return output.swept.push((a, b));
         }
         let in_heap = first.is_in_heap() || second.is_in_heap();
         let past = self.cache.past_after(self.old, &mut output.pasts[1], a, b);
         let old = self.old_manifold(a, b, past);
-        if in_heap && may_recycle(&old, first, second) {
-            return self.recycle(&old, output);
+        let leeway = old.leeway - first.travel - second.travel;
+        if in_heap && leeway > 0.0 && !old.is_buried && is_slow(first, second) {
+            return output.contacts.manifolds.push(Manifold { leeway, is_recycled: true, ..old });
         }
 
         output.found.clear();
@@ -379,21 +405,19 @@ impl Narrow<'_> {
             is_flat: matches!(points, [p, q] if are_on_one_face(p, q)),
             is_lawful: ball_law::governs(first, second),
             is_buried,
+            is_recycled: false,
             age: old.age.wrapping_add(1),
-            travel: 0.0,
+            leeway: SLOP as f32 * first.size_with(second),
             ..old
         }
     }
 }
 
-/// Whether a pair has moved so little since its points were found, and is now so slow, that they will still do.
+/// Whether a pair is so slow that no point can come near in a tick that was not near before.
 #[inline(always)]
-fn may_recycle(old: &Manifold, a: &BodySim, b: &BodySim) -> bool {
+fn is_slow(a: &BodySim, b: &BodySim) -> bool {
     let speed = |sim: &BodySim| sim.start_motion().truncate().abs().element_sum() + sim.rim_speed();
-    let size = f64::from(a.size_with(b));
-    f64::from(old.travel + a.travel + b.travel) < SLOP * size
-        && !old.is_buried
-        && speed(a) + speed(b) < MARGIN * size / 2.0
+    speed(a) + speed(b) < MARGIN * f64::from(a.size_with(b)) / 2.0
 }
 
 /// Whether one may pass through a good part of the other in a tick, so that contacts alone won't do.

@@ -10,10 +10,13 @@ use crate::physics::broad::Pairs;
 use crate::physics::make_room;
 use glam::Vec2;
 use std::hint::select_unpredictable;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 /// Set in a tag for a fixed body, so that it sorts last. Below it is the body's rank: its index in the awake list.
-const FIXED: u32 = 1 << 27;
+const FIXED: u32 = 1 << 26;
 const KEY: u32 = 2 * FIXED - 1;
+/// Set for a plain box that nothing but the iterative solver has moved since the last narrow phase.
+pub(super) const SOLVED_BOX: u32 = 1 << 27;
 /// Set for a free box, and for a free ball, with nothing special about it.
 pub(super) const PLAIN_BOX: u32 = 1 << 28;
 pub(super) const PLAIN_BALL: u32 = 1 << 29;
@@ -21,10 +24,20 @@ pub(super) const PLAIN_BALL: u32 = 1 << 29;
 pub(super) const FLYING: u32 = 1 << 30;
 pub(super) const HANGS_STILL: u32 = 1 << 31;
 
+/// By slot. They are kept apart from the bodies, so that they all fit in the cache. Tasks write them at once.
+#[derive(Default)]
+pub(super) struct Tags(Vec<AtomicU32>);
+
+impl Tags {
+    #[inline(always)]
+    pub fn of(&self, slot: u32) -> u32 {
+        self.0[slot as usize].load(Ordering::Relaxed)
+    }
+}
+
 #[derive(Default)]
 pub struct Sorter {
-    /// By slot. They are kept apart from the bodies, so that they all fit in the cache.
-    tags: Vec<u32>,
+    tags: Tags,
     /// By rank, where each body's partners start, and their ranks.
     starts: Vec<u32>,
     partners: Vec<u32>,
@@ -38,11 +51,10 @@ pub(super) struct SortedChunk<'a> {
 }
 
 impl Sorter {
-    pub fn tag(&mut self, sims: &[BodySim], awake: &[u32]) {
-        self.tags.resize(sims.len(), 0);
-        for (&slot, rank) in awake.iter().zip(0..) {
-            self.tags[slot as usize] = rank | class_of(&sims[slot as usize]);
-        }
+    /// Gives the function that must be told of each awake body: its slot, its rank and its sim.
+    pub fn tagger(&mut self, slots: usize) -> impl Fn(u32, usize, &BodySim) + Sync {
+        self.tags.0.resize_with(slots, AtomicU32::default);
+        |slot, rank, sim| self.tags.0[slot as usize].store(rank as u32 | class_of(sim), Ordering::Relaxed)
     }
 
     /// Groups the moving pairs by their first body. Those of plain balls in flight that are not near each other go to
@@ -82,7 +94,7 @@ impl Sorter {
         let mut count = 0;
         for index in 0..pairs.len() {
             let (x, y) = pairs[index];
-            let (first, second) = (self.tags[x as usize], self.tags[y as usize]);
+            let (first, second) = (self.tags.of(x), self.tags.of(y));
             let is_in_order = first & KEY < second & KEY;
             if first & second & FLYING != 0 {
                 if let Some(&(x, y)) = pairs.get(index + 8) {
@@ -108,7 +120,7 @@ impl Sorter {
         &'a mut self,
         awake: &'a [u32],
         size: usize,
-    ) -> (&'a [u32], impl Iterator<Item = SortedChunk<'a>>) {
+    ) -> (&'a Tags, impl Iterator<Item = SortedChunk<'a>>) {
         let (all_starts, mut rest) = (&self.starts, &mut self.partners[..]);
         let chunks = awake.chunks(size).enumerate().map(move |(index, slots)| {
             let starts = &all_starts[index * size..][..=slots.len()];
@@ -141,7 +153,8 @@ fn class_of(sim: &BodySim) -> u32 {
     } else if sim.has(Traits::ROUND) {
         if sim.support.is_resting { PLAIN_BALL } else { PLAIN_BALL | FLYING }
     } else {
-        (PLAIN_BOX * u32::from(sim.has(Traits::BOX))) | (HANGS_STILL * u32::from(sim.hangs_still()))
+        ((PLAIN_BOX | (SOLVED_BOX * u32::from(sim.travel.is_finite()))) * u32::from(sim.has(Traits::BOX)))
+            | (HANGS_STILL * u32::from(sim.hangs_still()))
     }
 }
 

@@ -97,8 +97,8 @@ impl Census {
 
     #[inline]
     pub fn add_contacts(&mut self, run: &Run) {
-        self.points += (run.points.len() + run.balls.len()) as u32;
-        self.shaped_points += run.points.len() as u32;
+        self.points += run.points + run.balls.len() as u32;
+        self.shaped_points += run.points;
         self.links += run.links;
         self.has_buried |= run.has_buried;
     }

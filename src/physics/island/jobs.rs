@@ -77,6 +77,7 @@ pub struct Jobs {
     runs: ByJob<Run>,
     /// For each run, the first of its manifolds, points and ball contacts in the sorted lists; and then the ends of those.
     firsts: Vec<[u32; 3]>,
+    old_points: Vec<Point>,
     /// By slot, the body's place among those of all jobs, or `NONE`.
     pub places: Vec<u32>,
 }
@@ -176,14 +177,17 @@ impl Jobs {
         let mut end = [0; 3];
         for run in &self.runs.items {
             self.firsts.push(end);
-            end = [
-                end[0] + run.manifolds.len() as u32,
-                end[1] + run.points.len() as u32,
-                end[2] + run.balls.len() as u32,
-            ];
+            end = [end[0] + run.manifolds.len() as u32, end[1] + run.points, end[2] + run.balls.len() as u32];
         }
         self.firsts.push(end);
         contacts.touches.clear();
+        // In a steady heap each recycled point is already where it belongs.
+        let stays =
+            |(run, first): (&Run, &[u32; 3])| run.old_starts.is_none_or(|starts| starts == [i64::from(first[1]); 2]);
+        let do_recycled_stay = self.runs.items.iter().zip(&self.firsts).all(stays);
+        if !do_recycled_stay {
+            std::mem::swap(&mut contacts.points, &mut self.old_points);
+        }
         make_room(&mut contacts.balls, if end[2] == 0 { 0 } else { 4 * self.places.len() });
         contacts.manifolds.resize(end[0] as usize, Manifold::default());
         contacts.points.resize(end[1] as usize, Point::default());
@@ -212,10 +216,20 @@ impl Jobs {
                 let (part, at) =
                     (&parts[run.part as usize], [0, 1, 2].map(|list| (first[list] - firsts[0][list]) as usize));
                 let stretch = |range: &Range<u32>| range.start as usize..range.end as usize;
+                let mut place = at[1];
                 for (new, old) in manifolds[at[0]..].iter_mut().zip(&part.manifolds[stretch(&run.manifolds)]) {
-                    *new = Manifold { first: old.first - run.points.start + first[1], ..*old };
+                    *new = Manifold { first: firsts[0][1] + place as u32, ..*old };
+                    if !(old.is_recycled & do_recycled_stay) & (old.count > 0) {
+                        let source = if old.is_recycled { &self.old_points } else { &part.points };
+                        match (&mut points[place..][..old.count.into()], &source[old.range()]) {
+                            // A copy of a known length is not a call.
+                            ([new], [old]) => *new = *old,
+                            ([first, second], [one, other]) => (*first, *second) = (*one, *other),
+                            (new, old) => new.copy_from_slice(old),
+                        }
+                    }
+                    place += usize::from(old.count);
                 }
-                points[at[1]..][..run.points.len()].copy_from_slice(&part.points[stretch(&run.points)]);
                 balls[at[2]..][..run.balls.len()].copy_from_slice(&part.balls[stretch(&run.balls)]);
             }
         });

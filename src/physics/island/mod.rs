@@ -29,8 +29,10 @@ struct Run {
     /// One of the two is empty.
     manifolds: Range<u32>,
     balls: Range<u32>,
-    /// Those of the manifolds.
-    points: Range<u32>,
+    /// How many points the manifolds have.
+    points: u32,
+    /// The least and the most at which those would have to start, for some recycled manifold's to stay where they are.
+    old_starts: Option<[i64; 2]>,
     /// How many of the contacts are between two free bodies.
     links: u32,
     has_buried: bool,
@@ -186,17 +188,19 @@ fn find_runs(numbers: &[u32], parts: &[Contacts], part: usize, runs: &mut Vec<Ru
         numbers[x] == numbers[y] && (numbers[x] != NONE || x == y)
     };
     for manifolds in contacts.manifolds.chunk_by(are_together) {
-        let (first, last, count) = (&manifolds[0], &manifolds[manifolds.len() - 1], manifolds.len() as u32);
-        let is_link = |manifold: &&Manifold| (manifold.count > 0) & (manifold.movable == Movable::Both);
-        runs.push(Run {
-            island: numbers[keeper(first) as usize],
-            part,
-            manifolds: end..end + count,
-            balls: 0..0,
-            points: first.first..last.range().end as u32,
-            links: manifolds.iter().filter(is_link).count() as u32,
-            has_buried: manifolds.iter().any(|manifold| manifold.is_buried),
-        });
+        let (island, count) = (numbers[keeper(&manifolds[0]) as usize], manifolds.len() as u32);
+        let (mut run, mut starts) =
+            (Run { island, part, manifolds: end..end + count, ..Run::default() }, [i64::MAX, i64::MIN]);
+        for manifold in manifolds {
+            if manifold.is_recycled & (manifold.count > 0) {
+                let start = i64::from(manifold.first) - i64::from(run.points);
+                starts = [starts[0].min(start), starts[1].max(start)];
+            }
+            run.points += u32::from(manifold.count);
+            run.links += u32::from((manifold.count > 0) & (manifold.movable == Movable::Both));
+            run.has_buried |= manifold.is_buried;
+        }
+        runs.push(Run { old_starts: (starts[0] <= starts[1]).then_some(starts), ..run });
         end += count;
     }
 }

@@ -6,6 +6,9 @@ use crate::physics::broad::fit_box;
 use crate::physics::tuning::BODIES_A_TASK;
 use std::sync::atomic::{AtomicU8, Ordering};
 
+/// Ticks between those on which boxes that have little room left are renewed.
+const REFIT_PERIOD: u64 = 8;
+
 /// Whether any awake body is no longer active, is new in its slot, or is fixed and stands still.
 pub(super) struct News {
     pub has_absent: bool,
@@ -14,19 +17,19 @@ pub(super) struct News {
 }
 
 #[inline(always)]
-pub(super) fn predict_path(body: &Body, sim: &mut BodySim) {
+pub(super) fn predict_path(body: &Body, sim: &mut BodySim, is_refit_due: bool) {
     sim.predict(body);
-    fit_box(body, sim);
+    fit_box(body, sim, is_refit_due);
 }
 
-pub(super) fn predict_paths(crew: Crew, bodies: &[Body], sims: &mut [BodySim], by_slot: &[u32]) -> News {
+pub(super) fn predict_paths(crew: Crew, bodies: &[Body], sims: &mut [BodySim], by_slot: &[u32], steps: u64) -> News {
     let (size, all_bits) = (task_size(by_slot.len(), 2 * BODIES_A_TASK), AtomicU8::new(0));
     crew.each(by_slot.chunks(size).zip(spans(sims, by_slot, size)), |(slots, mut sims)| {
         let mut bits = 0;
         for &slot in slots {
             let (sim, body) = (&mut sims[slot], &bodies[slot as usize]);
             if body.active {
-                predict_path(body, sim);
+                predict_path(body, sim, steps.is_multiple_of(REFIT_PERIOD));
             }
             bits |= u8::from(!body.active)
                 | u8::from(sim.dirty.contains(Dirty::FRESH)) << 1

@@ -69,14 +69,8 @@ impl World {
         let (sims, awake, contacts) = (&self.sims[..], &self.roster.awake[..], &mut self.contacts);
 
         let count = PairCount::default();
-        pairs.find_still(crew, space, sims, awake, &count);
-        crew.both(
-            || pairs.build_index(space, sims),
-            || {
-                cache.refill(contacts, sims.len());
-                sorter.tag(sims, awake);
-            },
-        );
+        pairs.find_still(crew, space, sims, awake, &count, sorter.tagger(sims.len()));
+        crew.both(|| pairs.build_index(space, sims), || cache.refill(contacts, sims.len()));
         pairs.find_moving(crew, &count)?;
 
         contact::find_contacts(
@@ -134,7 +128,7 @@ impl World {
 
     /// Gives every awake body the path that it would take if it met nothing.
     fn predict(&mut self, crew: Crew) {
-        let news = predict::predict_paths(crew, &self.bodies, &mut self.sims, self.roster.by_slot());
+        let news = predict::predict_paths(crew, &self.bodies, &mut self.sims, self.roster.by_slot(), self.steps);
         if news.has_absent {
             self.roster.retain(|slot| {
                 let (sim, is_active) = (&mut self.sims[slot as usize], self.bodies[slot as usize].active);
@@ -156,7 +150,7 @@ impl World {
         if let Some(hold) = self.hold.filter(|hold| self.body(hold.slot).active) {
             let space = Space { bodies: &self.bodies, still: &self.still, joints: &self.joints };
             grab::steer(space, &mut self.sims, &self.roster.awake, hold);
-            broad::fit_box(&self.bodies[hold.slot as usize], &mut self.sims[hold.slot as usize]);
+            broad::fit_box(&self.bodies[hold.slot as usize], &mut self.sims[hold.slot as usize], false);
             if self.body(hold.slot).fixed {
                 self.index_edited(true);
             }
@@ -182,7 +176,7 @@ impl World {
             self.roster.spread(&mut self.sims, &mut self.contacts);
             self.roster.reindex(&self.bodies, &self.sims, &mut self.still);
             for &slot in &self.roster.awake[start..] {
-                predict::predict_path(&self.bodies[slot as usize], &mut self.sims[slot as usize]);
+                predict::predict_path(&self.bodies[slot as usize], &mut self.sims[slot as usize], false);
             }
         }
         sensing.retain(|(a, b)| self.sims[*a as usize].is_asleep() || self.sims[*b as usize].is_asleep());

@@ -75,9 +75,7 @@ impl Direct {
                 }
             };
             let (first, count) = (results.points.len() as u32, pair.points.len() as u16);
-            results
-                .manifolds
-                .push((index, Manifold { first, count, state, is_flat: false, travel: f32::INFINITY, ..old }));
+            results.manifolds.push((index, Manifold { first, count, state, is_flat: false, leeway: 0.0, ..old }));
             store_points(pair, self.frames[pair.members[0] as usize].centre, &mut results.points);
         }
 

@@ -54,6 +54,17 @@ pub struct Levers<const POINTS: usize> {
     pub gap: [Lanes; POINTS],
 }
 
+impl<const POINTS: usize, const LEVERS: usize> Batch<POINTS, LEVERS> {
+    /// Sets what starts alike in every lane.
+    #[inline(always)]
+    pub fn begin_tick(&mut self) {
+        self.total = [ZEROS; POINTS];
+        for levers in &mut self.levers {
+            (levers.gain, levers.tilt, levers.gap) = ([ZEROS; 2], ZEROS, self.gap);
+        }
+    }
+}
+
 impl<const POINTS: usize, const LEVERS: usize> Lanewise for Batch<POINTS, LEVERS> {
     const EMPTY: Self = Self {
         ends: Ends::UNUSED,

@@ -99,9 +99,10 @@ fn ball_twist<S: Simd>(simd: S, inv_mass: f32x8<S>, arm: f32x8<S>) -> f32x8<S> {
 #[inline(always)]
 fn warm_start_batch<S: Simd, const POINTS: usize, const LEVERS: usize>(
     simd: S,
-    batch: &Batch<POINTS, LEVERS>,
+    batch: &mut Batch<POINTS, LEVERS>,
     states: States,
 ) {
+    batch.begin_tick();
     let get = |lanes: &Lanes| f32x8::load_array_ref(simd, lanes);
     let (normal, rub) = (Wide::load(simd, &batch.normal), get(&batch.rub));
     let push = if POINTS == 1 { get(&batch.push[0]) } else { get(&batch.push[0]) + get(&batch.push[POINTS - 1]) };

@@ -36,6 +36,7 @@ use tally::{Effect, Lawful, Tallies};
 
 /// A stretch of a job's manifolds, and one of its ball contacts.
 #[derive(Default)]
+#[repr(align(128))]
 struct Segment {
     balls: Bins<BallBatch>,
     corners: Bins<CornerBatch>,
@@ -45,7 +46,8 @@ struct Segment {
     rebounds: [Vec<Rebound>; 2],
     effects: [Vec<Effect>; 2],
     lawful: Vec<Lawful>,
-    has_slack: bool,
+    /// The indices of the manifolds that have slack.
+    slack: Vec<usize>,
     report: Report,
 }
 
@@ -114,8 +116,9 @@ impl Iterative {
         results.report.dropped += self.tallies.write(crew, &self.bodies.states, share.solved);
         self.joints.store(&mut results.constraints);
         self.mesh.store(crew, &mut results.mesh_constraints);
-        if self.segments.iter().any(|segment| segment.has_slack) {
-            self.parting.part_overlaps(setting.sims, &share, &mut results.shifts);
+        if self.segments.iter().any(|segment| !segment.slack.is_empty()) {
+            let slack = self.segments.iter().flat_map(|segment| segment.slack.iter().copied());
+            self.parting.part_overlaps(setting.sims, numbering, &share, slack, &mut results.shifts);
         }
         self.movers = movers;
     }

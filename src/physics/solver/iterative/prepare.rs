@@ -15,6 +15,7 @@ use crate::physics::solver::results::Share;
 use crate::physics::tuning::{MOST_TILT, PUSH_OUT_SPEED, STILL_SPEED};
 use crate::simd::LANES;
 use glam::{Vec2, Vec4Swizzles};
+use std::hint::select_unpredictable;
 
 /// What a segment reads.
 pub(super) struct Reader<'a> {
@@ -99,16 +100,22 @@ impl Segment {
         ball_rebounds.clear();
         for manifold in piece.manifolds.iter() {
             let range = piece.range_of(manifold);
-            if let (true, &[first, second]) = (manifold.is_flat, &piece.points[range.clone()]) {
+            if let (true, Some(points)) = (manifold.is_flat, piece.points[range.clone()].as_array::<2>()) {
                 let (batch, lane) = self.faces.next(point_colours[range.start]);
                 let place = Place { number: range.start as u32, batch: batch as u32, lane: lane as u8, point: Some(0) };
-                reader.fill_lane(&mut self.faces.all[batch], place, manifold, [first, second], rebounds);
+                reader.fill_lane(&mut self.faces.all[batch], place, manifold, points, rebounds);
                 continue;
             }
             for number in range {
                 let (batch, lane) = self.corners.next(point_colours[number]);
                 let place = Place { number: number as u32, batch: batch as u32, lane: lane as u8, point: None };
-                reader.fill_lane(&mut self.corners.all[batch], place, manifold, [piece.points[number]], rebounds);
+                reader.fill_lane(
+                    &mut self.corners.all[batch],
+                    place,
+                    manifold,
+                    std::array::from_ref(&piece.points[number]),
+                    rebounds,
+                );
             }
         }
         for (number, (ball, colour)) in piece.balls.iter().zip(ball_colours).enumerate() {
@@ -142,7 +149,7 @@ impl Reader<'_> {
         batch.grip[lane] = grip_of(pair, surface, self.setting.heap_grip);
         batch.push_out[lane] = PUSH_OUT_SPEED * size;
         (batch.push[0][lane], batch.rub[lane]) = (ball.push * self.step, ball.rub * self.step);
-        (batch.gap[0][lane], batch.total[0][lane]) = (ball.gap, 0.0);
+        batch.gap[0][lane] = ball.gap;
         if may_rebound(pair, surface) && ball.state != PairState::Resting {
             let [own, other] = states.map(|state| self.bodies.states[state as usize].motion.xy());
             if (other - own).dot(ball.normal) > STILL_SPEED as f32 * size {
@@ -157,13 +164,16 @@ impl Reader<'_> {
         batch: &mut Batch<POINTS, 1>,
         place: Place,
         manifold: &Manifold,
-        points: [Point; POINTS],
+        points: &[Point; POINTS],
         rebounds: &mut Vec<Rebound>,
     ) {
-        let (lane, mut slots, first) = (usize::from(place.lane) % LANES, [manifold.a, manifold.b], &points[0]);
-        let mut pair = slots.map(|slot| &self.setting.sims[slot as usize]);
+        let (lane, first) = (usize::from(place.lane) % LANES, &points[0]);
+        let pair = [&self.setting.sims[manifold.a as usize], &self.setting.sims[manifold.b as usize]];
         let surface = match (pair[0].traits | pair[1].traits).contains(Traits::COMPOUND) {
-            true => material::surface_at(pair, slots.map(|slot| &self.setting.space.body(slot).shape), first.feature),
+            true => {
+                let shapes = [manifold.a, manifold.b].map(|slot| &self.setting.space.body(slot).shape);
+                material::surface_at(pair, shapes, first.feature)
+            }
             false => material::surface(pair[0], pair[1]),
         };
         batch.grip[lane] = grip_of(pair, surface, self.setting.heap_grip);
@@ -171,46 +181,50 @@ impl Reader<'_> {
 
         // In a lane the corner or the ball comes first, and the face second. Arms are from the manifold's first body.
         let is_reversed = (first.face == Face::OnA) | (pair[1].has(Traits::ROUND) & !pair[0].has(Traits::ROUND));
-        let offset = (pair[0].sweep.centre - pair[1].sweep.centre).as_vec2();
-        let (own, other) = (usize::from(is_reversed), usize::from(!is_reversed));
-        let offsets = [[Vec2::ZERO, offset][own], [Vec2::ZERO, offset][other]];
-        (slots, pair) = ([slots[own], slots[other]], [pair[own], pair[other]]);
-        let (normal, states) = (first.normal * [1.0, -1.0][own], slots.map(|slot| self.numbering.of(slot)));
-        batch.ends.join(lane, states);
+        let own = usize::from(is_reversed);
+        let normal = first.normal * [1.0, -1.0][own];
+        let states = [self.numbering.of(manifold.a), self.numbering.of(manifold.b)];
+        let sided = [
+            select_unpredictable(is_reversed, states[1], states[0]),
+            select_unpredictable(is_reversed, states[0], states[1]),
+        ];
+        batch.ends.join(lane, sided);
         (batch.normal[0][lane], batch.normal[1][lane]) = (normal.x, normal.y);
-        batch.rub[lane] = points.iter().map(|point| point.rub).sum::<f32>() * self.step;
+        batch.rub[lane] = (first.rub + if POINTS > 1 { points[POINTS - 1].rub } else { 0.0 }) * self.step;
 
         let [levers] = &mut batch.levers;
         let deepest = points[usize::from(points[POINTS - 1].gap < first.gap) % POINTS].arm;
-        for (side, sim) in pair.into_iter().enumerate() {
-            let mut arms = points.map(|point| (point.arm + offsets[side]).perp_dot(normal));
-            let mut depth = (deepest + offsets[side]).dot(normal);
+        let offset = (pair[0].sweep.centre - pair[1].sweep.centre).as_vec2();
+        for (body, offset) in [Vec2::ZERO, offset].into_iter().enumerate() {
+            let (sim, other, side) = (pair[body], pair[1 - body], body ^ own);
+            let mut depth = (deepest + offset).dot(normal);
             let mut rub_arm = depth;
             // A way out doesn't turn a body, but a wall that turns still carries what is buried in it.
             let is_buried = manifold.is_buried && sim.is_free();
-            if is_buried || sim.has(Traits::ROUND) {
-                (arms, depth) = ([0.0; POINTS], 0.0);
+            let has_levers = !is_buried && !sim.has(Traits::ROUND);
+            if !has_levers {
+                depth = 0.0;
                 rub_arm = if is_buried { 0.0 } else { [-1.0, 1.0][side] * ball_rub_arm(sim, surface) };
-            } else if side == 1 && pair[0].has(Traits::ROUND) {
+            } else if other.has(Traits::ROUND) && side == 1 {
                 // A ball's corner is its centre.
-                depth += pair[0].radius as f32;
+                depth += other.radius as f32;
             }
-            levers.first.iter_mut().zip(arms).for_each(|(first, arm)| first[side][lane] = arm);
+            for (first, point) in levers.first.iter_mut().zip(points) {
+                first[side][lane] = if has_levers { (point.arm + offset).perp_dot(normal) } else { 0.0 };
+            }
             (levers.depth[side][lane], batch.rub_arm[side][lane]) = (depth, rub_arm);
-            levers.inv_inertia[side][lane] = self.bodies.states[states[side] as usize].shift.w;
-            levers.gain[side][lane] = 0.0;
+            levers.inv_inertia[side][lane] = self.bodies.states[states[body] as usize].shift.w;
         }
-        levers.tilt[lane] = 0.0;
         levers.most_tilt[lane] = if first.face == Face::Neither { 0.0 } else { MOST_TILT };
         for (index, point) in points.iter().enumerate() {
-            (batch.push[index][lane], batch.total[index][lane]) = (point.push * self.step, 0.0);
-            (batch.gap[index][lane], levers.gap[index][lane]) = (point.gap, point.gap);
+            (batch.push[index][lane], batch.gap[index][lane]) = (point.push * self.step, point.gap);
         }
         if may_rebound(pair, surface) && manifold.state != PairState::Resting && !manifold.is_buried {
             for (index, first) in levers.first.iter().enumerate() {
                 let place =
                     Place { number: place.number + index as u32, point: place.point.map(|_| index as u8), ..place };
-                rebounds.extend(Rebound::of(place, states, pair, normal, [first[0][lane], first[1][lane]], surface));
+                let (pair, levers) = ([pair[own], pair[1 - own]], [first[0][lane], first[1][lane]]);
+                rebounds.extend(Rebound::of(place, sided, pair, normal, levers, surface));
             }
         }
     }

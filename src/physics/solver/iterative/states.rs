@@ -28,6 +28,8 @@ pub struct Thresholds {
     pub least_load: f32,
     /// The gap within which a touch lasts.
     pub margin: f32,
+    /// How far a turn of one radian moves its outline.
+    pub rim: f32,
 }
 
 /// Entry 0 of each list stands for all that is fixed and still. The job's bodies follow, and then the fixed things that move.
@@ -51,7 +53,11 @@ impl Bodies {
         restart(&mut self.states, slots.len(), State::default());
         restart(&mut self.pulls, slots.len(), Vec2::ZERO);
         restart(&mut self.unpushed, slots.len(), Vec4::ZERO);
-        restart(&mut self.thresholds, slots.len(), Thresholds { least_load: f32::INFINITY, margin: f32::INFINITY });
+        restart(
+            &mut self.thresholds,
+            slots.len(),
+            Thresholds { least_load: f32::INFINITY, margin: f32::INFINITY, rim: 0.0 },
+        );
         slots.iter().for_each(|slot| self.add(&sims[*slot as usize], step));
     }
 
@@ -62,7 +68,15 @@ impl Bodies {
         self.pulls.push(sim.pull * step);
         self.unpushed.push(motion);
         let least_load = (LOADED as f32 * sim.pull.length()).max(STILL_SPEED as f32 * sim.size) / sim.inv_mass;
-        self.thresholds.push(Thresholds { least_load, margin: MARGIN as f32 * sim.size });
+        self.thresholds.push(Thresholds { least_load, margin: MARGIN as f32 * sim.size, rim: sim.radius as f32 });
+    }
+
+    /// The furthest that two bodies can have moved against each other in this tick.
+    #[inline(always)]
+    pub fn travel(&self, [a, b]: [u32; 2]) -> f32 {
+        let (first, second) = (self.states[a as usize].shift, self.states[b as usize].shift);
+        let turns = first.z.abs() * self.thresholds[a as usize].rim + second.z.abs() * self.thresholds[b as usize].rim;
+        (first.x - second.x).abs() + (first.y - second.y).abs() + turns
     }
 
     /// Ends a substep by moving the bodies, starts the next, or does both in one pass.

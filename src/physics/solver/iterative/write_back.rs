@@ -12,28 +12,32 @@ use std::hint::select_unpredictable;
 
 impl Segment {
     pub(super) fn write_back(&mut self, reader: &Reader, piece: Share) {
-        let Self { balls, corners, faces, rebounds, effects, lawful, has_slack, report } = self;
+        let Self { balls, corners, faces, rebounds, effects, lawful, slack, report } = self;
         let ((point_colours, ball_colours), setting) = (reader.colours_of(&piece), reader.setting);
         let rate = 1.0 / reader.step;
         balls.rewind();
         corners.rewind();
         faces.rewind();
         effects.iter_mut().for_each(Vec::clear);
-        *has_slack = false;
+        slack.clear();
 
         let mut pending = &rebounds[0][..];
         for index in 0..piece.manifolds.len() {
             let range = piece.range_of(&piece.manifolds[index]);
             let (manifold, points) = (&mut piece.manifolds[index], &mut piece.points[range.clone()]);
             let mut reading = Reading::default();
+            let mut states = [0; 2];
             if manifold.is_flat {
                 let (batch, lane) = faces.next(point_colours[range.start]);
+                states = faces.all[batch].ends.states(lane);
+                manifold.leeway -= reader.bodies.travel(states);
                 reading.add_lane(&faces.all[batch], lane, points, range.start, &mut pending, rate);
             } else if points.is_empty() {
                 continue;
             } else {
                 for (point, number) in points.chunks_mut(1).zip(range.clone()) {
                     let (batch, lane) = corners.next(point_colours[number]);
+                    states = corners.all[batch].ends.states(lane);
                     reading.add_lane(&corners.all[batch], lane, point, number, &mut pending, rate);
                 }
             }
@@ -42,9 +46,9 @@ impl Segment {
             let hit = first_push.map(|(number, gap)| {
                 hit_of(setting.sims, slots, &Point { gap, ..points[number - range.start] }, reading.impulse)
             });
-            let (state, effect) = reading.judge(reader, slots.map(|slot| reader.numbering.of(slot)), manifold.state);
+            let (state, effect) = reading.judge(reader, states, manifold.state);
             manifold.state = state;
-            *has_slack |= reading.overlaps;
+            slack.extend(reading.overlaps.then_some(piece.starts[0] + index));
             if manifold.is_lawful {
                 lawful.push(Lawful { manifold: piece.starts[0] + index, effect, hit });
             } else {
