@@ -1,9 +1,10 @@
 //! Carving and filling.
 
-use super::{Land, contour, tiles_under};
+use super::{Land, contour};
 use crate::geometry::{Bounds, Outline};
 use crate::picture::{Color, TILE, Tiles, over, scaled};
 use glam::DVec2;
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -61,7 +62,8 @@ impl Land {
             Some(_) => old.max((level + depth * 255.0 + 0.5) as u8),
             None => old.min((level - depth * 255.0) as u8),
         });
-        let (columns, rows) = tiles_under(&self.mask, &self.in_cells(&area).grown(contour::MARGIN as f64 + 2.0));
+        let cells = Bounds { min: area.min / self.cell, max: area.max / self.cell };
+        let (columns, rows) = tiles_under(&self.mask, &cells.grown(contour::MARGIN as f64 + 2.0));
         for row in rows {
             self.outlines[row * self.mask.columns()..][columns.clone()].fill(OnceLock::new());
         }
@@ -95,4 +97,12 @@ fn paint<T: Copy + Default + PartialEq>(
             }
         }
     }
+}
+
+/// The columns and rows of the tiles that `area` touches.
+fn tiles_under<T: Copy + Default + PartialEq>(grid: &Tiles<T>, area: &Bounds) -> (Range<usize>, Range<usize>) {
+    // Casts saturate, so anything left of the grid or above it becomes 0.
+    let span =
+        |low: f64, high: f64, count: usize| low as usize / TILE..((high + TILE as f64) as usize / TILE).min(count);
+    (span(area.min.x, area.max.x, grid.columns()), span(area.min.y, area.max.y, grid.rows()))
 }

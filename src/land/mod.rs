@@ -11,9 +11,8 @@ pub use brush::{Brush, Stroke};
 
 use crate::geometry::{Bounds, Edge, Outline};
 use crate::picture::{Color, Picture, TILE, Tiles, check_size, resample};
-use glam::DVec2;
+use glam::{DVec2, IVec2};
 use std::borrow::Cow;
-use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 /// What a land is made from.
@@ -140,20 +139,22 @@ impl Land {
         if area.size().max_element() > TILE as f64 {
             return false;
         }
-        let (mut is_near, at) = (false, area.centre() / self.cell);
+        let (mut is_near, [min, max]) = (false, self.in_cells(area));
+        let at = (min + max) / 2;
         self.visit_outlines(area, |_| is_near = true);
-        !is_near && f64::from(self.mask.get(at.x as i64, at.y as i64)) < self.level
+        !is_near && f64::from(self.mask.get(at.x.into(), at.y.into())) < self.level
     }
 
     #[inline]
     fn visit_outlines(&self, area: &Bounds, mut visit: impl FnMut(&Outline)) {
-        let area = self.in_cells(area);
+        let cells @ [min, max] = self.in_cells(area);
         // An edge can lie a little outside the tile that owns it.
-        let (columns, rows) = tiles_under(&self.mask, &area.grown(2.0));
-        for row in rows {
-            for column in columns.clone() {
-                let traced = self.outlines[row * self.mask.columns() + column].get_or_init(|| self.trace(column, row));
-                if traced.blocks != 0 && traced.blocks & blocks_under(&area, column, row) != 0 {
+        let [first, last] = [min - 2, max + 2].map(|cell| cell >> TILE.ilog2());
+        for row in first.y.max(0)..(last.y + 1).min(self.mask.rows() as i32) {
+            for column in first.x.max(0)..(last.x + 1).min(self.mask.columns() as i32) {
+                let (tile, index) = (IVec2::new(column, row), row as usize * self.mask.columns() + column as usize);
+                let traced = self.outlines[index].get_or_init(|| self.trace(tile));
+                if traced.blocks != 0 && traced.blocks & blocks_under(cells, tile) != 0 {
                     visit(&traced.outline);
                 }
             }
@@ -161,32 +162,29 @@ impl Land {
     }
 
     #[cold]
-    fn trace(&self, column: usize, row: usize) -> Arc<Traced> {
-        let outline = contour::trace(&self.mask, self.level, self.cell, column, row);
-        let blocks = |edge: &Edge| blocks_under(&self.in_cells(&Bounds::around([edge.from, edge.to()])), column, row);
+    fn trace(&self, tile: IVec2) -> Arc<Traced> {
+        let outline = contour::trace(&self.mask, self.level, self.cell, tile.x as usize, tile.y as usize);
+        let blocks = |edge: &Edge| blocks_under(self.in_cells(&Bounds::around([edge.from, edge.to()])), tile);
         Arc::new(Traced { blocks: outline.edges().iter().fold(0, |all, edge| all | blocks(edge)), outline })
     }
 
-    fn in_cells(&self, area: &Bounds) -> Bounds {
-        Bounds { min: area.min / self.cell, max: area.max / self.cell }
+    /// The cells of the mask at the least and the greatest corner of `area`.
+    #[inline]
+    fn in_cells(&self, area: &Bounds) -> [IVec2; 2] {
+        // Shifted into the positive numbers, so that truncating is rounding down.
+        const SHIFT: i32 = 1 << 29;
+        let cell = |at: f64| ((at + f64::from(SHIFT)).clamp(0.0, f64::from(2 * SHIFT))) as i32 - SHIFT;
+        [area.min, area.max].map(|corner| IVec2::from_array((corner / self.cell).to_array().map(cell)))
     }
 }
 
-/// The columns and rows of the tiles that `area` touches.
+/// A bit for each of a tile's 8 × 8 blocks that has some of the cells, row by row. The outer blocks reach out for ever.
 #[inline]
-fn tiles_under<T: Copy + Default + PartialEq>(grid: &Tiles<T>, area: &Bounds) -> (Range<usize>, Range<usize>) {
-    // Casts saturate, so anything left of the grid or above it becomes 0.
-    let span =
-        |low: f64, high: f64, count: usize| low as usize / TILE..((high + TILE as f64) as usize / TILE).min(count);
-    (span(area.min.x, area.max.x, grid.columns()), span(area.min.y, area.max.y, grid.rows()))
-}
-
-/// A bit for each of a tile's 8 × 8 blocks that `area` touches, row by row. The outer blocks reach out for ever.
-#[inline]
-fn blocks_under(area: &Bounds, column: usize, row: usize) -> u64 {
-    let block = |at: f64, tile: usize| ((at - (tile * TILE) as f64) * (8.0 / TILE as f64)).clamp(0.0, 7.0) as u32;
-    let across = (0xff << block(area.min.x, column)) & (0xff >> (7 - block(area.max.x, column)));
-    let down = (u64::MAX << (8 * block(area.min.y, row))) & (u64::MAX >> (56 - 8 * block(area.max.y, row)));
+fn blocks_under(cells: [IVec2; 2], tile: IVec2) -> u64 {
+    let block = |cell: IVec2| ((cell >> (TILE.ilog2() - 3)) - tile * 8).clamp(IVec2::ZERO, IVec2::splat(7));
+    let [min, max] = cells.map(block);
+    let across = (0xff << min.x) & (0xff >> (7 - max.x));
+    let down = (u64::MAX << (8 * min.y)) & (u64::MAX >> (56 - 8 * max.y));
     (across * 0x0101_0101_0101_0101) & down
 }
 

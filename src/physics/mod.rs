@@ -41,6 +41,9 @@ pub use world::{Hold, World, probe};
 /// The index of nothing.
 const NONE: u32 = u32::MAX;
 
+/// A little more than the pairs that a heap of balls has for each ball.
+const HEAP_PAIRS: usize = 4;
+
 /// Asks at once for the room that a list will need. Room costs no memory until it is written to, but a list that grows
 /// bit by bit leaves its old blocks behind.
 fn make_room<T>(list: &mut Vec<T>, count: usize) {

@@ -1,7 +1,7 @@
 use super::*;
 use crate::frame::{Image, Text};
 use crate::geometry::{Pose, unit};
-use crate::picture::Tiles;
+use crate::picture::{Picture, Tiles};
 use glam::dvec2;
 use std::f64::consts::PI;
 use std::sync::Arc;

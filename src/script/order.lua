@@ -11,8 +11,8 @@ local metatable_of, set_metatable, to_integer = debug.getmetatable, debug.setmet
 -- The least key ---------------------------------------------------------------------------------------------------
 
 -- Finding a table's least key takes a look at every key, so draining a set with `next` would cost the square of its
--- size. A large table that is asked again and again therefore gets an index. The index serves as its metatable, which is
--- how it hears of new keys, and scripts never see it.
+-- size. A large table that is asked again and again therefore gets an index. The index serves as its metatable, which
+-- is how it hears of new keys, and scripts never see it.
 
 ---@class KeyIndex
 ---@field keys any[] The keys that the table had, in order. It no longer has those before `at`.

@@ -8,9 +8,9 @@ pub use layers::MovingIndex;
 pub use space::{Space, StillIndex, ordered, tree_of_fixed};
 pub use sweep_and_prune::{Entry, SweepAndPrune};
 
-use super::NONE;
 use super::body::{Body, BodySim, Traits};
 use super::tuning::{BODIES_A_TASK, BOX_ROOM, MARGIN, MAX_PAIRS};
+use super::{HEAP_PAIRS, NONE, make_room};
 use crate::crew::{Crew, Parts, task_size};
 use crate::geometry::Bounds;
 use glam::Vec4;
@@ -121,9 +121,10 @@ impl Pairs {
     /// Finds the pairs within the index.
     pub fn find_moving(&mut self, crew: Crew, count: &PairCount) -> Result<(), TooManyPairs> {
         if !self.are_sorted {
-            let (index, tasks) = (&self.index, self.chunks.len());
+            let (index, tasks, room) = (&self.index, self.chunks.len(), HEAP_PAIRS * self.chunk_size);
             crew.each(self.moving.resize(tasks).iter_mut().enumerate(), |(task, pairs)| {
                 pairs.clear();
+                make_room(pairs, room);
                 index.pairs([task, tasks], pairs, count);
             });
         } else {

@@ -182,18 +182,22 @@ pub fn manifold(a: Placed, b: Placed, query: Query, out: &mut Vec<ContactPoint>)
 #[inline]
 pub(super) fn round_contact(offset: DVec2, radius: f64, query: Query) -> Option<(DVec2, f64)> {
     let Query { margin, drift, .. } = query;
-    let toward = -offset.dot(drift);
-    let clearance = offset.length_squared() - radius * radius;
-    let mut time = 0.0;
-    if toward > 0.0 && clearance > 0.0 {
-        let discriminant = toward * toward - drift.length_squared() * clearance;
-        time = ((toward - discriminant.max(0.0).sqrt()) / drift.length_squared()).min(1.0);
-    }
-    let nearest = offset + drift * time;
+    let nearest = offset_ahead(offset, radius, drift);
     (nearest.length_squared() < (radius + margin).powi(2)).then(|| {
         let normal = nearest.normalize_or(DVec2::NEG_Y);
         (normal, offset.dot(normal) - radius)
     })
+}
+
+/// The offset of two such circles where the drift makes them meet, or pass, or where it ends.
+#[inline(always)]
+pub fn offset_ahead(offset: DVec2, radius: f64, drift: DVec2) -> DVec2 {
+    let (toward, clearance) = (-offset.dot(drift), offset.length_squared() - radius * radius);
+    if toward <= 0.0 || clearance <= 0.0 {
+        return offset;
+    }
+    let discriminant = toward * toward - drift.length_squared() * clearance;
+    offset + drift * ((toward - discriminant.max(0.0).sqrt()) / drift.length_squared()).min(1.0)
 }
 
 fn side_manifold(contour: &Contour, a: Placed, side: Side, b: Placed, query: Query, out: &mut Vec<ContactPoint>) {

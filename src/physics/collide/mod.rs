@@ -12,7 +12,7 @@ mod time_of_impact;
 
 pub use cast::Cast;
 pub use depenetrate::{way_out_for_ball, way_out_for_polygon};
-pub use manifold::{ContactPoint, Face, Feature, Query, manifold};
+pub use manifold::{ContactPoint, Face, Feature, Query, manifold, offset_ahead};
 pub use overlap::overlap;
 pub use seams::Cover;
 pub use sweep::{Sweep, SweptShape};

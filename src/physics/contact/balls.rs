@@ -4,7 +4,7 @@ use super::cache::Past;
 use super::{BallContact, Contacts, PairState};
 use crate::geometry::unit;
 use crate::physics::body::BodySim;
-use crate::physics::collide::ContactPoint;
+use crate::physics::collide::{ContactPoint, offset_ahead};
 use crate::physics::tuning::{ALIKE, BOUNCE_TICKS, MARGIN, STRIDE};
 use glam::DVec2;
 
@@ -53,10 +53,8 @@ impl Meeting {
             return Self { normal, approach: (b.sweep.path - a.sweep.path).dot(normal), ..self };
         }
         let (offset, drift) = (a.sweep.centre - b.sweep.centre, a.sweep.path - b.sweep.path);
-        let (radius, toward, speed_squared) = (a.radius + b.radius, -offset.dot(drift), drift.length_squared());
-        let discriminant = toward * toward - speed_squared * (offset.length_squared() - radius * radius);
-        let time = (toward - discriminant.max(0.0).sqrt()) / speed_squared;
-        let normal = (offset + drift * time.min(1.0)).normalize_or(self.normal);
+        let radius = a.radius + b.radius;
+        let normal = offset_ahead(offset, radius, drift).normalize_or(self.normal);
         Self { normal, gap: offset.dot(normal) - radius, approach: -drift.dot(normal) }
     }
 

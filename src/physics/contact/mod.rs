@@ -150,7 +150,7 @@ pub struct Point {
     pub face: Face,
 }
 
-/// The manifold and the point of two free balls in a heap, with no slack. It is small because a pile has thousands.
+/// The manifold and the point of two free balls, with no slack. It is small because a pile has thousands.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct BallContact {
     pub a: u32,
@@ -195,6 +195,18 @@ impl Contacts {
         self.points.clear();
         self.balls.clear();
         self.touches.clear();
+    }
+
+    /// Adds the manifold of two free balls, whose one point was the last to be added. Without slack it is compact.
+    #[inline]
+    fn push_of_balls(&mut self, manifold: Manifold) {
+        let Manifold { a, b, state, .. } = manifold;
+        match self.points.pop_if(|point| point.slack == 0.0) {
+            Some(Point { normal, gap, push, rub, .. }) => {
+                self.balls.push(BallContact { a, b, normal, gap, push, rub, state })
+            }
+            None => self.manifolds.push(manifold),
+        }
     }
 
     /// The pairs of the ball contacts, of the manifolds and of the touches.

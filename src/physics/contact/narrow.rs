@@ -7,11 +7,12 @@ use super::balls::{self, Meeting};
 use super::boxes::{self, BoxBatch};
 use super::cache::{ContactCache, Past};
 use super::sorting::{FLYING, HANGS_STILL, PLAIN_BALL, PLAIN_BOX, SOLVED_BOX, Tags};
-use super::{BallContact, Contacts, Manifold, Movable, PairState, Point, Sorter, burial, material, warm_start};
+use super::{Contacts, Manifold, Movable, PairState, Point, Sorter, burial, material, warm_start};
 use crate::crew::{Crew, Parts};
 use crate::physics::body::{BodySim, Dirty, Traits, ball_law};
 use crate::physics::broad::{Pairs, Space};
 use crate::physics::collide::{ContactPoint, Query, manifold};
+use crate::physics::make_room;
 use crate::physics::shape::Shape;
 use crate::physics::tuning::{MARGIN, MOST_DEEP_CONTACTS, SLOP, STILL_SPEED, STRIDE};
 use crate::simd::LANES;
@@ -80,6 +81,7 @@ pub fn find_contacts(
         if !are_listed {
             sorted.list(awake, moving);
         }
+        make_room(&mut output.contacts.balls, moving.capacity());
         let mut batches = [BoxBatch::default(); HANDFUL / LANES];
         for start in (0..moving.len()).step_by(HANDFUL) {
             narrow.collide_handful(&moving[start..], tags, &mut batches, &mut output);
@@ -218,12 +220,7 @@ impl Narrow<'_> {
         output.found.clear();
         output.found.push(Meeting::now(first, second).ahead(first, second).to_point(first));
         let manifold = self.add_found(self.old_manifold(a, b, past), past, false, output);
-        let Point { normal, gap, slack, push, rub, .. } = output.contacts.points[manifold.first as usize];
-        if slack > 0.0 {
-            return output.contacts.manifolds.push(manifold);
-        }
-        output.contacts.points.pop();
-        output.contacts.balls.push(BallContact { a, b, normal, gap, push, rub, state: manifold.state });
+        output.contacts.push_of_balls(manifold);
     }
 
     #[inline(always)]
@@ -330,7 +327,10 @@ impl Narrow<'_> {
         // A heap's pairs without points are kept too, since finding that again is what takes the time.
         if !output.found.is_empty() || (in_heap && !are_balls) {
             let manifold = self.add_found(old, past, way_out.is_some(), output);
-            output.contacts.manifolds.push(manifold);
+            match are_balls && manifold.movable == Movable::Both {
+                true => output.contacts.push_of_balls(manifold),
+                false => output.contacts.manifolds.push(manifold),
+            }
         }
         if output.found.is_empty()
             && !in_heap

@@ -7,7 +7,7 @@ use super::balls;
 use crate::crew::Crew;
 use crate::physics::body::{BodySim, Dirty, Traits};
 use crate::physics::broad::Pairs;
-use crate::physics::make_room;
+use crate::physics::{HEAP_PAIRS, make_room};
 use glam::Vec2;
 use std::hint::select_unpredictable;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -80,7 +80,7 @@ impl Sorter {
             *start += sum;
             *start
         });
-        make_room(&mut self.partners, 4 * awake.len());
+        make_room(&mut self.partners, HEAP_PAIRS * awake.len());
         self.partners.resize(count as usize, 0);
         ranked().for_each(|(a, b)| {
             let cursor = &mut self.starts[*a as usize + 1];

@@ -27,6 +27,13 @@ pub struct Stretch {
     pub bounds: Bounds,
 }
 
+impl Stretch {
+    #[inline]
+    pub fn of(view: &View, slot: u32, span: [f64; 2]) -> Self {
+        Self { slot, span, bounds: view.sims[slot as usize].swept_bounds(&view.space.body(slot).shape, span) }
+    }
+}
+
 /// What one task has foreseen, and its buffers.
 #[derive(Default)]
 pub struct Foresight {
@@ -37,8 +44,8 @@ pub struct Foresight {
     /// Those of the pairs that sense each other from the start.
     pub touches: Vec<Touch>,
     pub hits: Vec<Hit>,
-    /// The paths that a solver has sent out of their boxes.
-    pub strays: Vec<Stretch>,
+    /// The bodies that a solver has sent out of their boxes, each with the time at which it meets a surface.
+    pub strays: Vec<(u32, f64)>,
     found: Vec<ContactPoint>,
     nearby: Vec<u32>,
 }
@@ -104,7 +111,7 @@ impl Foresight {
                 && !Entry::of_corners(sim.fat_box, 0).encloses(&Entry::new(&bounds(), 0))
             {
                 let stretch = self.look_for_surfaces(view, slot, crate::physics::NONE, 0.0);
-                self.strays.push(stretch);
+                self.strays.push((slot, stretch.span[1]));
             }
         }
     }
@@ -128,11 +135,7 @@ impl Foresight {
             }
         }
         self.nearby = nearby;
-        Stretch {
-            slot,
-            span: [time, end],
-            bounds: if end < 1.0 { sim.swept_bounds(shape, [time, end]) } else { bounds },
-        }
+        if end < 1.0 { Stretch::of(view, slot, [time, end]) } else { Stretch { slot, span, bounds } }
     }
 
     /// Foresees its meetings with all else but `except`.

@@ -1,7 +1,7 @@
 //! The queue of foreseen meetings.
 
 use super::Course;
-use super::foresight::{Foresight, Meeting, is_by_law, is_impact};
+use super::foresight::{Foresight, Meeting, Stretch, is_by_law, is_impact};
 use super::guard::{self, gives_way};
 use super::impact::{self, Impacts};
 use crate::crew::{Crew, Parts};
@@ -76,13 +76,12 @@ impl Continuous {
             sight.find_strays(&view, &leads.solved[share(leads.solved.len())]);
             sight.most_meetings = sight.meetings.len() + MAX_PAIRS / tasks;
         });
-        sights
-            .iter()
-            .flat_map(|sight| &sight.strays)
-            .for_each(|stray| index.add(Entry::new(&stray.bounds, stray.slot)));
+        for &(slot, end) in sights.iter().flat_map(|sight| &sight.strays) {
+            index.add(Entry::new(&Stretch::of(&view, slot, [0.0, end]).bounds, slot));
+        }
         crew.each(sights.iter_mut().filter(|sight| !sight.strays.is_empty()), |sight| {
-            while let Some(stray) = sight.strays.pop() {
-                sight.look_for_bodies(&view, index, stray, NONE);
+            while let Some((slot, end)) = sight.strays.pop() {
+                sight.look_for_bodies(&view, index, Stretch::of(&view, slot, [0.0, end]), NONE);
             }
         });
         sights.iter_mut().for_each(|sight| take_in(sight, &mut self.queue, &mut self.foreseen, course));

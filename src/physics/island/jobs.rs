@@ -3,7 +3,7 @@
 use super::{Effort, Islands, Run, keeper};
 use crate::crew::{Crew, task_size};
 use crate::physics::contact::{BallContact, Contacts, Findings, Manifold, PairState, Point};
-use crate::physics::{NONE, make_room};
+use crate::physics::{HEAP_PAIRS, NONE, make_room};
 use smallvec::SmallVec;
 use std::ops::Range;
 
@@ -188,7 +188,7 @@ impl Jobs {
         if !do_recycled_stay {
             std::mem::swap(&mut contacts.points, &mut self.old_points);
         }
-        make_room(&mut contacts.balls, if end[2] == 0 { 0 } else { 4 * self.places.len() });
+        make_room(&mut contacts.balls, if end[2] == 0 { 0 } else { HEAP_PAIRS * self.places.len() });
         contacts.manifolds.resize(end[0] as usize, Manifold::default());
         contacts.points.resize(end[1] as usize, Point::default());
         contacts.balls.resize(end[2] as usize, BallContact::default());

@@ -17,6 +17,7 @@ use super::broad::{MovingIndex, Space};
 use super::contact::{Contacts, Report};
 use super::island::{Effort, Job, Jobs};
 use super::joint::{Joint, Joints};
+use super::make_room;
 use super::tuning::{BODIES_A_TASK, HEAP_DAMPING, HEAP_GRIP, THREADED_ISLAND};
 use crate::crew::{Crew, Parts, Spares, spans, task_size};
 use fearless_simd::Level;
@@ -98,6 +99,7 @@ impl Solvers {
         }
         self.cuts.push(jobs.len());
 
+        make_room(&mut self.solved, setting.sims.len());
         self.solved.resize(jobs.body_count(), Solved::default());
         let Some((shared_results, results)) = self.results.resize(self.cuts.len()).split_last_mut() else { return };
         let mut rest = Share::whole(contacts, &mut self.solved);

@@ -1,6 +1,7 @@
 -- The indexes behind `next`, `world.bodies` and a body's joints change no answer, and can't be seen.
 local function least(t)
-  for key in pairs(t) do return key end
+  local step, keys = pairs(t)
+  return (step(keys))
 end
 
 local function indexed_set()

@@ -4,7 +4,7 @@ use super::Direct;
 use super::pairs::{Pair, Source};
 use crate::physics::NONE;
 use crate::physics::body::{Owner, Traits, limited};
-use crate::physics::contact::{Hit, Manifold, Movable, PairState, Point};
+use crate::physics::contact::{BallContact, Hit, Manifold, Movable, PairState, Point};
 use crate::physics::island::Job;
 use crate::physics::solver::Setting;
 use crate::physics::solver::results::{Results, Share};
@@ -62,9 +62,11 @@ impl Direct {
             let movable = Movable::of(&setting.sims[pair.slots[0] as usize], &setting.sims[pair.slots[1] as usize]);
             let (index, old) = match pair.source {
                 Source::Ball(index) => {
-                    let (ball, point) =
-                        (&mut share.balls[index as usize], pair.points.first().copied().unwrap_or_default());
-                    (ball.push, ball.rub, ball.state) = (point.push as f32, point.rub as f32, state);
+                    let ball = &mut share.balls[index as usize];
+                    let Point { normal, gap, push, rub, .. } = kept_points(pair, DVec2::ZERO)
+                        .next()
+                        .unwrap_or(Point { normal: ball.normal, ..Point::default() });
+                    *ball = BallContact { normal, gap, push, rub, state, ..*ball };
                     continue;
                 }
                 Source::Manifold(index) => (index, share.manifolds[index as usize - job.manifolds.start]),
@@ -76,7 +78,7 @@ impl Direct {
             };
             let (first, count) = (results.points.len() as u32, pair.points.len() as u16);
             results.manifolds.push((index, Manifold { first, count, state, is_flat: false, leeway: 0.0, ..old }));
-            store_points(pair, self.frames[pair.members[0] as usize].centre, &mut results.points);
+            results.points.extend(kept_points(pair, self.frames[pair.members[0] as usize].centre));
         }
 
         let speed = |index: usize| self.motions[index].truncate().length() as f32;
@@ -121,9 +123,9 @@ impl Pair {
     }
 }
 
-/// Keeps a pair's points, as they are at the end of the tick. Its first body is then at `centre`.
-fn store_points(pair: &Pair, centre: DVec2, points: &mut Vec<Point>) {
-    points.extend(pair.points.iter().map(|point| Point {
+/// A pair's points, as they are at the end of the tick. Its first body is then at `centre`.
+fn kept_points(pair: &Pair, centre: DVec2) -> impl Iterator<Item = Point> {
+    pair.points.iter().map(move |point| Point {
         normal: point.contact.normal.as_vec2(),
         arm: (point.contact.point - centre).as_vec2(),
         gap: point.contact.gap.max(0.0) as f32,
@@ -133,5 +135,5 @@ fn store_points(pair: &Pair, centre: DVec2, points: &mut Vec<Point>) {
         rub: point.rub as f32,
         feature: point.contact.feature,
         face: point.contact.face,
-    }));
+    })
 }
