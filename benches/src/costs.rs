@@ -6,6 +6,18 @@ use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 use std::time::Instant;
 
+/// The cases of `growth.lua`, each with its usual size.
+const GROWTH_CASES: [(&str, u32); 8] = [
+    ("remove", 500),
+    ("next", 1000),
+    ("tag", 300),
+    ("ray", 300),
+    ("hub", 200),
+    ("sparks", 300),
+    ("sensors", 200),
+    ("diagonal", 200),
+];
+
 fn best(mut measure: impl FnMut() -> Result<f64>) -> Result<f64> {
     (0..3).try_fold(f64::INFINITY, |best, _| Ok(best.min(measure()?)))
 }
@@ -28,6 +40,15 @@ pub fn report(carom: &Carom) -> Result<()> {
         few += mean_of(5, 3000)? / 6.0;
     }
     println!("| 30,000 bodies of mixed sizes against 3,000 | {many:.2} and {few:.2} ms a tick: {:.1}× |", many / few);
+
+    for (case, size) in GROWTH_CASES {
+        let time = |size: u32| {
+            let options = format!("--headless --threads 1 --set case={case} --set n={size}");
+            best(|| carom.stats("growth", 30, &options).map(|(it, _)| it.get("physics_ms") + it.get("script_ms")))
+        };
+        let (few, many) = (time(size)?, time(10 * size)?);
+        println!("| `{case}`, ten times the size | {many:.2} and {few:.3} ms a tick: {:.1}× |", many / few);
+    }
 
     if cfg!(target_os = "linux") {
         for (tick, when) in [(3, "in flight"), (300, "once it has fallen into a pile")] {

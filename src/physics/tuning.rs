@@ -30,6 +30,9 @@ pub const MARGIN: f64 = 1.0 / 20.0;
 /// Sizes. A body's box in the broad phase has this much room to spare, so that it can be kept from tick to tick.
 /// Test: `a_heap_that_keeps_its_contacts_goes_on_as_one_that_finds_them_afresh`.
 pub const BOX_ROOM: f32 = 1.0 / 50.0;
+/// Sizes. A pair in a heap keeps its contact points until its bodies have moved this far against each other.
+/// Test: `a_heap_that_keeps_its_contacts_goes_on_as_one_that_finds_them_afresh`.
+pub const LEEWAY: f32 = 1.0 / 200.0;
 /// Sizes. How near a search comes to the moment of impact, and how far an edge overhangs its ends to close a seam.
 /// Test: `two_bodies_keep_momentum_and_energy`.
 pub const PRECISION: f64 = 1.0 / 2000.0;

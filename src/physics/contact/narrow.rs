@@ -14,7 +14,7 @@ use crate::physics::broad::{Pairs, Space};
 use crate::physics::collide::{ContactPoint, Query, manifold};
 use crate::physics::make_room;
 use crate::physics::shape::Shape;
-use crate::physics::tuning::{MARGIN, MOST_DEEP_CONTACTS, SLOP, STILL_SPEED, STRIDE};
+use crate::physics::tuning::{LEEWAY, MARGIN, MOST_DEEP_CONTACTS, SLOP, STILL_SPEED, STRIDE};
 use crate::simd::LANES;
 use fearless_simd::{Level, dispatch};
 
@@ -253,7 +253,7 @@ impl Narrow<'_> {
             count,
             state,
             is_flat: count == 2,
-            leeway: SLOP as f32 * first.size_with(second),
+            leeway: LEEWAY * first.size_with(second),
             ..Manifold::default()
         });
     }
@@ -407,7 +407,7 @@ impl Narrow<'_> {
             is_buried,
             is_recycled: false,
             age: old.age.wrapping_add(1),
-            leeway: SLOP as f32 * first.size_with(second),
+            leeway: LEEWAY * first.size_with(second),
             ..old
         }
     }

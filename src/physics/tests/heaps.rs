@@ -3,7 +3,7 @@
 use super::huge::pyramid;
 use super::rig::{Rig, v};
 use crate::geometry::{Generator, unit};
-use crate::physics::tuning::SLOP;
+use crate::physics::tuning::LEEWAY;
 use crate::physics::{HeapDamping, Preset};
 use std::f64::consts::PI;
 
@@ -80,9 +80,8 @@ fn a_heap_that_keeps_its_contacts_goes_on_as_one_that_finds_them_afresh() {
     kept.world.allow_sleep(false);
     kept.run(300);
     let manifolds = &kept.world.contacts.manifolds;
-    let fresh_leeway = |slots: [u32; 2]| {
-        SLOP as f32 * kept.world.sims[slots[0] as usize].size_with(&kept.world.sims[slots[1] as usize])
-    };
+    let fresh_leeway =
+        |slots: [u32; 2]| LEEWAY * kept.world.sims[slots[0] as usize].size_with(&kept.world.sims[slots[1] as usize]);
     let recycled = manifolds.iter().filter(|it| it.leeway < fresh_leeway([it.a, it.b])).count();
     assert!(recycled > manifolds.len() * 9 / 10, "{recycled} of {}", manifolds.len());
     let mut fresh = kept.clone();

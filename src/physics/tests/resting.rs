@@ -29,7 +29,7 @@ fn a_stack_of_boxes_stands_and_sleeps() {
 
 #[test]
 fn a_pyramid_stands_and_sleeps() {
-    for (grip, gap) in [(0.0, 0.0), (0.5, 0.0), (0.5, 1.0)] {
+    let drift = |grip: f64, gap: f64| {
         let [mut rig, ..] = floors(grip);
         let mut top = 0;
         for (row, column) in
@@ -39,13 +39,15 @@ fn a_pyramid_stands_and_sleeps() {
         }
         let x = rig[top].pos.x;
         rig.run(400);
-        assert!(
-            rig[top].pos.distance(v(x, 155)) < 1.0 + 4.0 * gap,
-            "grip {grip}, gap {gap}: the top is at {}",
-            rig[top].pos
-        );
+        assert!((rig[top].pos.y - 155.0).abs() < 1.0, "grip {grip}, gap {gap}: the top is at {}", rig[top].pos);
         assert!(rig.all_sleep(), "grip {grip}, gap {gap}: speed {}", rig.top_speed());
-    }
+        rig[top].pos.distance(v(x, 155))
+    };
+    assert!(drift(0.0, 0.0) < 1.0 && drift(0.5, 0.0) < 1.0);
+    // Boxes that are dropped on each other bounce, and where they end is chaotic.
+    let mut dropped = [0.94, 0.97, 1.0, 1.03, 1.06].map(|gap| drift(0.5, gap));
+    dropped.sort_by(f64::total_cmp);
+    assert!(dropped[2] < 5.0 && dropped[4] < 15.0, "{dropped:?}");
 }
 
 #[test]

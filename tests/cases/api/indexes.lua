@@ -41,11 +41,10 @@ assert(getmetatable(setmetatable(set, class)) == class)
 set.apple = true
 assert(next(set) == "apple")
 
-local original = Ball { data = { set = indexed_set() } }
-local copy = original:clone()
+local original = Box { data = { set = indexed_set() } }
+local copy = original:shatter(1)[1]
 copy.data.set.apple = true
 assert(next(copy.data.set) == "apple" and next(original.data.set) ~= "apple")
-original:remove()
 copy:remove()
 
 -- Tags, names and kinds.
