@@ -116,6 +116,18 @@ impl<S: Simd> Mul<f32x8<S>> for Wide<S> {
     }
 }
 
+/// Starts fetching a line of memory into the cache. Any address will do.
+#[inline(always)]
+pub fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has the instruction, and it neither reads nor faults.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
 /// Every instruction set that this processor has.
 #[cfg(test)]
 pub fn levels() -> Vec<fearless_simd::Level> {

@@ -6,6 +6,7 @@ use crate::physics::NONE;
 use crate::physics::collide::Sweep;
 use crate::physics::shape::Shape;
 use crate::physics::tuning::TOP_SPEED;
+use crate::simd::prefetch;
 use glam::{DVec2, DVec3, Vec2};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -231,13 +232,13 @@ impl BodySim {
     #[inline(always)]
     pub fn prefetch(&self) {
         self.prefetch_material();
-        prefetch(&self.sweep);
+        prefetch(&raw const self.sweep);
     }
 
     /// The same, without the sweep.
     #[inline(always)]
     pub fn prefetch_material(&self) {
-        prefetch(&self.traits);
+        prefetch(&raw const self.traits);
     }
 
     /// Starts a tick with the path that the body would take if it met nothing.
@@ -335,15 +336,4 @@ impl BodySim {
         self.lookout = 0.0;
         self.travel = if body.fixed { 0.0 } else { f32::INFINITY };
     }
-}
-
-#[inline(always)]
-fn prefetch<T>(value: &T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 processor has the instruction, and it neither reads nor faults.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(std::ptr::from_ref(value).cast());
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = value;
 }

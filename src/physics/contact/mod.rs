@@ -120,6 +120,8 @@ pub struct Manifold {
     pub is_buried: bool,
     /// Whether the narrow phase has kept its points, which are then still among the last tick's.
     pub is_recycled: bool,
+    /// Whether it is flat, bears nothing, and has a gap that is at least its leeway. An island at rest does without it.
+    pub is_open: bool,
     /// How many times in a row its points have been computed.
     pub age: u8,
     /// How much further the two may move against each other before its points must be found afresh.

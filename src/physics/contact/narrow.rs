@@ -406,6 +406,7 @@ impl Narrow<'_> {
             is_lawful: ball_law::governs(first, second),
             is_buried,
             is_recycled: false,
+            is_open: false,
             age: old.age.wrapping_add(1),
             leeway: LEEWAY * first.size_with(second),
             ..old

@@ -3,6 +3,7 @@
 use super::Run;
 use crate::physics::NONE;
 use crate::physics::body::{BodySim, Traits};
+use crate::physics::contact::Manifold;
 use crate::physics::tuning::{
     BOUNCE_TICKS, FEW_BODIES, HUGE_ISLAND, HUGE_MESH, LIGHT_LOAD, LIVELY_BOUNCE, MEDIUM_ISLAND, MOST_LOOPS,
     PASS_BUDGET, SMALL_ISLAND, SUBSTEPS, UNLIKE_MASSES,
@@ -27,6 +28,16 @@ pub struct Schedule {
     pub relax_period: u8,
     /// Whether its joints have so many loops that it is not worth trying to factor them.
     pub is_mesh: bool,
+    /// Whether none of its bodies is fast enough to bounce.
+    pub is_at_rest: bool,
+}
+
+impl Schedule {
+    /// Whether the solver leaves a manifold out. The sides of the boxes in a wall are a fifth of its contacts.
+    #[inline(always)]
+    pub fn skips(&self, manifold: &Manifold) -> bool {
+        (manifold.count == 0) | (self.is_at_rest & manifold.is_open)
+    }
 }
 
 /// What an island is made of.
@@ -147,6 +158,12 @@ impl Census {
         let is_at_ease =
             !(self.is_restless || are_unlike || has_few_loops) && self.bodies as f32 * self.fall.sqrt() <= LIGHT_LOAD;
         let substeps = SUBSTEPS[usize::from(is_huge || (is_stack && is_at_ease))];
-        self.effort = Effort::Iterative(Schedule { substeps, passes: passes as u8, relax_period, is_mesh });
+        self.effort = Effort::Iterative(Schedule {
+            substeps,
+            passes: passes as u8,
+            relax_period,
+            is_mesh,
+            is_at_rest: !self.is_restless,
+        });
     }
 }

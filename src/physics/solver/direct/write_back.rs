@@ -77,7 +77,9 @@ impl Direct {
                 }
             };
             let (first, count) = (results.points.len() as u32, pair.points.len() as u16);
-            results.manifolds.push((index, Manifold { first, count, state, is_flat: false, leeway: 0.0, ..old }));
+            results
+                .manifolds
+                .push((index, Manifold { first, count, state, is_flat: false, is_open: false, leeway: 0.0, ..old }));
             results.points.extend(kept_points(pair, self.frames[pair.members[0] as usize].centre));
         }
 

@@ -6,7 +6,7 @@
 use super::states::{State, States};
 use crate::crew::Crew;
 use crate::physics::tuning::THREADED_COLOUR;
-use crate::simd::LANES;
+use crate::simd::{LANES, prefetch};
 use std::ops::Range;
 
 /// A body with more contacts than this gets a batch for each of the rest.
@@ -130,6 +130,10 @@ impl<T: Lanewise> Bins<T> {
     pub fn next(&mut self, colour: u8) -> (usize, usize) {
         let cursor = &mut self.cursors[usize::from(colour)];
         let place = std::mem::replace(cursor, *cursor + stride(colour.into())) as usize;
+        // Each lane fetches its share of the colour's next batch. The processor can't follow so many colours at once.
+        let share = size_of::<T>() / LANES;
+        let ahead = self.all.as_ptr().cast::<u8>().wrapping_add((place + LANES) * share);
+        (0..share).step_by(64).for_each(|offset| prefetch(ahead.wrapping_add(offset)));
         (place / LANES, place % LANES)
     }
 

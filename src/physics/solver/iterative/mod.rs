@@ -85,7 +85,7 @@ impl Iterative {
         let (step, mut movers) = (1.0 / f32::from(schedule.substeps), std::mem::take(&mut self.movers));
         let Self { bodies, colouring, colours, .. } = self;
         crew.both(
-            || prepare::colour(setting, job, &share, colouring, colours, &mut movers),
+            || prepare::colour(setting, job, schedule, &share, colouring, colours, &mut movers),
             || bodies.fill(setting.sims, job.bodies, step),
         );
         movers.iter().for_each(|slot| bodies.add(&setting.sims[*slot as usize], step));
@@ -96,7 +96,7 @@ impl Iterative {
 
         let count = task_count(crew, share.manifolds.len() + share.balls.len());
         let (bodies, colours, starts) = (&self.bodies, &self.colours, share.starts);
-        let reader = prepare::Reader { setting, numbering, bodies, colours, starts, step };
+        let reader = prepare::Reader { setting, schedule, numbering, bodies, colours, starts, step };
         crew.each(self.segments.resize(count).iter_mut().zip(share.pieces(count)), |(segment, piece)| {
             segment.fill(&reader, &piece);
         });
@@ -108,7 +108,15 @@ impl Iterative {
             self.mesh.solve(crew, setting.level, &mut self.bodies.states);
         }
 
-        let reader = prepare::Reader { setting, numbering, bodies: &self.bodies, colours: &self.colours, starts, step };
+        let reader = prepare::Reader {
+            setting,
+            schedule,
+            numbering,
+            bodies: &self.bodies,
+            colours: &self.colours,
+            starts,
+            step,
+        };
         crew.each(self.segments.iter_mut().zip(share.pieces(count)), |(segment, piece)| {
             segment.write_back(&reader, piece);
         });

@@ -8,7 +8,7 @@ use super::states::{Bodies, Numbering};
 use crate::physics::body::{BodySim, Traits};
 use crate::physics::collide::Face;
 use crate::physics::contact::{BallContact, Manifold, Movable, PairState, Point, material};
-use crate::physics::island::Job;
+use crate::physics::island::{Job, Schedule};
 use crate::physics::shape::Surface;
 use crate::physics::solver::Setting;
 use crate::physics::solver::results::Share;
@@ -20,6 +20,7 @@ use std::hint::select_unpredictable;
 /// What a segment reads.
 pub(super) struct Reader<'a> {
     pub setting: Setting<'a>,
+    pub schedule: Schedule,
     pub numbering: Numbering<'a>,
     pub bodies: &'a Bodies,
     pub colours: &'a [Vec<u8>; 2],
@@ -33,6 +34,7 @@ pub(super) struct Reader<'a> {
 pub(super) fn colour(
     setting: Setting,
     job: &Job,
+    schedule: Schedule,
     share: &Share,
     colouring: &mut Colouring,
     [points, balls]: &mut [Vec<u8>; 2],
@@ -43,7 +45,7 @@ pub(super) fn colour(
     colouring.clear(job.bodies.len());
     movers.clear();
     points.resize(share.points.len(), 0);
-    for manifold in share.manifolds.iter().filter(|manifold| manifold.count > 0) {
+    for manifold in share.manifolds.iter().filter(|manifold| !schedule.skips(manifold)) {
         let (slots, colours) = ([manifold.a, manifold.b], &mut points[share.range_of(manifold)]);
         let states = slots.map(|slot| numbering.of(slot));
         if manifold.is_flat {
@@ -83,7 +85,7 @@ impl Segment {
         self.balls.clear();
         self.corners.clear();
         self.faces.clear();
-        for manifold in piece.manifolds.iter() {
+        for manifold in piece.manifolds.iter().filter(|manifold| !reader.schedule.skips(manifold)) {
             let colours = &point_colours[piece.range_of(manifold)];
             match manifold.is_flat {
                 true => self.faces.count(colours[0]),
@@ -98,7 +100,7 @@ impl Segment {
         let [rebounds, ball_rebounds] = &mut self.rebounds;
         rebounds.clear();
         ball_rebounds.clear();
-        for manifold in piece.manifolds.iter() {
+        for manifold in piece.manifolds.iter().filter(|manifold| !reader.schedule.skips(manifold)) {
             let range = piece.range_of(manifold);
             if let (true, Some(points)) = (manifold.is_flat, piece.points[range.clone()].as_array::<2>()) {
                 let (batch, lane) = self.faces.next(point_colours[range.start]);

@@ -27,13 +27,21 @@ impl Segment {
             let (manifold, points) = (&mut piece.manifolds[index], &mut piece.points[range.clone()]);
             let mut reading = Reading::default();
             let mut states = [0; 2];
-            if manifold.is_flat {
+            if reader.schedule.skips(manifold) {
+                if manifold.is_open {
+                    manifold.leeway -=
+                        reader.bodies.travel([manifold.a, manifold.b].map(|slot| reader.numbering.of(slot)));
+                }
+                continue;
+            } else if manifold.is_flat {
                 let (batch, lane) = faces.next(point_colours[range.start]);
                 states = faces.all[batch].ends.states(lane);
-                manifold.leeway -= reader.bodies.travel(states);
                 reading.add_lane(&faces.all[batch], lane, points, range.start, &mut pending, rate);
-            } else if points.is_empty() {
-                continue;
+                let travel = reader.bodies.travel(states);
+                // The gap must outlast two more ticks like this one.
+                manifold.is_open = (reading.impulse == 0.0) & !reading.overlaps & (reading.gap > 2.0 * travel);
+                let room = select_unpredictable(manifold.is_open, reading.gap - travel, f32::INFINITY);
+                manifold.leeway = (manifold.leeway - travel).min(room);
             } else {
                 for (point, number) in points.chunks_mut(1).zip(range.clone()) {
                     let (batch, lane) = corners.next(point_colours[number]);
