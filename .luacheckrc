@@ -2,9 +2,10 @@ std = "lua54"
 max_line_length = 120
 include_files = { "scripts/*.lua", "src/**/*.lua", "tests/**/*.lua", "benches/scenes/*.lua" }
 
-globals = { "update", "draw", "on_hit", "state", "scene", "world", "camera", "walls" }
+globals = { "update", "draw", "on_hit", "on_leave", "on_break", "state", "scene", "world", "camera", "walls" }
 read_globals = {
   "Ball", "Asteroid", "Box", "Polygon", "Wall", "Land", "Probe", "Pin", "Rod", "Rope", "Spring",
+  "Capsule", "Compound", "Field", "Weld", "Slider", "Wheel", "Pulley", "Gear",
   "defaults", "vec", "param", "plot", "random", "restart", "quit", "mouse", "keys", "gfx", "sound",
   "unpack", "loadstring", math = { fields = { "atan2", "pow" } },
 }

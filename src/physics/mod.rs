@@ -14,7 +14,7 @@
 //! | `island` | groups of bodies that are solved together, their effort, and sleep |
 //! | `solver` | the direct and the iterative solver |
 //! | `continuous` | impacts in order of time, and the guard against tunnelling |
-//! | `world` | the step, edits between steps, and queries |
+//! | `world` | the step, fields and forces, edits between steps, and queries |
 
 mod body;
 mod broad;
@@ -32,11 +32,11 @@ mod world;
 
 pub use body::{Body, Ignore, Material};
 pub use contact::Hit;
-pub use joint::{Joint, Preset};
-pub use shape::{Contour, Placed, Shape, Side};
+pub use joint::{Freedom, Joint, Preset};
+pub use shape::{Compound, Contour, Part, Placed, Shape, Side, SurfacePoint};
 pub use solver::HeapDamping;
 pub use tuning::{HEAP_DAMPING, HEAP_GRIP, TOP_SPEED, TOP_SPIN};
-pub use world::{Hold, World, probe};
+pub use world::{Centre, ForceField, Hold, World, probe};
 
 /// The index of nothing.
 const NONE: u32 = u32::MAX;

@@ -53,6 +53,15 @@ pub const CORNER_TILT: f64 = 0.3;
 /// Radians. To a body that slides along a wall or land, a bend of less than this is part of a smooth curve.
 /// Test: `a_ball_in_a_smooth_bowl_climbs_nearly_as_high_as_it_started`.
 pub const SMOOTH_BEND: f64 = 0.25;
+/// The cosine of 78°. A one-way surface is solid where its normal is within this of its solid side.
+/// Test: `a_one_way_ledge_holds_only_what_comes_from_its_solid_side`.
+pub const ONE_WAY_FACING: f64 = 0.2;
+/// Sizes. A body that is deeper than this in a one-way surface is on its way through. It is more than `GUARD_DEPTH`.
+/// Test: `a_one_way_ledge_holds_only_what_comes_from_its_solid_side`.
+pub const ONE_WAY_DEPTH: f64 = 1.0 / 6.0;
+/// The cosine of 60°. A steeper surface is no ground.
+/// Test: `ground_is_what_a_body_stands_on`.
+pub const GROUND_FACING: f64 = 0.5;
 /// Sizes. An outline that is deeper than this in another is buried: its corners can't agree on a way out.
 /// Test: `what_is_painted_over_rises_without_a_launch`.
 pub const BURIED_DEPTH: f64 = 1.0 / 8.0;
@@ -78,6 +87,9 @@ pub const TOUCHING_DISTANCE: f64 = 0.5;
 /// approach in this time. It ends an endless series of ever smaller bounces.
 /// Test: `a_heap_comes_to_rest_at_the_usual_bounce`.
 pub const BOUNCE_TICKS: f32 = 2.5;
+/// `BOUNCE_TICKS` and `STILL_SPEED` for an exact world. A slower hop would be over within the two ticks that show it.
+/// Test: `an_exact_ball_keeps_the_smallest_bounces`.
+pub const EXACT_BOUNCE: [f32; 2] = [1.0, 1.0 / 256_000.0];
 /// The sine of an angle. Gravity presses on a contact in full unless its normal is this near to level, and not at all if it
 /// is level. A body that grazes a slope is pressed on it again soon after, however little of gravity is along the normal.
 /// Test: `newtons_cradle_passes_the_swing_to_and_fro`.
@@ -246,6 +258,9 @@ pub const MESH_SOFTNESS: [f32; 2] = [0.2, 0.25];
 /// Impacts. A body in flight that has had this many in a tick waits for the next. It ends inelastic collapse.
 /// Test: `a_heavy_body_cannot_force_a_light_one_through_a_thin_floor`.
 pub const IMPACT_BUDGET: u16 = 64;
+/// Impacts. The same for an exact world.
+/// Test: `galperins_blocks_count_out_pi`.
+pub const EXACT_IMPACT_BUDGET: u16 = 4096;
 /// Stops. A body that the guard has stopped this often in a tick gives way only to surfaces, and after four times as
 /// many only to still ones.
 /// Test: `a_fast_wall_sweeps_up_everything_in_its_way`.
@@ -253,6 +268,15 @@ pub const GUARD_BUDGET: u8 = 4;
 /// Sizes. How deep the solver may let a body sink before the guard stops it.
 /// Test: `nothing_leaves_a_spinning_drum`.
 pub const GUARD_DEPTH: f64 = 1.0 / 8.0;
+
+// Fields
+
+/// Radians. No path turns further about a field's centre in a substep.
+/// Test: `a_narrow_orbit_keeps_its_energy`.
+pub const FIELD_ANGLE: f64 = 0.08;
+/// Substeps. The most into which a field divides a tick.
+/// Test: `nothing_is_lost_at_the_centre_of_a_field`.
+pub const FIELD_SUBSTEPS: f64 = 256.0;
 
 // Threads. No result depends on these.
 

@@ -145,11 +145,11 @@ impl Runner {
             host.input.set(before);
         })?;
         self.clock += 1;
-        let wants_hits = script.wants_hits()?;
+        let listening = script.listening()?;
         phase_ends(Phase::Script);
 
         leash::begin(Task::Step);
-        let hits = script.change(|scene| scene.step(input.pointer, wants_hits))?;
+        let happenings = script.change(|scene| scene.step(input.pointer, listening))?;
         if leash::is_pulled() {
             let hint = Some("are very many bodies on one spot? If it is only slow, raise --timeout".into());
             return Err(Fault {
@@ -159,7 +159,7 @@ impl Runner {
         }
         phase_ends(Phase::Physics);
 
-        hits.iter().try_for_each(|hit| script.hit(hit))?;
+        script.tell(&happenings)?;
         script.change(|scene| {
             scene.reap();
             Ok(())

@@ -1,6 +1,6 @@
 use super::Runner;
 use crate::frame::Frame;
-use crate::scene::{Text, kinds};
+use crate::scene::Text;
 use glam::{DVec2, Vec2};
 use std::sync::Arc;
 
@@ -36,7 +36,7 @@ impl Runner {
 
     pub(super) fn places(&self) -> Vec<(u32, Vec2)> {
         let scene = self.scene();
-        let bodies = scene.objects().filter(|object| object.kind.is(kinds::BODIES)).map(|object| scene.body(object));
+        let bodies = scene.bodies().map(|object| scene.body(object));
         let moving = bodies.filter(|body| body.active && !(body.fixed && body.vel == DVec2::ZERO));
         let mut places: Vec<_> =
             moving.take(MOST_TRACKED).map(|body| (body.serial as u32, body.pos.as_vec2())).collect();

@@ -99,7 +99,22 @@ impl Scene {
             (Field::Alive, _) => Value::Bool(true),
             (Field::Speed, _) => Value::Num(body.vel.length()),
             (Field::Held, _) => Value::Bool(self.held() == Some(object.id)),
-            (Field::Asleep, _) => Value::Bool(self.physics.is_asleep(object.id.slot)),
+            (Field::Asleep, _) => Value::Bool(self.physics.is_asleep(self.whole_of(object.id.slot))),
+            (Field::Energy, _) => Value::Num(body.kinetic_energy()),
+            (Field::Ground, _) => {
+                let ground = self.physics.ground(self.whole_of(object.id.slot));
+                ground.map_or(Value::Nil, |slot| Value::Object(self.in_slot(slot).id))
+            }
+            (Field::Force, _) => Value::Vec(self.physics.joint_force(object.id.slot)),
+            (Field::Mass | Field::Density, shape) => match self.weight(object) {
+                Some((given, value)) if given == field => value.clone(),
+                _ if field == Field::Mass => Value::Num(body.mass),
+                _ => whole_if_possible(body.mass / shape.area()),
+            },
+            (Field::Fixed, _) if object.kind == Kind::Compound => Value::Bool(body.fixed),
+            (Field::From | Field::To, _) if object.kind == Kind::Capsule => {
+                Value::Vec(self.capsule_ends(object)[usize::from(field == Field::To)])
+            }
             (Field::Draggable, _) => Value::Bool(self.is_draggable(object)),
             (Field::Lifetime, _) => self.time_left(object),
             (Field::Points | Field::From | Field::To, Shape::Wall(_)) => self.wall_field(object, field),
@@ -108,10 +123,13 @@ impl Scene {
             (Field::Width | Field::Height | Field::Scale | Field::Sky, Shape::Land(land)) => {
                 self.land_field(object, land, field)
             }
-            (Field::At | Field::Stiffness | Field::Torque, _) => self.joint_field(object, field),
+            (
+                Field::At | Field::AtA | Field::AtB | Field::Axis | Field::Stiffness | Field::Torque | Field::Thrust,
+                _,
+            ) => self.joint_field(object, field),
             _ if given.is_some() => given.cloned().unwrap_or_default(),
             (Field::Width | Field::Height, Shape::Circle(radius)) => whole_if_possible(2.0 * radius),
-            (Field::Mass, shape) => Value::Num(shape.area()),
+            (Field::Inertia, _) => Value::Num(body.moment()),
             (Field::Seed, _) => Value::Int(object.default_seed.into()),
             (Field::Color, _) if object.look.fill.is_visible() => Value::of_color(object.look.fill),
             (Field::Stroke, _) if object.look.stroke.is_visible() => Value::of_color(object.look.stroke),
@@ -125,6 +143,8 @@ impl Scene {
         let Some(object) = self.object(id) else { return Ok(()) };
         if field > Field::Spin {
             return self.set_other(id.slot, field, value);
+        } else if object.kind == Kind::Field && value.object().is_some() {
+            return self.set_other(id.slot, Field::Follow, value);
         }
         if field == Field::Spin && object.props.get(Field::SpinGiven).is_none() {
             self.write(id.slot, [(Field::SpinGiven, Value::Bool(true))])?;
@@ -134,14 +154,20 @@ impl Scene {
 
     #[inline]
     pub(super) fn set_motion(&mut self, slot: u32, field: Field, value: &Value) -> Result<(), String> {
-        let whole = &mut self.objects[slot as usize].as_mut().expect("the slot has an object").whole;
         let body = self.physics.body(slot);
         // A script may write the same value on every tick, and that need not keep a wall and all that lies on it awake.
         if body.fixed && read_motion(body, 0, field) == *value {
             return Ok(());
         }
-        let is_place = matches!(field, Field::Pos | Field::X | Field::Y | Field::Angle);
-        write_motion(if is_place { self.physics.place(slot) } else { self.physics.edit(slot) }, whole, field, value)
+        let (is_place, compound) =
+            (matches!(field, Field::Pos | Field::X | Field::Y | Field::Angle), self.compound_of(slot));
+        if compound.is_some() && !is_place {
+            return Err(format!("a part moves with its compound; write the compound's {}", field.name()));
+        }
+        let whole = &mut self.objects[slot as usize].as_mut().expect("the slot has an object").whole;
+        write_motion(if is_place { self.physics.place(slot) } else { self.physics.edit(slot) }, whole, field, value)?;
+        self.carry_parts(slot);
+        compound.map_or(Ok(()), |compound| self.reseat(slot, compound))
     }
 
     fn set_other(&mut self, slot: u32, field: Field, value: Value) -> Result<(), String> {
@@ -155,7 +181,13 @@ impl Scene {
                 vec![(field, value), (other, self.get(object, other)), (Field::Radius, Value::Nil)]
             }
             (Kind::Wall, Field::Points | Field::From | Field::To) => self.wall_changes(object, field, &value)?,
-            (Kind::Pin, Field::A | Field::B | Field::At) | (_, Field::Length) => {
+            (Kind::Capsule, Field::From | Field::To) => return self.set_capsule_end(slot, field, &value),
+            (_, Field::Mass | Field::Density) if value != Value::Nil => {
+                vec![(field, value), (if field == Field::Mass { Field::Density } else { Field::Mass }, Value::Nil)]
+            }
+            (kind, Field::A | Field::B | Field::At | Field::AtA | Field::AtB | Field::Length | Field::Ratio)
+                if kind.is(kinds::JOINTS) =>
+            {
                 self.joint_changes(object, field, value)?
             }
             _ => return self.write(slot, [(field, value)]),
@@ -192,6 +224,15 @@ impl Scene {
         }
         self.refresh_look(slot);
         Ok(())
+    }
+
+    /// The `mass` or the `density` that counts: the body's own before its tag's, and of each the mass first.
+    #[inline]
+    pub(super) fn weight<'a>(&'a self, object: &'a Object) -> Option<(Field, &'a Value)> {
+        let of_level =
+            |props: &'a Props| [Field::Mass, Field::Density].into_iter().find_map(|it| Some((it, props.get(it)?)));
+        of_level(&object.props)
+            .or_else(|| of_level(self.tag_defaults(object).filter(|_| object.kind.is(kinds::BODIES))?))
     }
 
     pub(super) fn ball_radius(&self, object: &Object) -> Value {

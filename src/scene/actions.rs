@@ -1,6 +1,6 @@
 //! What objects do when asked: rebuild, shatter, feel.
 
-use super::{Field, Id, Kind, Object, Props, Scene, Value, kinds};
+use super::{Field, Id, Kind, Object, Props, Scene, Value};
 use crate::geometry::{Bounds, Generator, Pose, asteroid, polygon, shatter::shatter};
 use crate::physics::probe::{self, Sample};
 use crate::physics::{Shape, TOP_SPEED};
@@ -41,12 +41,23 @@ impl Scene {
 
     /// Adds to a body's velocity. At a point it adds spin too, which a ball then keeps as its own.
     pub fn push(&mut self, id: Id, change: DVec2, at: Option<DVec2>) -> Result<(), String> {
+        if let Some(whole) = self.compound_of(id.slot) {
+            return self.push(self.in_slot(whole).id, change, at);
+        }
         let spin = self.physics.body(id.slot).spin;
         self.physics.edit(id.slot).push(change, at);
+        self.carry_parts(id.slot);
         match self.physics.body(id.slot).spin {
             turned if turned != spin => self.set(id, Field::Spin, Value::Num(turned)),
             _ => Ok(()),
         }
+    }
+
+    /// Moves a body by its velocity and spin alone.
+    pub fn advance(&mut self, id: Id, ticks: f64) {
+        let whole = self.whole_of(id.slot);
+        self.physics.place(whole).advance(ticks);
+        self.carry_parts(whole);
     }
 
     /// Replaces a body with polygons that tile it and move as its parts did.
@@ -60,7 +71,7 @@ impl Scene {
         let pieces = shatter(&contour.points, count, &mut self.luck.shapes)
             .ok_or(format!("it is too small to break into {count} pieces"))?;
         let inherited = self.heritage(&object);
-        let own_mass = self.given(&object, Field::Mass).and_then(Value::number);
+        let own_mass = self.weight(&object).filter(|(field, _)| *field == Field::Mass).map(|_| body.mass);
         let image_area = self.image_area(&object).filter(|_| object.look.has_image);
         self.remove(id);
         let pose = Pose::new(body.pos, body.angle);
@@ -89,7 +100,8 @@ impl Scene {
 
     /// The look, material and tag that a body's fragments get.
     fn heritage(&self, object: &Object) -> Props {
-        let carries = |field: Field| field != Field::Name && Kind::Polygon.field(field).is_some();
+        let carries =
+            |field: Field| !matches!(field, Field::Name | Field::Inertia) && Kind::Polygon.field(field).is_some();
         let mut props: Props = object.props.iter().filter(|(field, _)| carries(*field)).cloned().collect();
         // A default colour would differ from piece to piece, and a lifetime would start again.
         for field in [Field::Color, Field::Stroke]
@@ -108,6 +120,7 @@ impl Scene {
             (Some(corners), _) => Some(Bounds::around(corners.iter().copied())),
             (_, Shape::Circle(radius)) => Some(Bounds::of_circle(DVec2::ZERO, *radius)),
             (_, Shape::Polygon(contour)) => Some(Bounds::around(contour.points.iter().copied())),
+            (_, Shape::Compound(compound)) => Some(compound.bounds()),
             _ => None,
         }
     }
@@ -130,11 +143,5 @@ impl Scene {
             }
         };
         probe::sample(centre, radius, self.number(probe, Field::Segments) as usize, &targets)
-    }
-
-    /// Whether the word is the object's tag, name or kind.
-    pub fn is_called(kind: Kind, props: &Props, word: &[u8]) -> bool {
-        let has = |field| props.get(field).and_then(Value::as_text).is_some_and(|text| **text == *word);
-        has(Field::Tag) || has(Field::Name) || (kind.is(kinds::OBJECTS) && kind.name().as_bytes() == word)
     }
 }

@@ -25,13 +25,18 @@ fn is_given(value: f64) -> bool {
 }
 
 impl Declaration {
+    /// A compound's position counts from the centre of its parts, so that an edit to one of those is no edit to that.
     pub fn of(scene: &Scene, object: &Object) -> Self {
+        let mut motion = MOTION.map(|field| read_motion(scene.body(object), 0, field).number().unwrap_or_default());
+        if let Some(fusion) = scene.fusion(object.id.slot) {
+            (0..2).for_each(|axis| motion[axis] -= fusion.centre[axis]);
+        }
         Self {
             id: object.id,
             kind: object.kind,
             props: object.props.clone(),
             whole: object.whole,
-            motion: MOTION.map(|field| read_motion(scene.body(object), 0, field).number().unwrap_or_default()),
+            motion,
             ground: object.ground.as_ref().map(|ground| Box::new(Ground { base: None, ..(**ground).clone() })),
         }
     }

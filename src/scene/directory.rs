@@ -72,14 +72,18 @@ impl Scene {
     /// The bodies that have the word as their tag, name or kind, in order of creation.
     pub fn bodies_called(&self, word: &[u8]) -> Vec<Id> {
         let listings = self.directory.by_kind.iter().filter(|(kind, _)| kind.name().as_bytes() == word);
-        let others = listings.flat_map(|(_, listing)| &listing.ids).chain(self.names.get(word));
-        let objects = others.filter_map(|id| self.object(*id)).chain(self.tagged(word));
+        let others = listings.flat_map(|(_, listing)| &listing.ids);
+        // A part is found by its tag or its name, but not by its kind.
+        let is_whole = |object: &&Object| self.compound_of(object.id.slot).is_none();
+        let named = self.names.get(word).and_then(|id| self.object(*id));
+        let objects = others.filter_map(|id| self.object(*id)).filter(is_whole).chain(named).chain(self.tagged(word));
         let mut ids: Vec<_> = objects.filter(|object| object.kind.is(kinds::BODIES)).map(|body| body.id).collect();
         ids.sort();
         ids.dedup();
         ids
     }
 
+    /// The fields that follow the body are among them.
     pub(super) fn joints_of(&self, body: u32) -> Vec<Id> {
         self.directory.ties.range((body, 0)..=(body, u32::MAX)).map(|(_, joint)| self.in_slot(*joint).id).collect()
     }

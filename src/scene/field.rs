@@ -1,7 +1,7 @@
 //! What a field is. `field_table` says which there are.
 
 use super::field_table::FIELDS;
-use super::{Kind, Kinds, Value, kinds};
+use super::{Dimension, Kind, Kinds, Value, kinds};
 use crate::picture::Color;
 use crate::spelling::suggestion;
 use std::sync::LazyLock;
@@ -34,17 +34,21 @@ fields! {
     Color "color" Stroke "stroke" StrokeWidth "stroke_width" Image "image" Lifetime "lifetime" Trail "trail"
     Gravity "gravity" AirFriction "air_friction" Bounce "bounce" Grip "grip" MaxSpeed "max_speed" ThrowSpeed "throw_speed"
     Draggable "draggable" Mass "mass" Fixed "fixed" Sensor "sensor" Ignore "ignore" Upright "upright"
-    Held "held" Speed "speed" Asleep "asleep"
+    Density "density" Inertia "inertia" SpinFriction "spin_friction" RollingGrip "rolling_grip" OneWay "one_way" Belt "belt"
+    Held "held" Speed "speed" Asleep "asleep" Energy "energy" Ground "ground" Parts "parts"
     Width "width" Height "height" Radius "radius" Size "size" Splits "splits" Roughness "roughness" Seed "seed"
     Points "points" From "from" To "to" Closed "closed" Thickness "thickness"
     Scale "scale" Fit "fit" Threshold "threshold" Sky "sky" Mask "mask" Segments "segments"
     A "a" B "b" At "at" Motor "motor" Torque "torque" Limits "limits" Length "length" Stiffness "stiffness" Damping "damping"
+    AtA "at_a" AtB "at_b" Axis "axis" Thrust "thrust" Over "over" Ratio "ratio" Force "force" Strength "strength" Collide "collide"
+    Falloff "falloff" Direction "direction" On "on" Follow "follow"
     Title "title" Background "background" Reload "reload" Sleep "sleep" Wrap "wrap" Tick "tick" Zoom "zoom"
-    HeapGrip "heap_grip" HeapDamping "heap_damping"
+    HeapGrip "heap_grip" HeapDamping "heap_damping" Exact "exact" Paused "paused" Time "time" Metre "metre"
     Bottom "bottom" Right "right" Left "left" Top "top"
     Alpha "alpha" Align "align" Behind "behind" Screen "screen"
     Volume "volume" Pitch "pitch" Pan "pan" Loop "loop" Frequency "frequency" Slide "slide" Ticks "ticks" Wave "wave"
     SpinGiven " spin given" Pivot " pivot" AnchorA " anchor a" AnchorB " anchor b" RestAngle " rest angle" ImageArea " image area"
+    AxisAngle " axis angle" Seat " seat" SeatAngle " seat angle"
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,6 +63,9 @@ pub enum Type {
     Choice(&'static [&'static str]),
     Vector,
     NumberOrVector,
+    /// A vector that is not zero.
+    Direction,
+    DirectionOrBool,
     /// A coordinate, `true` for the scene's edge, or `false` for none.
     Edge,
     Color,
@@ -67,7 +74,10 @@ pub enum Type {
     Picture,
     Ignore,
     Body,
+    /// Only read.
+    Object,
     BodyOrPoint,
+    Bodies,
     Range,
     Table,
 }
@@ -91,14 +101,18 @@ impl Type {
             Self::Choice(choices) => format!("one of \"{}\"", choices.join("\", \"")),
             Self::Vector => "a vector, such as vec(3, 4) or {3, 4}".into(),
             Self::NumberOrVector => "a number or a vector".into(),
+            Self::Direction => "a vector that is not zero, such as {0, 1}".into(),
+            Self::DirectionOrBool => "true, false, or a vector that is not zero".into(),
             Self::Edge => "a coordinate, true for the scene's edge, or false".into(),
             Self::Color => "a CSS colour, or {r, g, b, a} from 0 to 1".into(),
             Self::ColorOrFalse => "a CSS colour, {r, g, b, a} from 0 to 1, or false".into(),
             Self::Points => "a list of points, such as { {0, 0}, {40, 0}, {0, 30} }".into(),
             Self::Picture => "a picture's file name".into(),
             Self::Ignore => "a tag, an object, or a list of them".into(),
+            Self::Object => "an object".into(),
             Self::Body => "a body".into(),
             Self::BodyOrPoint => "a body or a point".into(),
+            Self::Bodies => "a list of bodies".into(),
             Self::Range => "{low, high}, with low no more than high".into(),
             Self::Table => "a table".into(),
         }
@@ -154,6 +168,7 @@ pub struct FieldDef {
     pub ty: Type,
     pub unset: Unset,
     pub access: Access,
+    pub dimension: Dimension,
     pub help: &'static str,
 }
 
@@ -217,7 +232,14 @@ const ELSEWHERE: &[(&str, &[&str])] = &[
     ("fixed", &["static", "isstatic", "kinematic", "immovable", "type"]),
     ("sensor", &["issensor", "trigger", "istrigger"]),
     ("upright", &["fixedrotation", "setfixedrotation", "lockrotation", "freezerotation"]),
-    ("mass", &["density", "weight"]),
+    ("mass", &["weight"]),
+    ("spin_friction", &["angulardamping", "angulardrag"]),
+    ("rolling_grip", &["rollingresistance", "rollingfriction"]),
+    ("belt", &["tangentspeed", "conveyor"]),
+    ("ground", &["onground", "grounded", "isgrounded", "isonfloor"]),
+    ("collide", &["collideconnected"]),
+    ("strength", &["breakforce", "maxforce"]),
+    ("metre", &["meter", "pixelspermeter"]),
     ("air_friction", &["drag", "damping", "lineardamping", "frictionair"]),
     ("gravity", &["gravityscale", "g"]),
     ("image", &["sprite", "texture", "picture", "path", "file"]),
@@ -237,8 +259,9 @@ const ELSEWHERE: &[(&str, &[&str])] = &[
 const OTHER_WAYS: &[(Kinds, &[&str], &str)] = &[
     (kinds::OBJECTS, &["destroy", "delete", "kill", "despawn", "queuefree"], "did you mean 'remove'?"),
     (kinds::OBJECTS, &["match"], "that belongs to the third argument of on_hit(a, b, hit)"),
-    (kinds::BODIES, &["applyforce", "applyimpulse", "applylinearimpulse", "addforce"], "did you mean 'push'?"),
-    (kinds::BODIES, &["onground", "grounded", "isgrounded", "isonfloor"], "#body:touching() counts what it touches"),
+    (kinds::BODIES, &["applyimpulse", "applylinearimpulse"], "did you mean 'push'?"),
+    (kinds::BODIES, &["applyforce", "addforce"], "did you mean 'force'?"),
+    (kinds::BODIES, &["applytorque", "addtorque"], "did you mean 'torque'?"),
     (kinds::WORLD, &["width", "height"], "the size is scene.width by scene.height"),
     (kinds::CAMERA, &["follow", "target"], "to follow a body, write camera.pos = body.pos in draw()"),
 ];

@@ -1,5 +1,6 @@
-//! Every field of everything, described once. Checks, hints, the dump, the editor's stubs and the reference all read this.
+//! Every field of everything, described once. Checks, hints, units, the dump, the editor's stubs and the reference all read this.
 
+use super::Dimension;
 use super::field::{Access, FURTHEST, Field, FieldDef, Type, Unset};
 use super::kinds::*;
 use crate::geometry::asteroid::MAX_SPLITS;
@@ -13,174 +14,239 @@ const SPEED: Type = Number(-TOP_SPEED, TOP_SPEED);
 const CAP: Type = NumberOrFalse(0.0, TOP_SPEED);
 const BOUNCE: Type = Number(-100.0, 100.0);
 const GRIP: Type = Number(0.0, 1000.0);
+const STIFFNESS: Type = Number(0.0, 1e18);
+const DAMPING: Type = Number(0.0, 1000.0);
 
 macro_rules! table {
-    ($($field:ident, $kinds:expr, $ty:expr, $unset:ident $(($value:expr))?, $access:ident, $help:literal;)*) => {
-        &[$(FieldDef { field: Field::$field, kinds: $kinds, ty: $ty, unset: Unset::$unset $(($value))?, access: Access::$access, help: $help }),*]
+    ($($field:ident, $kinds:expr, $ty:expr, $unset:ident $(($value:expr))?, $access:ident, $dimension:ident, $help:literal;)*) => {
+        &[$(FieldDef { field: Field::$field, kinds: $kinds, ty: $ty, unset: Unset::$unset $(($value))?, access: Access::$access, dimension: Dimension::$dimension, help: $help }),*]
     };
 }
 
 pub static FIELDS: &[FieldDef] = table! {
     // Every object
-    Name, OBJECTS & !SIDE, Text, Nothing, Once, "Unique among the living. `world.find` and reloads go by it.";
-    Name, SIDE, Text, Nothing, ReadOnly, "\"left\", \"right\", \"top\" or \"bottom\".";
-    Tag, OBJECTS, Text, Nothing, Shape, "Any label, for `defaults`, `ignore`, `world.bodies` and `hit:match`.";
-    Data, OBJECTS, Table, Worked("{}"), Look, "The script's own values. They live through reloads.";
-    Kind, OBJECTS, Text, Nothing, ReadOnly, "The constructor's name in lower case.";
-    Alive, OBJECTS, Bool, Nothing, ReadOnly, "False once it is removed.";
-    Visible, OBJECTS | DEFAULTS, Bool, Bool(true), Look, "Whether it is drawn.";
-    Active, OBJECTS, Bool, Bool(true), Material, "An inactive object doesn't move, collide or show.";
-    Color, BODIES | DEFAULTS, ColorOrFalse, Worked("one of a palette"), Look,
+    Name, OBJECTS & !SIDE, Text, Nothing, Once, Plain, "Unique among the living. `world.find` and reloads go by it.";
+    Name, SIDE, Text, Nothing, ReadOnly, Plain, "\"left\", \"right\", \"top\" or \"bottom\".";
+    Tag, OBJECTS, Text, Nothing, Shape, Plain, "Any label, for `defaults`, `ignore`, `world.bodies` and `hit:match`.";
+    Data, OBJECTS, Table, Worked("{}"), Look, Plain, "The script's own values. They live through reloads.";
+    Kind, OBJECTS, Text, Nothing, ReadOnly, Plain, "The constructor's name in lower case.";
+    Alive, OBJECTS, Bool, Nothing, ReadOnly, Plain, "False once it is removed.";
+    Visible, OBJECTS | DEFAULTS, Bool, Bool(true), Look, Plain, "Whether it is drawn.";
+    Active, OBJECTS, Bool, Bool(true), Material, Plain, "An inactive object doesn't move, collide or show.";
+    Color, BODIES | DEFAULTS, ColorOrFalse, Worked("one of a palette"), Look, Plain,
         "The fill. With an `image` there is none unless it is given.";
-    Color, WALL | SIDE, ColorOrFalse, Rgb(0x7d8ba1), Look, "The line's colour.";
-    Color, LAND, ColorOrFalse, Nothing, Look, "Draws it all in this one colour.";
-    Color, PROBE, ColorOrFalse, Rgb(0xffd166), Look, "Of the ring and the arrow.";
-    Color, JOINTS, ColorOrFalse, Rgb(0xaab4c5), Look, "The line's colour.";
+    Color, WALL | SIDE, ColorOrFalse, Rgb(0x7d8ba1), Look, Plain, "The line's colour.";
+    Color, LAND, ColorOrFalse, Nothing, Look, Plain, "Draws it all in this one colour.";
+    Color, PROBE, ColorOrFalse, Rgb(0xffd166), Look, Plain, "Of the ring and the arrow.";
+    Color, FIELD, ColorOrFalse, Rgb(0x8f7bd8), Look, Plain, "Of the faint ring at its `radius`.";
+    Color, JOINTS, ColorOrFalse, Rgb(0xaab4c5), Look, Plain, "The line's colour.";
 
     // Motion
-    X, BODIES | PROBE | CAMERA, ANY, Worked("the scene's centre"), Motion, "In pixels from the left.";
-    Y, BODIES | PROBE | CAMERA, ANY, Worked("the scene's centre"), Motion, "In pixels from the top.";
-    X, WALL, ANY, Worked("its first point"), Motion, "Of the pivot. Writing it moves the wall.";
-    Y, WALL, ANY, Worked("its first point"), Motion, "Of the pivot. Writing it moves the wall.";
-    X, LAND, ANY, Int(0), Motion, "Of its left edge.";
-    Y, LAND, ANY, Int(0), Motion, "Of its top edge.";
-    Pos, BODIES | SURFACES | PROBE | CAMERA, Vector, Nothing, Motion, "`x` and `y` as a vector.";
-    Vx, BODIES | WALL, SPEED, Int(0), Motion, "In pixels a tick, to the right.";
-    Vy, BODIES | WALL, SPEED, Int(0), Motion, "In pixels a tick, downward.";
-    Vel, BODIES | WALL, Vector, Nothing, Motion, "`vx` and `vy` as a vector.";
-    Angle, BODIES | WALL, ANY, Int(0), Motion, "In radians, clockwise. It never wraps.";
-    Spin, BODIES | WALL, Number(-TOP_SPIN, TOP_SPIN), Int(0), Motion, "In radians a tick.";
-    Speed, BODIES, ANY, Nothing, ReadOnly, "The length of `vel`.";
-    Held, BODIES, Bool, Nothing, ReadOnly, "Whether the pointer holds it.";
-    Asleep, BODIES, Bool, Nothing, ReadOnly, "Whether it has come to rest and costs no time.";
+    X, BODIES | PROBE | FIELD | CAMERA, ANY, Worked("the scene's centre"), Motion, Length, "In pixels from the left.";
+    Y, BODIES | PROBE | FIELD | CAMERA, ANY, Worked("the scene's centre"), Motion, Length, "In pixels from the top.";
+    X, WALL, ANY, Worked("its first point"), Motion, Length, "Of the pivot. Writing it moves the wall.";
+    Y, WALL, ANY, Worked("its first point"), Motion, Length, "Of the pivot. Writing it moves the wall.";
+    X, LAND, ANY, Int(0), Motion, Length, "Of its left edge.";
+    Y, LAND, ANY, Int(0), Motion, Length, "Of its top edge.";
+    Pos, BODIES | SURFACES | PROBE | CAMERA, Vector, Nothing, Motion, Length, "`x` and `y` as a vector.";
+    Pos, FIELD, BodyOrPoint, Nothing, Motion, Length, "`x` and `y` as a vector. A body here is the same as `follow`.";
+    Vx, BODIES | WALL, SPEED, Int(0), Motion, Velocity, "In pixels a tick, to the right.";
+    Vy, BODIES | WALL, SPEED, Int(0), Motion, Velocity, "In pixels a tick, downward.";
+    Vel, BODIES | WALL, Vector, Nothing, Motion, Velocity, "`vx` and `vy` as a vector.";
+    Angle, BODIES | WALL, ANY, Int(0), Motion, Plain, "In radians, clockwise. It never wraps.";
+    Spin, BODIES | WALL, Number(-TOP_SPIN, TOP_SPIN), Int(0), Motion, Rate, "In radians a tick.";
+    Speed, BODIES, ANY, Nothing, ReadOnly, Velocity, "The length of `vel`.";
+    Held, BODIES, Bool, Nothing, ReadOnly, Plain, "Whether the pointer holds it.";
+    Asleep, BODIES, Bool, Nothing, ReadOnly, Plain, "Whether it has come to rest and costs no time.";
+    Energy, BODIES, ANY, Nothing, ReadOnly, Energy, "Kinetic, spin included.";
+    Ground, BODIES, Object, Nothing, ReadOnly, Plain,
+        "The body, wall, land or side that it stood on in the last step, or nil. A slope of over 60° is no ground.";
 
     // Material
-    Gravity, WORLD, NumberOrVector, Num(0.4), Material, "Added to the velocity each tick. A number is downward.";
-    AirFriction, WORLD, SHARE, Num(0.999), Material, "The share of speed kept each tick.";
-    Bounce, WORLD, BOUNCE, Num(0.9), Material,
+    Gravity, WORLD, NumberOrVector, Num(0.4), Material, Acceleration, "Added to the velocity each tick. A number is downward.";
+    AirFriction, WORLD, SHARE, Num(0.999), Material, Plain, "The share of speed kept each tick.";
+    Bounce, WORLD, BOUNCE, Num(0.9), Material, Plain,
         "The share of speed kept in a bounce. Above 1 makes a bumper; the sign is ignored.";
-    Grip, WORLD, GRIP, Int(0), Material, "Friction between surfaces.";
-    MaxSpeed, WORLD, CAP, Bool(false), Material, "A cap on speed, in pixels a tick.";
-    ThrowSpeed, WORLD, Number(0.0, 100.0), Num(0.9), Material, "The share of the hand's speed that a throw has.";
-    Draggable, WORLD, Bool, Bool(true), Material, "Whether the pointer can hold bodies.";
-    HeapGrip, WORLD, GRIP, Num(HEAP_GRIP), Material,
+    Grip, WORLD, GRIP, Int(0), Material, Plain, "Friction between surfaces.";
+    MaxSpeed, WORLD, CAP, Bool(false), Material, Velocity, "A cap on speed, in pixels a tick.";
+    ThrowSpeed, WORLD, Number(0.0, 100.0), Num(0.9), Material, Plain, "The share of the hand's speed that a throw has.";
+    Draggable, WORLD, Bool, Bool(true), Material, Plain, "Whether the pointer can hold bodies.";
+    HeapGrip, WORLD, GRIP, Num(HEAP_GRIP), Material, Plain,
         "The least grip between the bodies inside a heap, so that it comes to rest. It may be 0.";
-    HeapDamping, WORLD, Number(0.0, 1.0), Num(HEAP_DAMPING), Material,
+    HeapDamping, WORLD, Number(0.0, 1.0), Num(HEAP_DAMPING), Material, Plain,
         "The share of its spin that a slowly rocking polygon in a heap loses each tick. It may be 0.";
-    Sleep, WORLD, Bool, Bool(true), Material, "Whether bodies at rest may sleep.";
-    Wrap, WORLD, Bool, Bool(false), Material,
+    SpinFriction, WORLD, SHARE, Int(1), Material, Plain, "The share of spin kept each tick.";
+    RollingGrip, WORLD, GRIP, Int(0), Material, Plain,
+        "Resistance to rolling: the most torque, over the load times the radius. It needs some `grip`.";
+    Exact, WORLD, Bool, Bool(false), Material, Plain,
+        "Textbook physics. It changes the defaults of `air_friction` to 1, `sleep` to false, and `heap_grip` and `heap_damping` to 0.";
+    Paused, WORLD, Bool, Bool(false), Look, Plain, "Physics, lifetimes and `time` stand still, and callbacks go on.";
+    Time, WORLD, ANY, Nothing, ReadOnly, Plain, "The seconds that physics has run for.";
+    Sleep, WORLD, Bool, Bool(true), Material, Plain, "Whether bodies at rest may sleep.";
+    Wrap, WORLD, Bool, Bool(false), Material, Plain,
         "A centre that leaves by an edge with no side enters by the opposite one.";
-    Tick, WORLD, Whole(0, i64::MAX), Nothing, ReadOnly, "0 while a script loads, and N during tick N.";
-    Gravity, BODIES | DEFAULTS, NumberOrVector, Inherited, Material, "Its own gravity.";
-    AirFriction, BODIES | DEFAULTS, SHARE, Inherited, Material, "Its own share of speed kept each tick.";
-    Bounce, BODIES | DEFAULTS, BOUNCE, Inherited, Material,
+    Tick, WORLD, Whole(0, i64::MAX), Nothing, ReadOnly, Plain, "0 while a script loads, and N during tick N.";
+    Gravity, BODIES | DEFAULTS, NumberOrVector, Inherited, Material, Acceleration, "Its own gravity.";
+    AirFriction, BODIES | DEFAULTS, SHARE, Inherited, Material, Plain, "Its own share of speed kept each tick.";
+    Bounce, BODIES | DEFAULTS, BOUNCE, Inherited, Material, Plain,
         "Between free bodies the mean counts; a fixed body's own wins.";
-    Grip, BODIES | DEFAULTS, GRIP, Inherited, Material, "Mixed as `bounce` is. A ball with grip really rolls.";
-    MaxSpeed, BODIES | DEFAULTS, CAP, Inherited, Material, "Its own cap on speed.";
-    ThrowSpeed, BODIES | DEFAULTS, Number(0.0, 100.0), Inherited, Look, "Its own share of the hand's speed.";
-    Draggable, BODIES | DEFAULTS, Bool, Inherited, Look,
+    Grip, BODIES | DEFAULTS, GRIP, Inherited, Material, Plain, "Mixed as `bounce` is. A ball with grip really rolls.";
+    SpinFriction, BODIES | DEFAULTS, SHARE, Inherited, Material, Plain, "Its own share of spin kept each tick.";
+    RollingGrip, BODIES | DEFAULTS, GRIP, Inherited, Material, Plain, "Its own resistance to rolling. Of two bodies, the larger torque counts.";
+    MaxSpeed, BODIES | DEFAULTS, CAP, Inherited, Material, Velocity, "Its own cap on speed.";
+    ThrowSpeed, BODIES | DEFAULTS, Number(0.0, 100.0), Inherited, Look, Plain, "Its own share of the hand's speed.";
+    Draggable, BODIES | DEFAULTS, Bool, Inherited, Look, Plain,
         "Fixed bodies and sensors aren't draggable unless they say so.";
-    Bounce, SURFACES | SIDE, BOUNCE, Nothing, Material, "With none, that of what hits it counts.";
-    Grip, SURFACES | SIDE, GRIP, Nothing, Material, "With none, that of what touches it counts.";
-    Mass, BODIES | DEFAULTS, Number(1e-6, 1e15), Worked("its area"), Material, "Spread evenly over it.";
-    Fixed, BODIES | DEFAULTS, Bool, Bool(false), Material,
+    Bounce, SURFACES | SIDE, BOUNCE, Nothing, Material, Plain, "With none, that of what hits it counts.";
+    Grip, SURFACES | SIDE, GRIP, Nothing, Material, Plain, "With none, that of what touches it counts.";
+    Mass, BODIES | DEFAULTS, Number(1e-6, 1e15), Worked("its area times `density`"), Material, Mass, "Spread evenly over it.";
+    Density, BODIES | DEFAULTS, Number(1e-9, 1e9), Int(1), Material, Plain,
+        "Mass for a unit of area. Writing either this or `mass` replaces the other.";
+    Inertia, BODIES | DEFAULTS, Number(1e-9, 1e27), Worked("that of its shape and mass"), Material, Inertia,
+        "The moment of inertia about its centre of mass.";
+    OneWay, BODIES | WALL | DEFAULTS, DirectionOrBool, Bool(false), Material, Plain,
+        "On a wall or fixed body: solid only from above, or from the side that the vector points to.";
+    Belt, BODIES | WALL | DEFAULTS, SPEED, Int(0), Material, Velocity,
+        "On a wall or fixed body: the speed of its surface, clockwise, so that its top carries to the right. It acts by `grip`.";
+    Fixed, BODIES | DEFAULTS, Bool, Bool(false), Material, Plain,
         "Only its own `vel` and `spin` move it, and it meets only free bodies.";
-    Upright, BODIES | DEFAULTS, Bool, Bool(false), Material,
+    Upright, BODIES | DEFAULTS, Bool, Bool(false), Material, Plain,
         "Contacts and joints don't turn it, as suits a platformer's hero. Its own `spin` still does.";
-    Sensor, BODIES | SURFACES | DEFAULTS, Bool, Bool(false), Material,
+    Sensor, BODIES | SURFACES | DEFAULTS, Bool, Bool(false), Material, Plain,
         "It reports hits, and passes through everything but the sides.";
-    Ignore, BODIES | SURFACES | DEFAULTS, Ignore, Nothing, Material,
+    Ignore, BODIES | SURFACES | DEFAULTS, Ignore, Nothing, Material, Plain,
         "What it passes through. Either party's is enough.";
 
     // Look
-    Stroke, BODIES | DEFAULTS, ColorOrFalse, Nothing, Look, "The edge's colour.";
-    StrokeWidth, BODIES | DEFAULTS, Number(0.0, 1e6), Num(1.5), Look, "The edge's width.";
-    StrokeWidth, JOINTS | PROBE, Number(0.0, 1e6), Int(2), Look, "The line's width.";
-    Image, BODIES | DEFAULTS, Picture, Nothing, Shape, "A picture that is scaled to it and turns with it.";
-    Lifetime, BODIES | DEFAULTS, NumberOrFalse(0.0, FURTHEST), Nothing, Look,
+    Stroke, BODIES | DEFAULTS, ColorOrFalse, Nothing, Look, Plain, "The edge's colour.";
+    StrokeWidth, BODIES | DEFAULTS, Number(0.0, 1e6), Num(1.5), Look, Plain, "The edge's width.";
+    StrokeWidth, JOINTS | PROBE, Number(0.0, 1e6), Int(2), Look, Plain, "The line's width.";
+    Image, BODIES | DEFAULTS, Picture, Nothing, Shape, Plain, "A picture that is scaled to it and turns with it.";
+    Lifetime, BODIES | DEFAULTS, NumberOrFalse(0.0, FURTHEST), Nothing, Look, Plain,
         "Ticks until it is removed. It counts down.";
-    Trail, BODIES | DEFAULTS, NumberOrFalse(0.0, 10_000.0), Nothing, Look, "Ticks of path to draw behind it.";
+    Trail, BODIES | DEFAULTS, NumberOrFalse(0.0, 10_000.0), Nothing, Look, Plain, "Ticks of path to draw behind it.";
 
     // Shapes
-    Radius, BALL | DEFAULTS, SIZE, Int(20), Shape,
+    Radius, BALL | DEFAULTS, SIZE, Int(20), Shape, Length,
         "Without it, `(width + height) / 4`, of those keys or of the `image`.";
-    Width, BALL, SIZE, Worked("twice the radius"), Shape, "Stands in for `radius`.";
-    Height, BALL, SIZE, Worked("twice the radius"), Shape, "Stands in for `radius`.";
-    Width, BOX | DEFAULTS, SIZE, Int(40), Shape, "In pixels.";
-    Height, BOX | DEFAULTS, SIZE, Int(40), Shape, "In pixels.";
-    Size, ASTEROID | DEFAULTS, SIZE, Int(40), Shape, "From the centre to the first three corners.";
-    Splits, ASTEROID | DEFAULTS, Whole(0, MAX_SPLITS as i64), Int(2), Shape, "Each doubles the corners.";
-    Roughness, ASTEROID | DEFAULTS, Number(0.0, 0.5), Num(0.2), Shape,
+    Width, BALL, SIZE, Worked("twice the radius"), Shape, Length, "Stands in for `radius`.";
+    Height, BALL, SIZE, Worked("twice the radius"), Shape, Length, "Stands in for `radius`.";
+    Width, BOX | DEFAULTS, SIZE, Int(40), Shape, Length, "In pixels.";
+    Height, BOX | DEFAULTS, SIZE, Int(40), Shape, Length, "In pixels.";
+    Size, ASTEROID | DEFAULTS, SIZE, Int(40), Shape, Length, "From the centre to the first three corners.";
+    Splits, ASTEROID | DEFAULTS, Whole(0, MAX_SPLITS as i64), Int(2), Shape, Plain, "Each doubles the corners.";
+    Roughness, ASTEROID | DEFAULTS, Number(0.0, 0.5), Num(0.2), Shape, Plain,
         "How far a new corner may move, as a share of its side.";
-    Seed, ASTEROID, Whole(i64::MIN, i64::MAX), Worked("random"), Shape, "Picks the outline.";
-    Points, ASTEROID | BOX, Points, Nothing, ReadOnly, "The corners, relative to `pos` and unturned.";
-    Points, POLYGON, Points, Worked("required"), Shape,
+    Seed, ASTEROID, Whole(i64::MIN, i64::MAX), Worked("random"), Shape, Plain, "Picks the outline.";
+    Points, ASTEROID | BOX, Points, Nothing, ReadOnly, Length, "The corners, relative to `pos` and unturned.";
+    Points, POLYGON, Points, Worked("required"), Shape, Length,
         "The corners of a simple polygon, relative to `pos`. With no position given they are scene coordinates.";
-    Points, WALL, Points, Worked("required"), Shape, "The corners, in scene coordinates.";
-    From, WALL, Vector, Nothing, Shape, "The first point. With `to`, it stands in for `points`.";
-    To, WALL, Vector, Nothing, Shape, "The last point.";
-    Closed, WALL, Bool, Bool(false), Shape, "Whether the last point joins the first.";
-    Thickness, WALL, Number(0.0, 1e6), Int(4), Shape, "In pixels. The ends are round.";
-    Image, LAND, Picture, Nothing, Shape, "The picture. Without one the land starts empty.";
-    Mask, LAND, Picture, Nothing, Shape, "A second picture that decides what is solid.";
-    Sky, LAND, Color, Worked("the commonest colour along the top"), Shape,
+    Length, CAPSULE, Number(0.0, 1e6), Int(40), Shape, Length, "Between the centres of its ends, along `angle`.";
+    Radius, CAPSULE, SIZE, Int(10), Shape, Length, "Of its ends.";
+    From, CAPSULE, Vector, Nothing, Shape, Length, "The centre of one end. With `to`, it stands in for `pos`, `angle` and `length`.";
+    To, CAPSULE, Vector, Nothing, Shape, Length, "The centre of the other end.";
+    Parts, COMPOUND, Bodies, Worked("required"), Once, Plain,
+        "The bodies that it fuses, where they stand. A compound among them gives up its own parts.";
+    Points, WALL, Points, Worked("required"), Shape, Length, "The corners, in scene coordinates.";
+    From, WALL, Vector, Nothing, Shape, Length, "The first point. With `to`, it stands in for `points`.";
+    To, WALL, Vector, Nothing, Shape, Length, "The last point.";
+    Closed, WALL, Bool, Bool(false), Shape, Plain, "Whether the last point joins the first.";
+    Thickness, WALL, Number(0.0, 1e6), Int(4), Shape, Length, "In pixels. The ends are round.";
+    Image, LAND, Picture, Nothing, Shape, Plain, "The picture. Without one the land starts empty.";
+    Mask, LAND, Picture, Nothing, Shape, Plain, "A second picture that decides what is solid.";
+    Sky, LAND, Color, Worked("the commonest colour along the top"), Shape, Plain,
         "The colour that is not solid. A picture with transparency needs none.";
-    Threshold, LAND, Number(0.001, 1.0), Num(0.5), Shape, "The least alpha that is solid.";
-    Scale, LAND, Number(1e-4, 1e4), Int(1), Shape, "World pixels for one of the picture's.";
-    Fit, LAND, Bool, Bool(false), Shape, "Scales the picture to fit the scene.";
-    Width, LAND, Number(1.0, 1e8), Worked("the picture's, or the scene's"), Shape,
+    Threshold, LAND, Number(0.001, 1.0), Num(0.5), Shape, Plain, "The least alpha that is solid.";
+    Scale, LAND, Number(1e-4, 1e4), Int(1), Shape, Plain, "World pixels for one of the picture's.";
+    Fit, LAND, Bool, Bool(false), Shape, Plain, "Scales the picture to fit the scene.";
+    Width, LAND, Number(1.0, 1e8), Worked("the picture's, or the scene's"), Shape, Length,
         "In world pixels. A picture is stretched to it.";
-    Height, LAND, Number(1.0, 1e8), Worked("the picture's, or the scene's"), Shape,
+    Height, LAND, Number(1.0, 1e8), Worked("the picture's, or the scene's"), Shape, Length,
         "In world pixels. A picture is stretched to it.";
-    Radius, PROBE, SIZE, Int(30), Look, "Of the rim.";
-    Segments, PROBE, Whole(1, 100_000), Int(360), Look, "How many points of the rim are tested.";
+    Radius, PROBE, SIZE, Int(30), Look, Length, "Of the rim.";
+    Segments, PROBE, Whole(1, 100_000), Int(360), Look, Plain, "How many points of the rim are tested.";
+
+    // Fields
+    Strength, FIELD, Number(-1e30, 1e30), Int(1000), Look, Acceleration,
+        "The acceleration is `strength / r ^ falloff`. A negative one repels.";
+    Falloff, FIELD, Number(-8.0, 8.0), Int(2), Look, Plain, "0 makes it the same everywhere.";
+    Radius, FIELD, NumberOrFalse(0.0, FURTHEST), Bool(false), Look, Length, "It acts on a body whose centre is within this.";
+    Direction, FIELD, Direction, Worked("toward `pos`"), Look, Plain, "The way in which it accelerates.";
+    On, FIELD, Text, Nothing, Look, Plain, "The only tag that it acts on.";
+    Follow, FIELD, Body, Nothing, Shape, Plain, "A body that carries it and doesn't feel it. The field is removed with that body.";
 
     // Joints
-    A, JOINTS, Body, Worked("required"), Shape, "The body.";
-    B, LINKS, BodyOrPoint, Worked("required"), Shape, "Another body, or a fixed point.";
-    B, PIN, BodyOrPoint, Worked("the point `at`"), Shape, "Another body, or a fixed point.";
-    At, PIN, Vector, Worked("`b` if that is a point, else `a.pos`"), Shape, "Where the hinge is.";
-    Motor, PIN, NumberOrFalse(-TOP_SPIN, TOP_SPIN), Nothing, Material, "A spin for `a` to hold, relative to `b`.";
-    Torque, PIN, Number(0.0, 1e30), Worked("enough to lift both many times over"), Material,
+    A, JOINTS, Body, Worked("required"), Shape, Plain, "The body.";
+    Force, JOINTS, Vector, Nothing, ReadOnly, Force, "What it put on `a` at the end of the last step.";
+    Strength, JOINTS, NumberOrFalse(0.0, 1e30), Bool(false), Look, Force,
+        "Above this force it breaks. A jerk counts as its impulse spread over one tick.";
+    Collide, JOINTS, Bool, Bool(false), Material, Plain, "Whether its two bodies meet.";
+    B, LINKS | PULLEY, BodyOrPoint, Worked("required"), Shape, Length, "Another body, or a fixed point.";
+    B, PIN, BodyOrPoint, Worked("the point `at`"), Shape, Length, "Another body, or a fixed point.";
+    B, WELD | RAILS, Body, Worked("the world"), Shape, Plain, "Another body.";
+    B, GEAR, Body, Worked("required"), Shape, Plain, "Another body.";
+    At, PIN, Vector, Worked("`b` if that is a point, else `a.pos`"), Shape, Length, "Where the hinge is.";
+    AtA, LINKS | PULLEY, Vector, Worked("`a.pos`"), Shape, Length, "Where it is tied to `a`, in scene coordinates.";
+    AtB, LINKS | PULLEY, Vector, Worked("`b.pos`"), Shape, Length, "Where it is tied to `b`, in scene coordinates.";
+    Axis, SLIDER, Direction, Worked("`{1, 0}`"), Material, Plain, "The way of the rail when it is made. It turns with `b`.";
+    Axis, WHEEL, Direction, Worked("`{0, 1}`"), Material, Plain, "The way of the spring when it is made. It turns with `b`.";
+    Motor, PIN | WHEEL, NumberOrFalse(-TOP_SPIN, TOP_SPIN), Nothing, Material, Rate, "A spin for `a` to hold, relative to `b`.";
+    Motor, SLIDER, NumberOrFalse(-TOP_SPEED, TOP_SPEED), Nothing, Material, Velocity, "A speed for `a` to hold, along the axis.";
+    Torque, PIN | WHEEL, Number(0.0, 1e30), Worked("enough to lift both many times over"), Material, Energy,
         "The most that the motor gives.";
-    Limits, PIN, Range, Nothing, Material, "How far `a` may turn from where it was pinned, relative to `b`.";
-    Length, LINKS, Number(0.0, 1e9), Worked("the present distance"), Shape, "Between the two positions.";
-    Stiffness, SPRING, Number(0.0, 1e18), Worked("a period of 30 ticks"), Material, "The force for a pixel of stretch.";
-    Damping, SPRING, Number(0.0, 1000.0), Num(0.1), Material, "As a share of critical damping.";
+    Thrust, SLIDER, Number(0.0, 1e30), Worked("enough to lift both many times over"), Material, Force,
+        "The most force that the motor gives.";
+    Limits, PIN, Range, Nothing, Material, Plain, "How far `a` may turn from where it was pinned, relative to `b`.";
+    Limits, RAILS, Range, Nothing, Material, Length, "How far `a` may go along the axis, from where it began.";
+    Length, LINKS, Number(0.0, 1e9), Worked("the present distance"), Shape, Length, "Between its two ends.";
+    Length, PULLEY, Number(0.0, 1e9), Worked("the present length"), Shape, Length,
+        "The rope on the side of `a`, plus `ratio` times that on the side of `b`.";
+    Over, PULLEY, Points, Worked("required"), Shape, Length, "The two fixed points that the rope runs over: that of `a`, then that of `b`.";
+    Ratio, PULLEY, Number(1e-4, 1e4), Int(1), Shape, Plain, "`a` moves this many times as far as `b`, which feels this many times the force.";
+    Ratio, GEAR, Number(-1e4, 1e4), Int(1), Shape, Plain, "`a.spin` is `-ratio * b.spin`. It can't be 0.";
+    Stiffness, SPRING, STIFFNESS, Worked("a period of 30 ticks"), Material, Stiffness, "The force for a pixel of stretch.";
+    Stiffness, WHEEL, STIFFNESS, Worked("a period of 30 ticks, on two wheels"), Material, Stiffness,
+        "The force for a pixel of travel from where it was made.";
+    Stiffness, PIN, Number(0.0, 1e30), Nothing, Material, Energy,
+        "The torque for a radian, of a spring toward the angle at which it was pinned.";
+    Damping, SPRING | PIN, DAMPING, Num(0.1), Material, Plain, "As a share of the spring's critical damping.";
+    Damping, WHEEL, DAMPING, Num(0.7), Material, Plain, "As a share of the spring's critical damping.";
 
     // Set-up
-    Title, SCENE, Text, Worked("the file's name"), Look, "Of the window.";
-    Width, SCENE, Whole(1, 8192), Int(800), Shape, "In pixels.";
-    Height, SCENE, Whole(1, 8192), Int(600), Shape, "In pixels.";
-    Background, SCENE, Color, Rgb(0x14181f), Look, "Behind everything. Unless it is given, a land that was drawn on paper brings the paper's colour.";
-    Reload, SCENE, Choice(&["keep", "restart", "replay", "off"]), Word("keep"), Look,
+    Title, SCENE, Text, Worked("the file's name"), Look, Plain, "Of the window.";
+    Width, SCENE, Whole(1, 8192), Int(800), Shape, Plain, "In pixels.";
+    Height, SCENE, Whole(1, 8192), Int(600), Shape, Plain, "In pixels.";
+    Background, SCENE, Color, Rgb(0x14181f), Look, Plain, "Behind everything. Unless it is given, a land that was drawn on paper brings the paper's colour.";
+    Reload, SCENE, Choice(&["keep", "restart", "replay", "off"]), Word("keep"), Look, Plain,
         "What a save does. `--reload` wins over it.";
-    Speed, SCENE, Number(0.0, 100.0), Int(1), Look, "How fast the window plays ticks.";
-    Zoom, CAMERA, Number(1e-4, 1e4), Int(1), Look, "Scene pixels for one of the world's.";
-    Left, WALLS, Edge, Nothing, Shape, "An endless side at this x.";
-    Right, WALLS, Edge, Nothing, Shape, "An endless side at this x.";
-    Top, WALLS, Edge, Nothing, Shape, "An endless side at this y.";
-    Bottom, WALLS, Edge, Nothing, Shape, "An endless side at this y.";
+    Speed, SCENE, Number(0.0, 100.0), Int(1), Look, Plain, "How fast the window plays ticks.";
+    Metre, SCENE, Number(1e-6, 1e6), Nothing, Look, Plain,
+        "This many pixels are a metre, and the script speaks in metres, seconds and kilograms. Gravity is then 9.81, and `exact` is on.";
+    Zoom, CAMERA, Number(1e-4, 1e4), Int(1), Look, Plain, "Scene pixels for one of the world's.";
+    Left, WALLS, Edge, Nothing, Shape, Length, "An endless side at this x.";
+    Right, WALLS, Edge, Nothing, Shape, Length, "An endless side at this x.";
+    Top, WALLS, Edge, Nothing, Shape, Length, "An endless side at this y.";
+    Bottom, WALLS, Edge, Nothing, Shape, Length, "An endless side at this y.";
 
     // Options
-    Color, STYLE, ColorOrFalse, Worked("white, or black on a light background"), Look,
+    Color, STYLE, ColorOrFalse, Worked("white, or black on a light background"), Look, Plain,
         "The fill, or a line's colour. With only a `stroke` there is no fill.";
-    Stroke, STYLE, ColorOrFalse, Nothing, Look, "The edge's colour.";
-    StrokeWidth, STYLE, Number(0.0, 1e9), Int(2), Look, "The width of an edge or a line.";
-    Alpha, STYLE, ANY, Int(1), Look, "From 0, clear, to 1. Values beyond count as those.";
-    Size, STYLE, Number(0.0, 1e5), Int(16), Look, "The height of text.";
-    Align, STYLE, Choice(&["left", "center", "right"]), Worked("\"left\""), Look,
+    Stroke, STYLE, ColorOrFalse, Nothing, Look, Plain, "The edge's colour.";
+    StrokeWidth, STYLE, Number(0.0, 1e9), Int(2), Look, Plain, "The width of an edge or a line.";
+    Alpha, STYLE, ANY, Int(1), Look, Plain, "From 0, clear, to 1. Values beyond count as those.";
+    Size, STYLE, Number(0.0, 1e5), Int(16), Look, Plain, "The height of text.";
+    Align, STYLE, Choice(&["left", "center", "right"]), Worked("\"left\""), Look, Plain,
         "Which part of a text lies at `x`. A picture given \"center\" has its middle at `x, y`.";
-    Angle, STYLE, ANY, Int(0), Look, "Turns a text about `x, y`, and anything else about its middle.";
-    Scale, STYLE, NumberOrVector, Int(1), Look, "Scales it. For a picture, `{-1, 1}` mirrors.";
-    Behind, STYLE, Bool, Bool(false), Look, "Draws it under the lands and bodies.";
-    Screen, STYLE, Bool, Bool(false), Look, "Ignores the camera.";
-    Volume, SOUND | TONE, ANY, Int(1), Look, "From 0, silent, to 1, as recorded. Up to 4 amplifies.";
-    Pan, SOUND | TONE, ANY, Int(0), Look, "From -1, left, to 1, right. Values beyond count as those.";
-    Pitch, SOUND, Number(0.01, 100.0), Int(1), Look, "How fast it plays: 2 is an octave up.";
-    Loop, SOUND, Bool, Bool(false), Look, "Repeats it until `sound.stop`.";
-    Frequency, TONE, Number(0.0, 1e6), Int(440), Look, "In hertz.";
-    Slide, TONE, Number(0.0, 1e6), Nothing, Look, "The frequency that it glides to.";
-    Ticks, TONE, Number(0.0, 36_000.0), Int(10), Look, "How long it lasts.";
-    Wave, TONE, Choice(&["sine", "square", "triangle", "saw", "noise"]), Word("sine"), Look, "Its timbre.";
+    Angle, STYLE, ANY, Int(0), Look, Plain, "Turns a text about `x, y`, and anything else about its middle.";
+    Scale, STYLE, NumberOrVector, Int(1), Look, Plain, "Scales it. For a picture, `{-1, 1}` mirrors.";
+    Behind, STYLE, Bool, Bool(false), Look, Plain, "Draws it under the lands and bodies.";
+    Screen, STYLE, Bool, Bool(false), Look, Plain, "Ignores the camera.";
+    Volume, SOUND | TONE, ANY, Int(1), Look, Plain, "From 0, silent, to 1, as recorded. Up to 4 amplifies.";
+    Pan, SOUND | TONE, ANY, Int(0), Look, Plain, "From -1, left, to 1, right. Values beyond count as those.";
+    Pitch, SOUND, Number(0.01, 100.0), Int(1), Look, Plain, "How fast it plays: 2 is an octave up.";
+    Loop, SOUND, Bool, Bool(false), Look, Plain, "Repeats it until `sound.stop`.";
+    Frequency, TONE, Number(0.0, 1e6), Int(440), Look, Plain, "In hertz.";
+    Slide, TONE, Number(0.0, 1e6), Nothing, Look, Plain, "The frequency that it glides to.";
+    Ticks, TONE, Number(0.0, 36_000.0), Int(10), Look, Plain, "How long it lasts.";
+    Wave, TONE, Choice(&["sine", "square", "triangle", "saw", "noise"]), Word("sine"), Look, Plain, "Its timbre.";
 };

@@ -25,7 +25,7 @@ impl Scene {
     }
 
     pub(super) fn is_draggable(&self, object: &Object) -> bool {
-        let body = self.body(object);
+        let body = self.physics.body(self.whole_of(object.id.slot));
         let by_default = || !body.fixed && !body.sensor && self.setting(Kind::World, Field::Draggable).is_true();
         self.given(object, Field::Draggable).map_or_else(by_default, Value::is_true)
     }
@@ -33,9 +33,9 @@ impl Scene {
     /// Holds the topmost draggable body under the pointer, which is in scene pixels.
     pub fn grab(&mut self, pointer: DVec2) {
         let point = self.under(pointer);
-        let under = self.physics.near(point, 0.0);
+        let under = self.near(point, 0.0);
         let Some(object) =
-            under.into_iter().rev().map(|slot| self.in_slot(slot)).find(|object| self.is_draggable(object))
+            under.into_iter().rev().map(|id| self.in_slot(id.slot)).find(|object| self.is_draggable(object))
         else {
             return;
         };
@@ -59,7 +59,10 @@ impl Scene {
     /// Tells physics where the hand is, before a step.
     pub(super) fn reach(&mut self, pointer: DVec2) {
         let Some(grab) = self.grab else { return };
-        match self.object(grab.id).filter(|object| self.body(object).active && self.is_draggable(object)) {
+        match self
+            .object(grab.id)
+            .filter(|it| self.body(it).active && self.compound_of(it.id.slot).is_none() && self.is_draggable(it))
+        {
             Some(object) => {
                 let target =
                     if grab.pointer.is_some() { self.under(pointer) + grab.offset } else { self.body(object).pos };

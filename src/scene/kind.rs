@@ -5,13 +5,21 @@ pub enum Kind {
     Asteroid,
     Box,
     Polygon,
+    Capsule,
+    Compound,
     Wall,
     Land,
     Probe,
+    Field,
     Pin,
     Rod,
     Rope,
     Spring,
+    Weld,
+    Slider,
+    Wheel,
+    Pulley,
+    Gear,
     Side,
     Scene,
     World,
@@ -33,11 +41,19 @@ pub mod kinds {
     pub const ASTEROID: Kinds = Kind::Asteroid.bit();
     pub const BOX: Kinds = Kind::Box.bit();
     pub const POLYGON: Kinds = Kind::Polygon.bit();
+    pub const CAPSULE: Kinds = Kind::Capsule.bit();
+    pub const COMPOUND: Kinds = Kind::Compound.bit();
     pub const WALL: Kinds = Kind::Wall.bit();
     pub const LAND: Kinds = Kind::Land.bit();
     pub const PROBE: Kinds = Kind::Probe.bit();
+    pub const FIELD: Kinds = Kind::Field.bit();
     pub const PIN: Kinds = Kind::Pin.bit();
     pub const SPRING: Kinds = Kind::Spring.bit();
+    pub const WELD: Kinds = Kind::Weld.bit();
+    pub const SLIDER: Kinds = Kind::Slider.bit();
+    pub const WHEEL: Kinds = Kind::Wheel.bit();
+    pub const PULLEY: Kinds = Kind::Pulley.bit();
+    pub const GEAR: Kinds = Kind::Gear.bit();
     pub const SIDE: Kinds = Kind::Side.bit();
     pub const SCENE: Kinds = Kind::Scene.bit();
     pub const WORLD: Kinds = Kind::World.bit();
@@ -49,18 +65,20 @@ pub mod kinds {
     pub const TONE: Kinds = Kind::Tone.bit();
 
     pub const OUTLINES: Kinds = ASTEROID | BOX | POLYGON;
-    pub const BODIES: Kinds = BALL | OUTLINES;
+    pub const BODIES: Kinds = BALL | OUTLINES | CAPSULE | COMPOUND;
     pub const SURFACES: Kinds = WALL | LAND;
     pub const LINKS: Kinds = Kind::Rod.bit() | Kind::Rope.bit() | SPRING;
-    pub const JOINTS: Kinds = PIN | LINKS;
-    pub const OBJECTS: Kinds = BODIES | SURFACES | PROBE | JOINTS | SIDE;
+    pub const RAILS: Kinds = SLIDER | WHEEL;
+    pub const JOINTS: Kinds = PIN | LINKS | WELD | RAILS | PULLEY | GEAR;
+    pub const OBJECTS: Kinds = BODIES | SURFACES | PROBE | FIELD | JOINTS | SIDE;
 }
 
 impl Kind {
     #[rustfmt::skip]
-    pub const ALL: [Self; 20] = [
-        Self::Ball, Self::Asteroid, Self::Box, Self::Polygon, Self::Wall, Self::Land, Self::Probe, Self::Pin, Self::Rod, Self::Rope,
-        Self::Spring, Self::Side, Self::Scene, Self::World, Self::Camera, Self::Walls, Self::Defaults, Self::Style, Self::Sound, Self::Tone,
+    pub const ALL: [Self; 28] = [
+        Self::Ball, Self::Asteroid, Self::Box, Self::Polygon, Self::Capsule, Self::Compound, Self::Wall, Self::Land, Self::Probe,
+        Self::Field, Self::Pin, Self::Rod, Self::Rope, Self::Spring, Self::Weld, Self::Slider, Self::Wheel, Self::Pulley, Self::Gear,
+        Self::Side, Self::Scene, Self::World, Self::Camera, Self::Walls, Self::Defaults, Self::Style, Self::Sound, Self::Tone,
     ];
 
     pub const fn bit(self) -> Kinds {
@@ -76,15 +94,19 @@ impl Kind {
     #[rustfmt::skip]
     pub fn title(self) -> &'static str {
         [
-            "Ball", "Asteroid", "Box", "Polygon", "Wall", "Land", "Probe", "Pin", "Rod", "Rope",
-            "Spring", "Side", "scene", "world", "camera", "walls", "defaults", "style", "sound.play", "sound.tone",
+            "Ball", "Asteroid", "Box", "Polygon", "Capsule", "Compound", "Wall", "Land", "Probe",
+            "Field", "Pin", "Rod", "Rope", "Spring", "Weld", "Slider", "Wheel", "Pulley", "Gear",
+            "Side", "scene", "world", "camera", "walls", "defaults", "style", "sound.play", "sound.tone",
         ][self as usize]
     }
 
     /// What an object's `kind` field gives.
+    #[rustfmt::skip]
     pub fn name(self) -> &'static str {
-        let objects =
-            ["ball", "asteroid", "box", "polygon", "wall", "land", "probe", "pin", "rod", "rope", "spring", "side"];
+        let objects = [
+            "ball", "asteroid", "box", "polygon", "capsule", "compound", "wall", "land", "probe",
+            "field", "pin", "rod", "rope", "spring", "weld", "slider", "wheel", "pulley", "gear", "side",
+        ];
         objects.get(self as usize).copied().unwrap_or(self.title())
     }
 }

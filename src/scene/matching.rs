@@ -3,8 +3,8 @@
 use super::declaration::{Declaration, Declarations};
 use super::plain::Plain;
 use super::settings::SETTINGS;
-use super::{Field, Id, Props, Scene, Text, kinds};
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use super::{Field, Id, Props, Scene, Text, Value, kinds};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// Everything as it stood when the top level ended.
@@ -82,7 +82,11 @@ impl Declared {
                 Some(object).filter(due).filter(|object| is_unnamed(object) == is_new).map(family)
             });
         }
-        matcher.matches
+        // A compound that keeps none of its parts is another one.
+        let kept: HashSet<_> = matcher.matches.iter().flatten().map(|index| old[*index].id).collect();
+        let keeps_part = |parts: &Value| parts.items().iter().filter_map(Value::object).any(|id| kept.contains(&id));
+        let is_same = |index: &usize| old[*index].props.get(Field::Parts).is_none_or(keeps_part);
+        matcher.matches.into_iter().map(|matched| matched.filter(is_same)).collect()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::declaration::{Declaration, MOTION};
 use super::settings::SETTINGS;
-use super::{Declared, Field, Id, Kind, Props, Remains, Scene, Value, kinds};
+use super::{Declared, Dimension, Field, Id, Kind, Props, Remains, Scene, Units, Value, kinds};
 use crate::files::text::readable;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
@@ -20,10 +20,17 @@ pub struct Merged {
     pub changes: Vec<String>,
 }
 
-fn describe(owner: &str, field: Field, old: &Value, new: &Value) -> String {
+/// `owner` is a name, the kind that has the field, and the script's units.
+fn describe((owner, kind, units): (&str, Kind, Units), field: Field, old: &Value, new: &Value) -> String {
+    let dimension = kind.field(field).map_or(Dimension::Plain, |def| def.dimension);
+    let [old, new] = &[old, new].map(|value| units.outward(dimension, value.clone()));
     match (old, new) {
         (Value::Picture(old), Value::Picture(new)) if old.0 == new.0 => format!("{} repainted", readable(&new.0)),
-        _ if field.name().starts_with(' ') || new.points().is_some() || new.object().is_some() => {
+        _ if field.name().starts_with(' ')
+            || new.points().is_some()
+            || new.object().is_some()
+            || field == Field::Parts =>
+        {
             format!("{owner} reshaped")
         }
         (_, Value::Nil) => format!("{owner}.{} {old} -> default", field.name()),
@@ -43,10 +50,12 @@ impl Scene {
         let dropped = old_objects.iter().enumerate().filter(|(index, _)| !kept.contains(index));
         let dropped: Vec<_> = dropped.filter_map(|(_, object)| self.standing_for(object)).collect();
         merged.changes.extend((!dropped.is_empty()).then(|| format!("{} removed", dropped.len())));
+        // The parts of a compound that is no longer declared stay, unless they are dropped too.
+        dropped.iter().for_each(|id| _ = self.free_parts(id.slot));
         dropped.into_iter().for_each(|id| self.remove(id));
         for (kind, (old, new)) in SETTINGS.into_iter().zip(old.settings.iter().zip(&new.settings)) {
             for (field, was, value) in old.changes_to(new) {
-                merged.changes.push(describe(kind.title(), field, &was, &value));
+                merged.changes.push(describe((kind.title(), kind, fresh.units), field, &was, &value));
                 self.set_setting(kind, field, value)?;
             }
         }
@@ -85,9 +94,9 @@ impl Scene {
         for tag in old.defaults.keys().chain(new.defaults.keys()).collect::<BTreeSet<_>>() {
             let none = Props::default();
             let changes = old.defaults.get(tag).unwrap_or(&none).changes_to(new.defaults.get(tag).unwrap_or(&none));
-            merged
-                .changes
-                .extend(changes.iter().map(|(field, was, value)| describe(&readable(tag), *field, was, value)));
+            merged.changes.extend(changes.iter().map(|(field, was, value)| {
+                describe((&readable(tag), Kind::Defaults, fresh.units), *field, was, value)
+            }));
             self.set_defaults(tag, changes.into_iter().map(|(field, _, value)| (field, value)))?;
         }
         let stand_ins: HashMap<_, _> = bases
@@ -125,12 +134,19 @@ impl Scene {
         }
     }
 
-    /// Copies in an object that is newly declared. A joint whose body is gone stays out.
+    /// Copies in an object that is newly declared. A joint, field or compound whose bodies are gone stays out.
     fn adopt(&mut self, fresh: &Scene, declared: &Declaration, ids: &HashMap<Id, Id>) -> Result<Id, String> {
         let mut object = fresh.in_slot(declared.id.slot).clone();
         let body = fresh.body(&object).clone();
         object.props = object.props.with_ids(&|id| ids.get(&id).copied().unwrap_or(Id::NOBODY));
-        if object.kind.is(kinds::JOINTS) && self.check_joint(&object).is_err() {
+        let is_lost = match object.kind {
+            Kind::Compound => !self.has_parts(&object.props),
+            Kind::Field => {
+                object.props.get(Field::Follow).and_then(Value::object).is_some_and(|id| self.object(id).is_none())
+            }
+            kind => kind.is(kinds::JOINTS) && self.check_joint(&object).is_err(),
+        };
+        if is_lost {
             return Ok(self.dead_id());
         }
         // An asteroid inserted above another was dealt the seed that the other has kept.
@@ -163,7 +179,7 @@ impl Scene {
                 changes
                     .iter()
                     .filter(|change| change.0 != Field::SpinGiven)
-                    .map(|(field, was, value)| describe(&label(), *field, was, value)),
+                    .map(|(field, was, value)| describe((&label(), after.kind, self.units), *field, was, value)),
             );
         }
         // A wall's points mean nothing without the pivot that they were written with.
@@ -181,9 +197,10 @@ impl Scene {
             }
         }
         let is_tied_to_nothing = |(field, _, value): &(Field, Value, Value)| {
-            matches!(field, Field::A | Field::B) && value.object().is_some_and(|id| self.object(id).is_none())
+            matches!(field, Field::A | Field::B | Field::Follow)
+                && value.object().is_some_and(|id| self.object(id).is_none())
         };
-        if changes.iter().any(is_tied_to_nothing) {
+        if changes.iter().any(is_tied_to_nothing) || (after.kind == Kind::Compound && !self.has_parts(&after.props)) {
             self.remove(after.id);
             return Ok(());
         }
@@ -199,11 +216,18 @@ impl Scene {
             self.rebuild(slot)?;
         }
         let (old_motion, new_motion) = (before.map(Declaration::motion), after.motion());
-        for (index, field) in MOTION.into_iter().enumerate().filter(|(_, field)| after.kind.field(*field).is_some()) {
+        // A part's seat has said where it goes.
+        let is_part = self.compound_of(slot).is_some() || after.props.get(Field::Seat).is_some();
+        let origin = self.fusion(slot).map(|fusion| fusion.centre);
+        for (index, field) in
+            MOTION.into_iter().enumerate().filter(|(_, field)| !is_part && after.kind.field(*field).is_some())
+        {
             let (was, value) = (old_motion.as_ref().map(|motion| &motion[index]), &new_motion[index]);
             if was != Some(value) {
-                said.extend(was.map(|was| describe(&label(), field, was, value)));
-                self.set_motion(slot, field, value)?;
+                said.extend(was.map(|was| describe((&label(), after.kind, self.units), field, was, value)));
+                let from_origin =
+                    origin.filter(|_| index < 2).zip(value.number()).map(|(at, by)| Value::Num(at[index] + by));
+                self.set_motion(slot, field, from_origin.as_ref().unwrap_or(value))?;
             }
         }
         Ok(())

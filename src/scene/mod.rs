@@ -2,11 +2,14 @@
 
 mod access;
 mod actions;
+mod capsules;
+mod compounds;
 mod declaration;
 mod directory;
 mod dump;
 pub mod field;
 mod field_table;
+mod force_fields;
 mod hand;
 mod joints;
 mod kind;
@@ -17,9 +20,11 @@ mod object;
 mod params;
 pub mod plain;
 mod props;
+mod queries;
 mod rebuild;
 mod settings;
 mod tick;
+mod units;
 mod value;
 mod walls;
 
@@ -31,7 +36,8 @@ pub use object::{Look, Object, Remains};
 pub use params::{Param, Params, Slider};
 pub use props::Props;
 pub use settings::ReloadMode;
-pub use tick::Hit;
+pub use tick::{Happenings, Hit, Listening};
+pub use units::{Dimension, Units};
 pub use value::{Id, Text, Value};
 
 use crate::geometry::Generator;
@@ -84,6 +90,13 @@ pub struct Scene {
     /// Those of the walls, lands and sides.
     surface_slots: BTreeSet<u32>,
     land_slots: BTreeSet<u32>,
+    /// Those of the fields, and of the joints that have a strength.
+    field_slots: BTreeSet<u32>,
+    breakables: BTreeSet<u32>,
+    compounds: compounds::Compounds,
+    /// The pairs that touched after the last step, sorted. They are kept only while a script listens for their leaving.
+    touching: Vec<[Id; 2]>,
+    units: Units,
     /// For each slot with a trail, its path, newest last.
     pub trails: BTreeMap<u32, VecDeque<DVec2>>,
     grab: Option<hand::Grab>,
@@ -116,6 +129,11 @@ impl Scene {
             mortals: BTreeSet::new(),
             surface_slots: BTreeSet::new(),
             land_slots: BTreeSet::new(),
+            field_slots: BTreeSet::new(),
+            breakables: BTreeSet::new(),
+            compounds: Default::default(),
+            touching: Vec::new(),
+            units: Units::default(),
             trails: BTreeMap::new(),
             grab: None,
             materials: VecDeque::new(),
@@ -147,15 +165,24 @@ impl Scene {
         self.order.iter().filter_map(|id| self.object(*id))
     }
 
+    /// In order of creation. A compound counts, and its parts don't.
+    pub fn bodies(&self) -> impl Iterator<Item = &Object> {
+        self.objects().filter(|object| object.kind.is(kinds::BODIES) && self.compound_of(object.id.slot).is_none())
+    }
+
+    #[inline]
+    pub fn units(&self) -> Units {
+        self.units
+    }
+
     pub fn count(&self) -> usize {
         self.objects.len() - self.free_slots.len()
     }
 
     /// How many bodies there are, how many of them sleep, and how many contacts touch.
     pub fn census(&self) -> (usize, usize, usize) {
-        let bodies = || self.objects().filter(|object| object.kind.is(kinds::BODIES));
-        let asleep = bodies().filter(|body| self.physics.is_asleep(body.id.slot));
-        (bodies().count(), asleep.count(), self.physics.contact_points().count())
+        let asleep = self.bodies().filter(|body| self.physics.is_asleep(body.id.slot));
+        (self.bodies().count(), asleep.count(), self.physics.contact_points().count())
     }
 
     /// The kinds that it has, or has had.
@@ -174,12 +201,15 @@ impl Scene {
 
     /// About how much memory a clone takes or keeps alive, apart from its lands.
     pub fn bytes(&self) -> usize {
-        size_of::<Self>() + self.physics.bytes() + self.objects.len() * (size_of::<Object>() + 128)
+        size_of::<Self>()
+            + self.physics.bytes()
+            + size_of_val(&self.touching[..])
+            + self.objects.len() * (size_of::<Object>() + 128)
     }
 
     /// Makes an object from the keys given to its constructor.
     pub fn create(&mut self, kind: Kind, keys: Props) -> Result<Id, String> {
-        let [motion, mut props]: [Props; 2] = [true, false]
+        let [mut motion, mut props]: [Props; 2] = [true, false]
             .map(|is_motion| keys.iter().filter(|(field, _)| (*field <= Field::Spin) == is_motion).cloned().collect());
         if motion.get(Field::Spin).is_some() {
             props.set(Field::SpinGiven, Value::Bool(true));
@@ -190,6 +220,11 @@ impl Scene {
         match kind {
             Kind::Polygon => rebuild::centre_polygon(&mut props, &mut body, has_position)?,
             Kind::Wall => body.pos = walls::gather_points(&mut props)?,
+            Kind::Capsule => capsules::gather_ends(&mut props, &mut body)?,
+            Kind::Compound => body = self.gather_parts(&mut props)?,
+            Kind::Field if motion.get(Field::Pos).is_some_and(|pos| pos.object().is_some()) => {
+                props.set(Field::Follow, motion.take(Field::Pos));
+            }
             _ if kind.is(kinds::JOINTS) => self.complete_joint(kind, &mut props)?,
             _ => {}
         }
@@ -230,11 +265,13 @@ impl Scene {
         (object.id, object.born, object.bytes) = (id, self.age, 0);
         self.surface_slots.extend(object.kind.is(kinds::SURFACES | kinds::SIDE).then_some(slot));
         self.land_slots.extend((object.kind == Kind::Land).then_some(slot));
+        self.field_slots.extend((object.kind == Kind::Field).then_some(slot));
         self.kinds_present |= object.kind.bit();
         self.directory.add(&object);
         self.objects[slot as usize] = Some(object);
         self.physics.insert(slot, Body { serial: id.serial, ..body });
         if let Err(why) = self.rebuild(slot) {
+            self.free_parts(slot);
             self.vacate(slot);
             return Err(why);
         }
@@ -248,7 +285,7 @@ impl Scene {
         self.serials
     }
 
-    /// Removes the object and its joints, and adds what is left of them to `removed`.
+    /// Removes the object with its joints, fields and parts, and adds what is left of them to `removed`.
     pub fn remove(&mut self, id: Id) {
         if self.object(id).is_none() {
             return;
@@ -257,6 +294,9 @@ impl Scene {
             self.remove(joint);
         }
         self.removed.push(Arc::new(self.remains(self.in_slot(id.slot))));
+        for part in self.release_parts(id.slot) {
+            self.remove(part);
+        }
         let object = self.vacate(id.slot);
         if let Some(name) = object.props.get(Field::Name).and_then(Value::as_text).filter(|_| object.kind != Kind::Side)
         {
@@ -265,11 +305,14 @@ impl Scene {
         if self.order.len() > 2 * self.count() + 16 {
             self.order = self.objects().map(|object| object.id).collect();
         }
+        self.drop_part(id.slot);
     }
 
     fn remains(&self, object: &Object) -> Remains {
-        let last = |field: Field| {
-            if matches!(field, Field::Alive | Field::Held) { Value::Bool(false) } else { self.get(object, field) }
+        let last = |field: Field| match field {
+            Field::Alive | Field::Held => Value::Bool(false),
+            Field::Ground => Value::Nil,
+            _ => self.get(object, field),
         };
         Remains {
             id: object.id,
@@ -285,7 +328,13 @@ impl Scene {
         }
         self.physics.remove(slot);
         self.free_slots.push(slot);
-        for slots in [&mut self.mortals, &mut self.surface_slots, &mut self.land_slots] {
+        for slots in [
+            &mut self.mortals,
+            &mut self.surface_slots,
+            &mut self.land_slots,
+            &mut self.field_slots,
+            &mut self.breakables,
+        ] {
             slots.remove(&slot);
         }
         let is_alive = |id: &Id| self.objects[id.slot as usize].as_ref().is_some_and(|other| other.id == *id);

@@ -3,7 +3,7 @@
 use super::access::downward;
 use super::{Field, Kind, Look, MAX_BYTES, Object, Props, Scene, Value, kinds};
 use crate::geometry::{Bounds, asteroid, polygon};
-use crate::physics::{Body, Contour, Ignore, Material, Shape, TOP_SPEED};
+use crate::physics::{Body, Compound, Contour, Ignore, Material, Shape, TOP_SPEED};
 use crate::picture::Color;
 use glam::DVec2;
 use std::sync::Arc;
@@ -55,6 +55,15 @@ impl Scene {
                 contour(asteroid::build(size, splits as u32, roughness, self.asteroid_seed(object) as u64).into(), true)
             }
             Kind::Polygon => contour(polygon_points(&object.props)?, false),
+            Kind::Capsule => {
+                let [length, radius] = [Field::Length, Field::Radius].map(|field| self.number(object, field));
+                Some(Shape::Compound(Arc::new(Compound::capsule(length, radius))))
+            }
+            Kind::Compound => Some(self.compound_shape(slot)?),
+            Kind::Field => {
+                self.refresh_field(slot);
+                None
+            }
             Kind::Wall => Some(self.wall_shape(object)?),
             Kind::Land => Some(self.land_shape(slot)?),
             Kind::Side => {
@@ -66,6 +75,7 @@ impl Scene {
         };
         let shape_bytes = match &shape {
             Some(Shape::Polygon(contour) | Shape::Wall(contour)) => contour.outline.edges().len() * BYTES_A_CORNER,
+            Some(Shape::Compound(compound)) => compound.colliders.len() * 4 * BYTES_A_CORNER,
             Some(Shape::Land(land)) => super::lands::bytes_for(land.bounds().size()),
             _ => 0,
         };
@@ -88,7 +98,18 @@ impl Scene {
         }
     }
 
+    /// Also brings up to date a part's compound, and a compound's parts.
     pub(super) fn refresh_material(&mut self, slot: u32) {
+        self.apply_material(slot);
+        match self.compound_of(slot) {
+            // It fails only past the limit of memory, and then keeps the shape that it has.
+            Some(whole) => _ = self.rebuild(whole),
+            None if self.fusion(slot).is_some() => self.settle_parts(slot),
+            None => {}
+        }
+    }
+
+    pub(super) fn apply_material(&mut self, slot: u32) {
         let object = self.in_slot(slot);
         if object.kind.is(kinds::JOINTS) {
             return self.refresh_joint(slot);
@@ -100,7 +121,15 @@ impl Scene {
                 serials: list.items().iter().filter_map(|item| Some(item.object()?.serial)).collect(),
             })
         });
-        let mass = self.given(object, Field::Mass).and_then(Value::number).unwrap_or(old.shape.area().max(1e-6));
+        let (fusion, is_body) = (self.fusion(slot), object.kind.is(kinds::BODIES));
+        let mass = match self.weight(object).and_then(|(field, value)| Some((field, value.number()?))) {
+            Some((Field::Mass, mass)) => mass,
+            Some((_, density)) => (density * old.shape.area()).clamp(1e-6, 1e15),
+            None => fusion.map_or(old.shape.area().max(1e-6), |fusion| fusion.mass),
+        };
+        let fixed =
+            !is_body || self.given(object, Field::Fixed).map_or(fusion.is_some_and(|it| it.has_fixed), Value::is_true);
+        let one_way = |side: &Value| side.vector().map(DVec2::normalize).or(side.is_true().then_some(DVec2::NEG_Y));
         let new = Material {
             gravity: downward(&value(Field::Gravity)).clamp_length_max(TOP_SPEED),
             air_friction: value(Field::AirFriction).number().unwrap_or(1.0),
@@ -109,13 +138,25 @@ impl Scene {
             grip: self.number(object, Field::Grip),
             owns_bounce: self.given(object, Field::Bounce).is_some(),
             owns_grip: self.given(object, Field::Grip).is_some(),
-            fixed: !object.kind.is(kinds::BODIES) || value(Field::Fixed).is_true(),
-            sensor: value(Field::Sensor).is_true(),
+            spin_friction: if fixed { 1.0 } else { self.number(object, Field::SpinFriction) },
+            rolling_grip: self.number(object, Field::RollingGrip),
+            inertia: self.given(object, Field::Inertia).and_then(Value::number),
+            one_way: self.given(object, Field::OneWay).filter(|_| fixed).and_then(one_way),
+            belt: self.given(object, Field::Belt).and_then(Value::number).unwrap_or_default(),
+            exact: is_body && self.is_exact(),
+            fixed,
+            sensor: value(Field::Sensor).is_true() || fusion.is_some_and(|fusion| !fusion.has_solid),
             upright: value(Field::Upright).is_true(),
-            active: object.kind != Kind::Probe && value(Field::Active).is_true(),
+            active: !object.kind.is(kinds::PROBE | kinds::FIELD)
+                && value(Field::Active).is_true()
+                && fusion.is_none_or(|it| it.has_active),
             has_spin: object.props.get(Field::SpinGiven).is_some(),
             tag: object.props.get(Field::Tag).and_then(Value::as_text).cloned(),
             ignore,
+        };
+        let new = match self.compound_of(slot) {
+            Some(whole) => self.part_material(whole, new),
+            None => new,
         };
         if mass == old.mass && new == *old.material {
             return;
@@ -164,7 +205,9 @@ impl Scene {
         };
         let [is_mortal, has_trail] =
             [Field::Lifetime, Field::Trail].map(|field| self.given(object, field).and_then(Value::number).is_some());
+        let can_break = object.kind.is(kinds::JOINTS) && object.props.number(Field::Strength).is_some();
         self.in_slot_mut(slot).look = look;
+        _ = if can_break { self.breakables.insert(slot) } else { self.breakables.remove(&slot) };
         _ = if is_mortal { self.mortals.insert(slot) } else { self.mortals.remove(&slot) };
         if has_trail {
             self.trails.entry(slot).or_default();
@@ -177,6 +220,8 @@ impl Scene {
         let pick = |colors: &[u32]| Color::rgb(colors[object.id.serial as usize % colors.len()]);
         match object.kind {
             Kind::Asteroid => (pick(&ROCKS), ROCK_EDGE),
+            // Its parts have their own.
+            Kind::Compound => (Color::NONE, Color::NONE),
             kind if kind.is(kinds::BODIES) => (pick(&PALETTE), Color::NONE),
             kind => {
                 (kind.field(Field::Color).and_then(|def| def.unset.value().color()).unwrap_or_default(), Color::NONE)

@@ -1,7 +1,8 @@
 //! `scene`, `world`, `camera`, `walls` and `defaults`.
 
 use super::field::Access;
-use super::{Field, Kind, Props, Scene, Text, Value, kinds};
+use super::units::{EARTH_GRAVITY, TICKS_A_SECOND};
+use super::{Dimension, Field, Kind, Props, Scene, Text, Value, kinds};
 use crate::files::text::readable;
 use crate::physics::HeapDamping;
 use crate::picture::Color;
@@ -36,15 +37,38 @@ impl Scene {
         match (kind, field) {
             (Kind::Walls, _) => self.side(field).map_or(Value::Nil, Value::Object),
             (_, Field::Tick) => Value::Int(self.tick as i64),
+            (_, Field::Time) => Value::Num(self.age as f64 / TICKS_A_SECOND),
             (_, Field::Pos) => Value::Vec(self.camera().0),
             _ => self.settings[index(kind)].get(field).cloned().unwrap_or_else(|| match field {
                 Field::X | Field::Y => {
                     super::access::whole_if_possible(self.size()[usize::from(field == Field::Y)] / 2.0)
                 }
                 Field::Background => self.paper().map_or_else(unset, Value::of_color),
+                Field::Exact => Value::Bool(self.units.metre.is_some()),
+                Field::Gravity if self.units.metre.is_some() => {
+                    self.units.inward(Dimension::Acceleration, Value::Num(EARTH_GRAVITY))
+                }
+                Field::AirFriction if self.is_exact() => Value::Int(1),
+                Field::HeapGrip | Field::HeapDamping if self.is_exact() => Value::Int(0),
+                Field::Sleep if self.is_exact() => Value::Bool(false),
                 _ => unset(),
             }),
         }
+    }
+
+    #[inline]
+    pub(super) fn is_exact(&self) -> bool {
+        self.setting_props(Kind::World).get(Field::Exact).map_or(self.units.metre.is_some(), Value::is_true)
+    }
+
+    /// Whether the script has given some value that has a unit. After that, its units can't change.
+    pub fn has_measures(&self) -> bool {
+        let has_unit = |kind: Kind, props: &Props| {
+            props.iter().any(|(field, _)| kind.field(*field).is_some_and(|def| def.dimension != Dimension::Plain))
+        };
+        self.serials > 0
+            || SETTINGS.into_iter().zip(&self.settings).any(|(kind, props)| has_unit(kind, props))
+            || self.defaults.values().any(|props| has_unit(Kind::Defaults, props))
     }
 
     pub fn set_setting(&mut self, kind: Kind, field: Field, value: Value) -> Result<(), String> {
@@ -56,7 +80,10 @@ impl Scene {
             props.set(Field::X, value.vector().map_or(Value::Nil, |pos| Value::Num(pos.x)));
             props.set(Field::Y, value.vector().map_or(Value::Nil, |pos| Value::Num(pos.y)));
         } else if props.set(field, value.clone()) != value {
-            self.is_world_stale |= kind == Kind::World;
+            self.is_world_stale |= (kind == Kind::World && field != Field::Paused) || field == Field::Metre;
+            if field == Field::Metre {
+                self.units.metre = value.number();
+            }
             if matches!(field, Field::Width | Field::Height) {
                 return self.follow_size();
             }
@@ -100,7 +127,7 @@ impl Scene {
         if std::mem::take(&mut self.is_world_stale) {
             let slots: Vec<_> =
                 self.objects().filter(|object| object.kind.is(kinds::BODIES)).map(|object| object.id.slot).collect();
-            slots.into_iter().for_each(|slot| self.refresh_material(slot));
+            slots.into_iter().for_each(|slot| self.apply_material(slot));
             self.physics.allow_sleep(self.setting(Kind::World, Field::Sleep).is_true());
             let number = |field| self.setting(Kind::World, field).number().unwrap_or_default();
             self.physics.heap_damping =

@@ -8,7 +8,7 @@ use crate::files::text::readable;
 use crate::geometry::polygon::MAX_CORNERS;
 use crate::picture::Color;
 use crate::scene::field::{Access, FURTHEST, FieldDef, Type};
-use crate::scene::{Field, Kind, Props, Value, kinds};
+use crate::scene::{Dimension, Field, Kind, Props, Units, Value, kinds};
 use crate::spelling::meant;
 use glam::DVec2;
 use mlua::{Table, Value as Lua};
@@ -151,6 +151,10 @@ impl Call<'_> {
             (Type::Bool | Type::Edge, Lua::Boolean(flag)) => Some(Value::Bool(*flag)),
             (Type::Edge, _) => within(-FURTHEST, FURTHEST),
             (Type::Vector, _) => point(),
+            (Type::DirectionOrBool, Lua::Boolean(flag)) => Some(Value::Bool(*flag)),
+            (Type::Direction | Type::DirectionOrBool, _) => {
+                point().filter(|way| way.vector().and_then(DVec2::try_normalize).is_some())
+            }
             (Type::NumberOrVector, _) => within(-FURTHEST, FURTHEST).or_else(point),
             (Type::BodyOrPoint, _) if point().is_some() => point(),
             _ => self.typed_slowly(name, ty, value)?,
@@ -209,6 +213,11 @@ impl Call<'_> {
                 }
                 Some(Value::List(items.into()))
             }
+            (Type::Bodies, Lua::Table(list)) => {
+                let body =
+                    |index: usize| self.typed(&format!("item {index} of {name}"), Type::Body, &list.raw_get(index)?);
+                Some(Value::List((1..=list.raw_len()).map(body).collect::<Answer<_>>()?))
+            }
             (Type::Range, Lua::Table(_)) => vector(value)
                 .filter(|range| is_in_reach(range) && range.x <= range.y)
                 .map(|range| Value::List(range.to_array().map(Value::Num).into())),
@@ -219,7 +228,31 @@ impl Call<'_> {
     /// What is written to a field. Nil takes the field's own value away.
     #[inline]
     pub fn for_field(&self, def: &FieldDef, value: &Lua) -> Answer<Value> {
-        if value.is_nil() { Ok(Value::Nil) } else { self.typed(def.field.name(), def.ty, value) }
+        if value.is_nil() {
+            return Ok(Value::Nil);
+        }
+        let units = self.units();
+        Ok(units.inward(def.dimension, self.typed(def.field.name(), units.range(def.dimension, def.ty), value)?))
+    }
+
+    #[inline]
+    pub fn units(&self) -> Units {
+        self.scene().units()
+    }
+
+    /// A value of the engine's, in the script's units.
+    #[inline]
+    pub fn measure(&self, dimension: Dimension, value: Value) -> Answer<Lua> {
+        self.lua_value(&self.units().outward(dimension, value))
+    }
+
+    /// A table of such values.
+    pub fn record<const N: usize>(&self, fields: [(&str, Dimension, Value); N]) -> Answer<Lua> {
+        let record = self.lua.create_table_with_capacity(0, N)?;
+        for (name, dimension, value) in fields {
+            record.raw_set(name, self.measure(dimension, value)?)?;
+        }
+        Ok(Lua::Table(record))
     }
 
     pub fn keys(&self, kind: Kind, table: &Lua) -> Answer<Keys> {

@@ -4,7 +4,7 @@ use super::Fault;
 use crate::spelling::meant;
 use mlua::{Lua, Table, Value};
 
-pub const CALLBACKS: [&str; 3] = ["update", "draw", "on_hit"];
+pub const CALLBACKS: [&str; 5] = ["update", "draw", "on_hit", "on_leave", "on_break"];
 
 /// Names of other languages and engines, and what to write here.
 const FOREIGN: &[(&[&str], &str)] = &[
@@ -46,6 +46,7 @@ const FOREIGN_CALLBACKS: &[(&[&str], &str)] = &[
     (&["_update", "_update60", "on_update", "onUpdate"], "update"),
     (&["_draw", "on_draw", "onDraw"], "draw"),
     (&["on_collision", "onCollision", "on_collide", "beginContact"], "on_hit"),
+    (&["endContact"], "on_leave"),
 ];
 
 /// What a line may hold that Lua doesn't, most telling first.

@@ -23,7 +23,7 @@ pub use host::{Effect, Host, Requests, Sink};
 use crate::files::Files;
 use crate::files::text::{lua_source, readable};
 use crate::scene::plain::Plain;
-use crate::scene::{Declared, Hit, Luck, Params, Scene};
+use crate::scene::{Declared, Happenings, Listening, Luck, Params, Scene};
 use host::{Answer, Call, Complaint};
 use leash::Task;
 use mlua::{Function, IntoLuaMulti, RegistryKey, Value};
@@ -175,18 +175,41 @@ impl Script {
         self.callback(name)?.map_or(Ok(()), |function| self.run(Task::Callback, function, ()))
     }
 
-    pub fn wants_hits(&self) -> Result<bool, Fault> {
-        Ok(self.callback("on_hit")?.is_some())
+    /// `on_leave` or `on_break`. A scene may keep something else under those names.
+    fn listener(&self, name: &str) -> Option<Value> {
+        self.heap.lua().globals().raw_get(name).ok().filter(Value::is_function)
     }
 
-    /// Calls `on_hit`, unless either party is gone.
-    pub fn hit(&self, hit: &Hit) -> Result<(), Fault> {
-        let (Some(function), Some(args)) =
-            (self.callback("on_hit")?, self.attempt(|call| api::hit_arguments(call, hit))?)
-        else {
-            return Ok(());
-        };
-        self.run(Task::Callback, function, args)
+    pub fn listening(&self) -> Result<Listening, Fault> {
+        Ok(Listening { hits: self.callback("on_hit")?.is_some(), leaves: self.listener("on_leave").is_some() })
+    }
+
+    /// Calls `on_hit` and `on_leave`, unless either party is gone. Then removes each broken joint, and calls `on_break`.
+    pub fn tell(&self, happenings: &Happenings) -> Result<(), Fault> {
+        for hit in &happenings.hits {
+            if let (Some(function), Some(args)) =
+                (self.callback("on_hit")?, self.attempt(|call| api::hit_arguments(call, hit))?)
+            {
+                self.run(Task::Callback, function, args)?;
+            }
+        }
+        for [a, b] in &happenings.leaves {
+            let (a, b) = self.attempt(|call| Ok((call.handle(*a)?, call.handle(*b)?)))?;
+            if let Some(function) = self.listener("on_leave").filter(|_| !a.is_nil() && !b.is_nil()) {
+                self.run(Task::Callback, function, (a, b))?;
+            }
+        }
+        for joint in &happenings.broken {
+            let handle = self.attempt(|call| call.handle(*joint))?;
+            self.change(|scene| {
+                scene.remove(*joint);
+                Ok(())
+            })?;
+            if let Some(function) = self.listener("on_break").filter(|_| !handle.is_nil()) {
+                self.run(Task::Callback, function, handle)?;
+            }
+        }
+        Ok(())
     }
 
     /// Changes the scene from outside the script.

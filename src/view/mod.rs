@@ -1,6 +1,7 @@
 //! From a scene to a frame, and the overlays that the window adds.
 
 mod debug;
+mod joints;
 mod objects;
 pub mod overlay;
 
@@ -71,13 +72,16 @@ pub fn frame(scene: &Scene, drawings: [&Drawing; 2]) -> Frame {
     let pass = |of: Kinds, sketch: &mut Sketch| {
         if present & of != 0 {
             let shown = scene.objects().filter(|object| object.kind.is(of) && object.look.is_shown);
+            // A compound draws its own parts.
+            let shown = shown.filter(|object| scene.compound_of(object.id.slot).is_none());
             shown.for_each(|object| draw_object(scene, object, sketch));
         }
     };
     pass(kinds::LAND, &mut sketch);
     pass(kinds::WALL | kinds::SIDE, &mut sketch);
     objects::draw_trails(scene, &mut sketch);
-    for of in [kinds::LINKS, kinds::BODIES, kinds::PIN | kinds::PROBE] {
+    let under = kinds::FIELD | kinds::LINKS | kinds::SLIDER | kinds::PULLEY | kinds::GEAR;
+    for of in [under, kinds::BODIES, (kinds::JOINTS & !under) | kinds::PROBE] {
         pass(of, &mut sketch);
     }
 

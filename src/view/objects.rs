@@ -1,29 +1,38 @@
 //! How each kind of object looks.
 
+use super::joints::draw_joint;
 use crate::frame::{Command, Image, Ink, Sketch};
 use crate::geometry::{Pose, unit};
-use crate::physics::{Body, Placed, Preset, Shape};
+use crate::physics::{Body, Placed, Shape};
 use crate::picture::Color;
 use crate::scene::{Field, Kind, Object, Scene, Value, kinds};
 use glam::DVec2;
 use std::f64::consts::TAU;
+use std::sync::Arc;
 
 /// A smaller ball has no room for a marking.
 const MARKED_RADIUS: f64 = 5.0;
 /// How far an endless side is drawn, in pixels.
 const SIDE_REACH: f64 = 1e9;
 const SIDE_WIDTH: f64 = 2.0;
-const SPRING_TURNS: usize = 14;
+/// A half circle is drawn in this many pieces.
+const CAP_PIECES: u32 = 16;
 /// A trail fades in this many steps.
 const TRAIL_SHADES: usize = 8;
 
 #[inline]
 pub fn draw_object(scene: &Scene, object: &Object, sketch: &mut Sketch) {
+    let look = &object.look;
+    draw_with(scene, object, Ink { fill: look.fill, stroke: look.stroke, width: look.stroke_width }, sketch);
+}
+
+#[inline]
+fn draw_with(scene: &Scene, object: &Object, ink: Ink, sketch: &mut Sketch) {
     let (body, look) = (scene.body(object), &object.look);
-    let ink = Ink { fill: look.fill, stroke: look.stroke, width: look.stroke_width };
     match &body.shape {
         _ if look.has_image => draw_pictured(scene, object, ink, sketch),
         _ if object.kind == Kind::Probe => draw_probe(scene, object, sketch),
+        _ if object.kind == Kind::Field => draw_field(scene, object, sketch),
         _ if object.kind.is(kinds::JOINTS) => draw_joint(scene, object, sketch),
         Shape::Circle(radius) => {
             sketch.disc(body.pos, *radius, ink);
@@ -40,14 +49,42 @@ pub fn draw_object(scene: &Scene, object: &Object, sketch: &mut Sketch) {
             sketch.commands.push(Command::Land { tiles: land.look().clone(), corner: body.pos, tint: look.fill });
         }
         Shape::Land(_) => {}
-        Shape::Compound(compound) => {
-            compound.placed(body.pose()).for_each(|collider| draw_collider(collider, ink, sketch))
+        Shape::Compound(_) if object.kind == Kind::Capsule => {
+            sketch.shape(capsule_outline(scene, object), body.pose(), true, ink);
         }
+        Shape::Compound(_) => draw_parts(scene, object, ink, sketch),
         Shape::Side(side) => {
             // The line lies in the solid, so a side at the scene's edge doesn't show.
             let (middle, along) = (body.pos - side.normal() * SIDE_WIDTH / 2.0, side.normal().perp() * SIDE_REACH);
             sketch.line(middle - along, middle + along, look.fill, SIDE_WIDTH);
         }
+    }
+}
+
+/// A part that is given no colour or edge takes the compound's.
+fn draw_parts(scene: &Scene, compound: &Object, ink: Ink, sketch: &mut Sketch) {
+    for part in scene.parts_of(compound.id.slot).filter(|part| part.look.is_shown) {
+        let inherits = |field| scene.given(compound, field).is_some() && scene.given(part, field).is_none();
+        let fill = if inherits(Field::Color) && !part.look.has_image { ink.fill } else { part.look.fill };
+        let own = Ink { fill, stroke: part.look.stroke, width: part.look.stroke_width };
+        draw_with(scene, part, if inherits(Field::Stroke) { Ink { fill, ..ink } } else { own }, sketch);
+    }
+}
+
+fn capsule_outline(scene: &Scene, capsule: &Object) -> Arc<[DVec2]> {
+    let [length, radius] = [Field::Length, Field::Radius].map(|field| scene.number(capsule, field));
+    let cap = (0..=CAP_PIECES).map(|piece| unit(TAU * (f64::from(piece) / f64::from(2 * CAP_PIECES) - 0.25)));
+    let right: Vec<_> = cap.map(|way| DVec2::X * length / 2.0 + way * radius).collect();
+    right.iter().copied().chain(right.iter().map(|point| -point)).collect()
+}
+
+fn draw_field(scene: &Scene, field: &Object, sketch: &mut Sketch) {
+    let (centre, color) = (scene.body(field).pos, field.look.fill);
+    let Some(radius) = field.props.number(Field::Radius) else { return };
+    sketch.disc(centre, radius, Ink { fill: color.faded(0.06), stroke: color.faded(0.35), width: 1.0 });
+    if let Some(way) = field.props.get(Field::Direction).and_then(Value::vector) {
+        let half = way.normalize() * (radius / 3.0).min(40.0) * scene.number(field, Field::Strength).signum();
+        sketch.arrow(centre - half, centre + half, color.faded(0.35), 3.0);
     }
 }
 
@@ -73,9 +110,10 @@ fn draw_pictured(scene: &Scene, object: &Object, ink: Ink, sketch: &mut Sketch) 
     let (body, picture) = (scene.body(object), scene.given(object, Field::Image).and_then(Value::picture));
     let (Some(picture), Some(area)) = (picture, scene.image_area(object)) else { return };
     let pose = Pose::new(body.pos, body.angle);
-    let outline = if let Shape::Polygon(contour) = &body.shape { Some(&contour.points) } else { None };
+    let capsule = (object.kind == Kind::Capsule).then(|| capsule_outline(scene, object));
+    let outline = if let Shape::Polygon(contour) = &body.shape { Some(&contour.points) } else { capsule.as_ref() };
     let trace = |ink: Ink, sketch: &mut Sketch| match outline {
-        _ if !ink.fill.is_visible() && !ink.has_stroke() => {}
+        _ if (!ink.fill.is_visible() && !ink.has_stroke()) || object.kind == Kind::Compound => {}
         Some(points) => sketch.shape(points.clone(), pose, true, ink),
         None => sketch.disc(body.pos, body.shape.bounding_radius(), ink),
     };
@@ -100,38 +138,6 @@ fn draw_probe(scene: &Scene, probe: &Object, sketch: &mut Sketch) {
     if let Some(sample) = scene.sample(probe, None) {
         sketch.disc(sample.point, 2.0 * width, Ink::fill(color));
         sketch.arrow(sample.point, sample.point + sample.normal * (2.0 * radius + 10.0), color, 1.5 * width);
-    }
-}
-
-fn draw_joint(scene: &Scene, object: &Object, sketch: &mut Sketch) {
-    let joint = scene.joint(object);
-    let [a, b] = scene.physics.joint_ends(&joint);
-    let (color, width) = (object.look.fill, f64::from(object.look.stroke_width));
-    let along = |count: usize| (0..=count).map(move |step| (step, step as f64 / count as f64));
-    match joint.preset {
-        Preset::Pin { .. } => {
-            let ink = Ink { fill: scene.background(), stroke: color, width: width as f32 };
-            return sketch.disc(a, 1.5 + width, ink);
-        }
-        Preset::Rope { length } if length > a.distance(b) + 0.5 => {
-            // A parabola with this sag has about the rope's length.
-            let span = a.distance(b);
-            let sag = (0.375 * span * (length - span)).sqrt().max(0.5 * (length - span));
-            let hanging = along(16).map(|(_, t)| a.lerp(b, t) + DVec2::Y * 4.0 * sag * t * (1.0 - t));
-            sketch.path(hanging.collect::<Vec<_>>(), color, width);
-        }
-        Preset::Rod { .. } | Preset::Rope { .. } => sketch.line(a, b, color, width),
-        Preset::Spring { .. } => {
-            let across = (b - a).normalize_or_zero().perp() * (3.0 + 1.5 * width);
-            let coil = along(SPRING_TURNS + 1).map(|(step, t)| {
-                let side = if step == 0 || step > SPRING_TURNS { 0.0 } else { [1.0, -1.0][step % 2] };
-                a.lerp(b, 0.12 + 0.76 * t) + across * side
-            });
-            sketch.path([a].into_iter().chain(coil).chain([b]).collect::<Vec<_>>(), color, width);
-        }
-    }
-    if joint.b.is_none() {
-        sketch.disc(b, 1.0 + width, Ink::fill(color));
     }
 }
 

@@ -39,6 +39,11 @@ fn the_solver_at_other_sizes_masses_and_shapes() {
 }
 
 #[test]
+fn mechanics() {
+    run_group("mechanics", &[1]);
+}
+
+#[test]
 fn steady_scenes() {
     run_group("steady", &[1]);
 }

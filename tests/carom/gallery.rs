@@ -178,3 +178,46 @@ fn paint_holds_the_rain_until_it_is_erased() {
     assert!(full[0] > 30.0 && full[1..] == [0.0, 0.0], "{full:?}");
     assert!(leaking[1] > 3.0, "{leaking:?}");
 }
+
+#[test]
+fn car_drives_over_the_hills_to_the_flag() {
+    let [parked, finished] = watch("car", [(29, "car.x"), (1200, "state.time, math.cos(car.angle)")]);
+    assert!((parked[0] - 200.0).abs() < 5.0 && finished[0] < 20.0 && finished[1] > 0.9, "{parked:?} {finished:?}");
+}
+
+#[test]
+fn bridge_breaks_under_the_truck_unless_it_is_stronger() {
+    let looks = "state.broken or 0, truck.x, truck.y";
+    let [whole, fallen] = watch("bridge", [(100, looks), (500, looks)]);
+    assert!(whole[0] == 0.0 && fallen[0] > 0.0 && fallen[2] > 400.0, "{whole:?} {fallen:?}");
+    let lua = "function draw() if world.tick == 520 then print(state.broken, truck.x > 620 and truck.y < 300) end end";
+    assert_eq!(stage("bridge", lua, "").headless("--ticks 520 --set strength=5000").ok(), "nil\ttrue\n");
+}
+
+#[test]
+fn solar_keeps_its_moon_and_its_planets() {
+    let [late] = watch(
+        "solar",
+        [(6000, "world.find('moon').pos:distance(giant.pos), giant.pos:distance(sun.pos), #world.bodies()")],
+    );
+    assert!(late[0] < 25.0 && (late[1] - 265.0).abs() < 10.0 && late[2] == 7.0, "{late:?}");
+}
+
+#[test]
+fn clockwork_keeps_its_ratios_and_lifts_its_weight() {
+    let [running] = watch("clockwork", [(80, "driver.angle, crank.angle, dial.angle, weight.y")]);
+    assert!(running[0] > 6.0 && running[3] < 260.0, "{running:?}");
+    assert!(
+        (running[1] + running[0] / 2.0).abs() < 0.01 && (running[2] + running[0] / 6.0).abs() < 0.01,
+        "{running:?}"
+    );
+}
+
+#[test]
+fn lab_measures_what_theory_says() {
+    let csv = stage("lab", "", "").headless("--input play.input --ticks 400 --csv -").ok();
+    let rows: Vec<Vec<f64>> =
+        csv.lines().skip(1).map(|row| row.split(',').map(|cell| cell.parse().unwrap()).collect()).collect();
+    assert!(rows.len() == 400 && rows.iter().any(|row| row[1] > 2.0));
+    assert!(rows.iter().all(|row| (row[1] - row[2]).abs() < 1e-3 && (row[3] - row[4]).abs() < 1e-3));
+}

@@ -7,6 +7,7 @@ mod desktop;
 mod errors;
 mod gallery;
 mod manual;
+mod mechanics;
 mod pinned;
 mod sandbox;
 #[cfg(target_os = "linux")]

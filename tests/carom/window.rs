@@ -180,7 +180,7 @@ fn f8_steps_one_tick_and_f12_saves_the_frame() {
 #[test]
 fn the_menu_opens_a_scene_and_f4_comes_back() {
     let Some(window) = Window::open(&Folder::new(), "") else { return };
-    window.does("to 380 170 sleep 0.1 mousedown 1 sleep 0.1 mouseup 1");
+    window.does("to 300 150 sleep 0.1 mousedown 1 sleep 0.1 mouseup 1");
     window.until("the second scene", |window| window.does("getwindowname WINDOW") == "Asteroids");
     window.until("the menu", |window| {
         window.does("to 9 9 key F4 sleep 0.3").is_empty() && window.does("getwindowname WINDOW") == "Carom"

@@ -20,7 +20,7 @@ pub fn flight_velocity(body: &Body) -> DVec2 {
 /// Whether step 6 is what happens between these two.
 #[inline]
 pub fn governs(ball: &BodySim, other: &BodySim) -> bool {
-    other.has(Traits::SIDE) && !other.has(Traits::OWNS_GRIP) && ball.is_lawful()
+    other.has(Traits::SIDE) && !other.has(Traits::OWNS_GRIP) && ball.is_lawful() && !ball.has(Traits::LOADED)
 }
 
 /// Step 6: puts the ball against the side for the rest of the tick. Gives its speeds of approach and of rebound.

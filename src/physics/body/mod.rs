@@ -3,7 +3,7 @@
 pub mod ball_law;
 mod sim;
 
-pub use sim::{Activity, BodyKind, BodySim, Dirty, Owner, Support, Traits};
+pub use sim::{Activity, BodyKind, BodySim, Dirty, Load, Owner, Support, Traits};
 
 use super::shape::{Placed, Shape};
 use super::tuning::{TOP_SPEED, TOP_SPIN};
@@ -37,6 +37,17 @@ pub struct Material {
     pub max_speed: f64,
     pub bounce: f64,
     pub grip: f64,
+    /// The share of its spin that it keeps each tick.
+    pub spin_friction: f64,
+    /// The most torque against rolling, over the load and the radius.
+    pub rolling_grip: f64,
+    /// The moment about the centre of mass, where it is not that of the shape.
+    pub inertia: Option<f64>,
+    /// For a fixed thing: the unit vector to the one side from which it is solid, and its surface's speed, clockwise.
+    pub one_way: Option<DVec2>,
+    pub belt: f64,
+    /// Whether it follows the textbook in place of the ball's law. Its `vel` is then that of the end of the tick.
+    pub exact: bool,
     /// Whether a fixed body's value wins over that of what hits it.
     pub owns_bounce: bool,
     pub owns_grip: bool,
@@ -84,6 +95,12 @@ impl Default for Material {
             max_speed: TOP_SPEED,
             bounce: 0.0,
             grip: 0.0,
+            spin_friction: 1.0,
+            rolling_grip: 0.0,
+            inertia: None,
+            one_way: None,
+            belt: 0.0,
+            exact: false,
             owns_bounce: false,
             owns_grip: false,
             fixed: false,
@@ -135,6 +152,21 @@ impl Body {
         Placed { shape: &self.shape, pose: self.pose() }
     }
 
+    /// The moment of inertia about the centre of mass.
+    #[inline]
+    pub fn moment(&self) -> f64 {
+        self.inertia.unwrap_or(self.mass * self.shape.inertia())
+    }
+
+    pub fn kinetic_energy(&self) -> f64 {
+        (self.mass * self.vel.length_squared() + self.moment() * self.spin * self.spin) / 2.0
+    }
+
+    /// The most torque against rolling, for a unit of load.
+    pub fn rolling_lever(&self) -> f64 {
+        self.rolling_grip * self.shape.rolling_radius()
+    }
+
     /// Moves the centre of mass to `centre`, and turns the body about it to `angle`.
     #[inline]
     pub fn move_centre(&mut self, centre: DVec2, angle: f64) {
@@ -152,8 +184,8 @@ impl Body {
     pub fn push(&mut self, change: DVec2, at: Option<DVec2>) {
         self.vel = (self.vel + change).clamp_length_max(TOP_SPEED);
         if let Some(at) = at.filter(|_| !self.upright) {
-            self.spin =
-                (self.spin + (at - self.pose().pos).perp_dot(change) / self.shape.inertia()).clamp(-TOP_SPIN, TOP_SPIN);
+            let inertia = self.inertia.map_or(self.shape.inertia(), |moment| moment / self.mass);
+            self.spin = (self.spin + (at - self.pose().pos).perp_dot(change) / inertia).clamp(-TOP_SPIN, TOP_SPIN);
         }
     }
 

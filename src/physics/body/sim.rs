@@ -1,13 +1,13 @@
 //! What a step knows about one body. The state is grouped by how long it lasts.
 
-use super::{Body, ball_law};
+use super::{Body, ball_law, limited};
 use crate::geometry::{Bounds, Pose};
 use crate::physics::NONE;
 use crate::physics::collide::Sweep;
 use crate::physics::shape::Shape;
 use crate::physics::tuning::TOP_SPEED;
 use crate::simd::prefetch;
-use glam::{DVec2, DVec3, Vec2};
+use glam::{DVec2, DVec3, Vec2, Vec3};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum BodyKind {
@@ -61,6 +61,13 @@ bitflags::bitflags! {
         const BOX = 1 << 9;
         /// It ignores its own tag.
         const ALOOF = 1 << 10;
+        const EXACT = 1 << 11;
+        const ONE_WAY = 1 << 12;
+        const BELT = 1 << 13;
+        /// It doesn't roll as a plain disc does: it has `rolling_grip`, or is a ball with an inertia of its own.
+        const ODD_ROLLING = 1 << 14;
+        /// A force or a field acts on it. This one lasts only until the next tick starts.
+        const LOADED = 1 << 15;
     }
 
     /// What has been done to a body since the last step. These last until the end of the next.
@@ -88,6 +95,16 @@ pub struct Support {
     pub is_touching: bool,
 }
 
+/// What forces and fields add to a body's flight in one tick.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Load {
+    /// The mean acceleration, and the angular one.
+    pub pull: DVec2,
+    pub twist: f64,
+    /// How far the body ends from where that mean would take it.
+    pub detour: DVec2,
+}
+
 /// It takes three cache lines: what a contact needs, the sweep, and the rest.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C, align(64))]
@@ -111,7 +128,7 @@ pub struct BodySim {
     pub size: f32,
     /// The acceleration that the script has just given it, up to that of its gravity.
     pub thrust: f32,
-    /// The acceleration of its gravity.
+    /// The acceleration of its gravity and its load.
     pub pull: Vec2,
     /// How far the last tick moved it out of overlaps.
     pub shifted: Vec2,
@@ -122,8 +139,8 @@ pub struct BodySim {
     /// `velocity` if not. This differs from the sweep's path where the body was turned or stopped on the way.
     pub velocity: DVec2,
     pub spin: f64,
-    /// The share of `pull` that its predicted path has gained since the start of the tick.
-    pub lead: f32,
+    /// The angular acceleration of its load.
+    pub twist: f32,
     /// How far beyond its path it looks for neighbours, since its island may send it there.
     pub lookout: f32,
     /// The furthest that the iterative solver moved any point of it in the last tick. It is infinite if anything else did.
@@ -138,6 +155,8 @@ pub struct BodySim {
     pub bends: u16,
     /// For how many ticks it has been slow enough to sleep.
     pub idle: u8,
+    /// Whether its predicted velocity has gained the whole of `pull` since the start of the tick, and not half.
+    pub has_whole_pull: bool,
 }
 
 impl BodySim {
@@ -181,7 +200,7 @@ impl BodySim {
     /// Whether it is a ball to which the whole of the ball's law applies.
     #[inline]
     pub fn is_lawful(&self) -> bool {
-        self.has(Traits::ROUND) & !self.has(Traits::JOINTED) & (self.grip == 0.0) & self.is_free()
+        self.has(Traits::ROUND) & !self.has(Traits::JOINTED | Traits::EXACT) & (self.grip == 0.0) & self.is_free()
     }
 
     /// Whether all its pairs are the solver's, however fast they close.
@@ -210,7 +229,14 @@ impl BodySim {
     /// The predicted vx, vy and spin at the start of the tick.
     #[inline]
     pub fn start_motion(&self) -> DVec3 {
-        (self.sweep.path - (self.pull * self.lead).as_dvec2()).extend(self.sweep.turn)
+        let lead = if self.has_whole_pull { 1.0 } else { 0.5 };
+        self.velocity.extend(self.spin) - (self.acceleration() * lead).as_dvec3()
+    }
+
+    /// Along x and y, and the angular one.
+    #[inline]
+    pub fn acceleration(&self) -> Vec3 {
+        self.pull.extend(self.twist)
     }
 
     /// By how much its velocity at `time` exceeds `velocity`.
@@ -243,7 +269,7 @@ impl BodySim {
 
     /// Starts a tick with the path that the body would take if it met nothing.
     #[inline(always)]
-    pub fn predict(&mut self, body: &Body) {
+    pub fn predict(&mut self, body: &Body, load: Option<Load>) {
         let is_edited = self.dirty.contains(Dirty::EDITED);
         self.thrust = 0.0;
         if is_edited {
@@ -252,19 +278,59 @@ impl BodySim {
                 self.thrust = (body.vel.distance(self.velocity) as f32).min(self.pull.length());
             }
         }
-        self.velocity = if body.fixed { body.vel } else { ball_law::flight_velocity(body) };
-        // The law adds a whole tick's pull, which takes a falling body from one mid-tick velocity to the next. A body
-        // that a solver has held up starts falling only now, and has half of that by the middle of the tick.
-        let starts_falling = self.owner != Owner::Flight && !self.is_falling && !is_edited;
-        if starts_falling {
-            self.velocity -= self.pull.as_dvec2() / 2.0;
+        if self.has(Traits::LOADED) | load.is_some() {
+            self.restart_load(body, load.is_some());
         }
-        self.lead = if self.is_falling || starts_falling { 0.5 } else { 1.0 };
+        if self.has(Traits::EXACT) {
+            // Half of the pull and of the air's share come before the move, and `end_flight` gives the rest.
+            self.velocity = limited(body.vel * body.air_friction.sqrt() + self.pull.as_dvec2() / 2.0, body.max_speed);
+            self.has_whole_pull = false;
+        } else {
+            self.velocity = if body.fixed { body.vel } else { ball_law::flight_velocity(body) };
+            // The law adds a whole tick's pull, which takes a falling body from one mid-tick velocity to the next. A body
+            // that a solver has held up starts falling only now, and has half of that by the middle of the tick.
+            let starts_falling = !self.is_falling && ((self.owner != Owner::Flight && !is_edited) || load.is_some());
+            if starts_falling {
+                self.velocity -= self.pull.as_dvec2() / 2.0;
+            }
+            self.has_whole_pull = !(self.is_falling || starts_falling);
+        }
         self.is_falling = !body.fixed;
-        self.spin = body.spin;
+        self.spin = body.spin * body.spin_friction;
+        let mut path = self.velocity;
+        if let Some(load) = load {
+            (self.pull, self.twist) = (self.pull + load.pull.as_vec2(), load.twist as f32);
+            self.velocity = limited(self.velocity + load.pull / 2.0, body.max_speed);
+            self.spin += load.twist / 2.0;
+            path = self.velocity + load.detour;
+        }
         let Pose { pos: centre, rot } = body.pose();
-        self.sweep = Sweep { centre, path: self.velocity, angle: body.angle, turn: body.spin, rot };
+        self.sweep = Sweep { centre, path, angle: body.angle, turn: self.spin, rot };
         (self.bends, self.stops) = (0, 0);
+    }
+
+    /// Takes the last tick's load off it.
+    #[cold]
+    fn restart_load(&mut self, body: &Body, is_loaded: bool) {
+        if self.has(Traits::LOADED) != is_loaded {
+            // Whether the ball's law governs it may change, so its contacts must be made afresh.
+            self.travel = f32::INFINITY;
+        }
+        self.traits.set(Traits::LOADED, is_loaded);
+        (self.pull, self.twist) = (gravity_of(body), 0.0);
+    }
+
+    /// Takes a body that is exact or loaded from the middle of the tick to its end. Under the ball's law, gravity's part
+    /// stays that of the middle.
+    #[inline]
+    pub fn end_flight(&mut self, body: &Body) {
+        let is_exact = self.has(Traits::EXACT);
+        if self.is_falling {
+            let pull = if is_exact { self.pull } else { self.pull - gravity_of(body) };
+            self.velocity += pull.as_dvec2() / 2.0;
+            self.spin += f64::from(self.twist) / 2.0;
+        }
+        self.velocity = limited(self.velocity * if is_exact { body.air_friction.sqrt() } else { 1.0 }, body.max_speed);
     }
 
     /// Works out what stays the same until the body is edited.
@@ -282,19 +348,20 @@ impl BodySim {
         self.traits.set(Traits::CAPPED, body.max_speed < TOP_SPEED);
         self.traits.set(Traits::OWNS_BOUNCE, body.owns_bounce);
         self.traits.set(Traits::OWNS_GRIP, body.owns_grip);
+        self.traits.set(Traits::EXACT, body.exact && !body.fixed);
+        self.traits.set(Traits::ONE_WAY, body.one_way.is_some() && body.fixed);
+        self.traits.set(Traits::BELT, body.belt != 0.0 && body.fixed);
+        let is_odd_ball = self.has(Traits::ROUND) && body.inertia.is_some();
+        self.traits.set(Traits::ODD_ROLLING, is_odd_ball || body.rolling_lever() > 0.0);
         self.serial = body.serial as u32;
         self.radius = body.shape.bounding_radius();
         self.size = body.shape.size() as f32;
         self.bounce = body.bounce as f32;
         self.grip = body.grip as f32;
         self.travel = f32::INFINITY;
-        if body.fixed {
-            (self.pull, self.inv_mass, self.inv_inertia) = (Vec2::ZERO, 0.0, 0.0);
-        } else {
-            self.pull = (body.gravity * body.air_friction).as_vec2();
-            self.inv_mass = (1.0 / body.mass) as f32;
-            self.inv_inertia = if body.upright { 0.0 } else { (1.0 / (body.mass * body.shape.inertia())) as f32 };
-        }
+        self.pull = gravity_of(body);
+        self.inv_mass = if body.fixed { 0.0 } else { (1.0 / body.mass) as f32 };
+        self.inv_inertia = if body.fixed || body.upright { 0.0 } else { (1.0 / body.moment()) as f32 };
     }
 
     /// Forgets what the last tick's solver did, now that the stages that read it are over. It is in flight unless a solver
@@ -325,7 +392,10 @@ impl BodySim {
 
     /// Puts it to sleep where the body is.
     pub fn park(&mut self, body: &Body) {
+        // What a field pulls against a planet has that as its ground, asleep too.
+        let pull = self.pull;
         self.take_material(body);
+        (self.pull, self.twist) = (pull, 0.0);
         let Pose { pos: centre, rot } = body.pose();
         self.sweep = Sweep { centre, angle: body.angle, rot, ..Sweep::default() };
         (self.velocity, self.spin) = (DVec2::ZERO, 0.0);
@@ -335,5 +405,14 @@ impl BodySim {
         self.thrust = 0.0;
         self.lookout = 0.0;
         self.travel = if body.fixed { 0.0 } else { f32::INFINITY };
+    }
+}
+
+#[inline]
+fn gravity_of(body: &Body) -> Vec2 {
+    match (body.fixed, body.exact) {
+        (true, _) => Vec2::ZERO,
+        (_, true) => body.gravity.as_vec2(),
+        _ => (body.gravity * body.air_friction).as_vec2(),
     }
 }

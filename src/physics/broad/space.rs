@@ -3,7 +3,7 @@
 use super::Entry;
 use crate::geometry::{Bounds, BoxTree, Pose, SlabTree};
 use crate::physics::body::{Body, BodySim, Traits};
-use crate::physics::collide::{Cover, SweptShape};
+use crate::physics::collide::{Cover, Hidden, SweptShape};
 use crate::physics::joint::Joints;
 use crate::physics::shape::{Shape, Side};
 use glam::DVec2;
@@ -60,7 +60,7 @@ impl<'a> Space<'a> {
         (first.is_fixed() && second.is_fixed())
             || ((first.traits | second.traits).contains(Traits::IGNORES)
                 && (self.body(a).ignores(self.body(b)) || self.body(b).ignores(self.body(a))))
-            || ((first.traits & second.traits).contains(Traits::JOINTED) && self.joints.links(a, b))
+            || ((first.traits & second.traits).contains(Traits::JOINTED) && self.joints.keeps_from_meeting(a, b))
     }
 
     /// Whether the ordered pair only reports that it touches.
@@ -91,23 +91,42 @@ impl<'a> Space<'a> {
         is_clear
     }
 
-    /// Calls `then` with the still solids that may hide parts of `b` from `a`.
+    /// Calls `then` with what hides parts of `b` from `a`: the still solids round it, and its being one-way.
     #[inline]
     pub fn with_cover<T>(&self, sims: &[BodySim], a: u32, b: u32, then: impl FnOnce(Option<Cover>) -> T) -> T {
-        let cover = |point: DVec2| {
+        let (is_still, is_one_way) = (sims[b as usize].stands_still(), sims[b as usize].has(Traits::ONE_WAY));
+        let is_covered = |point: DVec2| {
             let mut is_covered = false;
-            for tree in [&self.still.fixed, &self.still.edited] {
+            for tree in [&self.still.fixed, &self.still.edited].into_iter().filter(|_| is_still) {
                 tree.visit(&Bounds::of_circle(point, 0.0), |other| {
+                    // A body that is passing through a one-way ledge can reach the wall behind it.
                     is_covered = is_covered
                         || (other != b
+                            && (is_one_way || !sims[other as usize].has(Traits::ONE_WAY))
                             && self.collide(sims, a, other)
                             && self.swept(sims, other).at(0.0).contains(point));
                 });
             }
             is_covered
         };
-        let other = &sims[b as usize];
-        then((other.is_fixed() && other.sweep.is_still()).then_some(&cover))
+        let hidden = Hidden { is_covered: &is_covered, one_way: if is_one_way { self.body(b).one_way } else { None } };
+        then((is_still || is_one_way).then_some(&hidden))
+    }
+
+    /// The speed at which the surface of `b` runs along the tangent of its contacts.
+    #[inline]
+    pub fn belt(&self, sims: &[BodySim], b: u32) -> f64 {
+        if sims[b as usize].has(Traits::BELT) { self.body(b).belt } else { 0.0 }
+    }
+
+    /// The most torque that resists a pair's rolling, for a unit of load.
+    #[inline]
+    pub fn rolling_lever(&self, sims: &[BodySim], a: u32, b: u32) -> f64 {
+        let lever = |slot: u32| match sims[slot as usize].has(Traits::ODD_ROLLING) {
+            true => self.body(slot).rolling_lever(),
+            false => 0.0,
+        };
+        lever(a).max(lever(b))
     }
 
     /// The coordinate of each side that exists.

@@ -47,7 +47,11 @@ impl Cast {
 
     #[inline(never)]
     fn against_compound(&self, compound: &Compound, pose: Pose) -> Option<(f64, DVec2)> {
-        compound.placed(pose).filter_map(|collider| self.against(collider)).min_by(|a, b| a.0.total_cmp(&b.0))
+        let (half, mut first) = (self.velocity * self.span / 2.0, None::<(f64, DVec2)>);
+        compound.visit_near(pose, self.from + half, half.length() + self.radius, |collider, _| {
+            first = self.against(collider).filter(|hit| first.is_none_or(|first| hit.0 < first.0)).or(first);
+        });
+        first
     }
 
     #[inline]

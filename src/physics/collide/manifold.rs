@@ -1,7 +1,7 @@
 //! The points at which two shapes touch.
 
 use super::seams::{self, Cover};
-use super::{convex, outline};
+use super::{compound, convex, one_way, outline};
 use crate::geometry::{Edge, Pose};
 use crate::physics::shape::{Contour, Placed, Shape, Side};
 use crate::physics::tuning::{FLUSH, SLOP};
@@ -109,30 +109,19 @@ impl Query<'_> {
 /// Appends the points at which `a` and `b` touch. Two surfaces never do. An outline that is buried in another is a
 /// matter for `depenetrate`.
 pub fn manifold(a: Placed, b: Placed, query: Query, out: &mut Vec<ContactPoint>) {
+    let (start, size) = (out.len(), a.shape.size().min(b.shape.size()));
+    all_points(a, b, query, size, out);
+    if let Some(side) = query.cover.and_then(|cover| cover.one_way) {
+        out.extract_if(start.., |point| !one_way::holds(point, side, size)).for_each(drop);
+    }
+}
+
+#[inline(always)]
+fn all_points(a: Placed, b: Placed, query: Query, size: f64, out: &mut Vec<ContactPoint>) {
     let start = out.len();
-    let size = a.shape.size().min(b.shape.size());
     match (a.shape, b.shape) {
-        (Shape::Compound(compound), _) => {
-            for (collider, index) in compound.placed(a.pose).zip(0..) {
-                let first = out.len();
-                manifold(collider, b, query, out);
-                out[first..].iter_mut().for_each(|point| point.feature.colliders[0] = index);
-            }
-            return;
-        }
-        (_, Shape::Compound(compound)) => {
-            for (collider, index) in compound.placed(b.pose).zip(0..) {
-                // The colliders of one body hide each other's faces, as flush fixed bodies do.
-                let others = || compound.placed(b.pose).zip(0..).filter(|(_, other)| *other != index);
-                let cover = |point| {
-                    others().any(|(other, _)| other.contains(point)) || query.cover.is_some_and(|cover| cover(point))
-                };
-                let first = out.len();
-                manifold(a, collider, Query { cover: Some(&cover), ..query }, out);
-                out[first..].iter_mut().for_each(|point| point.feature.colliders[1] = index);
-            }
-            return;
-        }
+        (Shape::Compound(own), _) => return compound::manifold_of_first(own, a.pose, b, query, out),
+        (_, Shape::Compound(other)) => return compound::manifold_of_second(a, other, b.pose, query, out),
         (Shape::Circle(radius), Shape::Circle(other)) => {
             let offset = a.pose.pos - b.pose.pos;
             out.extend(

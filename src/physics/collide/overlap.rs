@@ -7,7 +7,12 @@ use glam::DVec2;
 /// Whether the shapes overlap or come within `margin`. Two surfaces never do.
 pub fn overlap(a: Placed, b: Placed, margin: f64) -> bool {
     match (a.shape, b.shape) {
-        (Shape::Compound(compound), _) => compound.placed(a.pose).any(|collider| overlap(collider, b, margin)),
+        (Shape::Compound(compound), _) => {
+            let range = if b.shape.is_surface() { f64::INFINITY } else { b.shape.bounding_radius() + margin };
+            let mut meets = false;
+            compound.visit_near(a.pose, b.pose.pos, range, |collider, _| meets = meets || overlap(collider, b, margin));
+            meets
+        }
         (Shape::Circle(radius), _) => b.nearest(a.pose.pos, radius + margin).is_some(),
         (Shape::Polygon(contour), Shape::Polygon(_) | Shape::Wall(_) | Shape::Land(_) | Shape::Side(_)) => {
             let pose = a.pose.within(&b.pose);

@@ -6,14 +6,22 @@ use crate::physics::shape::{Placed, Shape};
 use crate::physics::tuning::{FLUSH, PRECISION};
 use glam::DVec2;
 
-/// Tells whether a point lies in another fixed solid than the shape that is being collided with.
-pub type Cover<'a> = &'a dyn Fn(DVec2) -> bool;
+/// What takes parts of a shape's surface out of play.
+pub struct Hidden<'a> {
+    /// Tells whether a point lies in another solid than that shape.
+    pub is_covered: &'a dyn Fn(DVec2) -> bool,
+    /// The unit vector to the one side from which it is solid.
+    pub one_way: Option<DVec2>,
+}
+
+pub type Cover<'a> = &'a Hidden<'a>;
 
 /// Whether another solid hides the part of `b` that the contact is on.
 pub(super) fn is_hidden(contact: &ContactPoint, a: Placed, b: Placed, size: f64, cover: Cover) -> bool {
     if !matches!(b.shape, Shape::Polygon(_) | Shape::Wall(_)) {
         return false;
     }
+    let cover = cover.is_covered;
     let is_ball = matches!(a.shape, Shape::Circle(_));
     let (normal, tangent) = (contact.normal, contact.normal.perp());
     match contact.face {

@@ -2,6 +2,7 @@
 
 use super::cast::Cast;
 use super::manifold::{ContactPoint, Query, manifold};
+use super::one_way;
 use super::seams::Cover;
 use super::sweep::{Sweep, SweptShape};
 use crate::physics::shape::Shape;
@@ -25,6 +26,9 @@ pub fn time_of_impact(
     cover: Option<Cover>,
     scratch: &mut Vec<ContactPoint>,
 ) -> Option<(f64, ContactPoint)> {
+    if let Some(cover) = cover.filter(|cover| cover.one_way.is_some()) {
+        return one_way::first_impact(a, b, span, depth, cover, scratch);
+    }
     if matches!(a.shape, Shape::Circle(_)) && b.sweep.rim_speed(b.shape) == 0.0 {
         return ball_impact(a, b, span, depth);
     }
@@ -76,7 +80,11 @@ pub fn ball_impact(a: SweptShape, b: SweptShape, [start, end]: [f64; 2], depth: 
         radius: (radius - depth).max(0.0),
     };
     let (time, normal) = cast.against(b.at(start))?;
-    Some((start + time, ContactPoint::plain(a.sweep.centre_at(start + time) - normal * radius, normal, -depth)))
+    let mut contact = ContactPoint::plain(a.sweep.centre_at(start + time) - normal * radius, normal, -depth);
+    if let Shape::Compound(_) = b.shape {
+        contact.feature.colliders[1] = b.at(start + time).collider_at(contact.point);
+    }
+    Some((start + time, contact))
 }
 
 /// The part of the span in which two centres are within `range` of each other.

@@ -52,7 +52,7 @@ impl BoxBatch {
             let path = sim.sweep.path.as_vec2();
             self.frames[side][lane] = Vec4::from((sim.sweep.rot.as_vec2(), halves[side].as_vec2()));
             self.motions[side][lane] =
-                Vec4::new(path.x, path.y, sim.sweep.turn as f32, (path - sim.pull * sim.lead).length_squared());
+                Vec4::new(path.x, path.y, sim.sweep.turn as f32, sim.start_motion().truncate().length_squared() as f32);
         }
     }
 
@@ -233,7 +233,7 @@ mod tests {
             );
             let sims = bodies.each_ref().map(|body| {
                 let mut sim = BodySim { dirty: Dirty::EDITED, ..BodySim::default() };
-                sim.predict(body);
+                sim.predict(body, None);
                 sim
             });
             let (mut batch, mut points, mut wanted) = (BoxBatch::default(), Vec::new(), Vec::new());

@@ -1,10 +1,10 @@
 //! Notices a body that lies too deep in an outline for its contact points to push it out.
 
 use super::{Manifold, PairState};
-use crate::physics::body::{BodySim, Dirty};
+use crate::physics::body::{BodySim, Dirty, Traits};
 use crate::physics::broad::Space;
 use crate::physics::collide::{ContactPoint, way_out_for_ball, way_out_for_polygon};
-use crate::physics::shape::Shape;
+use crate::physics::shape::{Placed, Shape};
 use crate::physics::tuning::{BURIAL_CHECK_PERIOD, BURIED_DEPTH};
 
 /// The way out for a pair that has these `points` now, and had the manifold `old`. The search for it is slow, so it
@@ -19,6 +19,7 @@ pub(super) fn way_out(space: Space, sims: &[BodySim], old: &Manifold, points: &[
         || (old.state == PairState::Resting && points.is_empty() && b.shape.is_chain())
         || old.age % BURIAL_CHECK_PERIOD == BURIAL_CHECK_PERIOD - 1;
     match (a.shape, b.shape) {
+        _ if second.has(Traits::ONE_WAY) => None,
         (Shape::Circle(radius), Shape::Land(_)) => {
             let share = if old.is_buried || dirty.contains(Dirty::PAINTED) { BURIED_DEPTH } else { 1.0 };
             let deepest = points.first().filter(|point| point.gap < -share * radius)?;
@@ -32,6 +33,11 @@ pub(super) fn way_out(space: Space, sims: &[BodySim], old: &Manifold, points: &[
         }
         (Shape::Polygon(own), Shape::Polygon(_) | Shape::Wall(_) | Shape::Land(_)) => {
             way_out_for_polygon(own, &a.pose, b, &space.room())
+        }
+        (Shape::Compound(compound), Shape::Wall(_) | Shape::Land(_)) => {
+            let way_of =
+                |collider: Placed| way_out_for_polygon(collider.shape.contour()?, &collider.pose, b, &space.room());
+            compound.placed(a.pose).filter_map(way_of).min_by(|x, y| x.gap.total_cmp(&y.gap))
         }
         _ => None,
     }

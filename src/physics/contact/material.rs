@@ -2,8 +2,8 @@
 
 use crate::physics::body::{BodySim, Traits};
 use crate::physics::collide::Feature;
-use crate::physics::shape::{Shape, Surface};
-use crate::physics::tuning::{BOUNCE_TICKS, LEVEL_NORMAL, STILL_SPEED};
+use crate::physics::shape::{OwnSurface, Shape, Surface};
+use crate::physics::tuning::{BOUNCE_TICKS, EXACT_BOUNCE, LEVEL_NORMAL, STILL_SPEED};
 use glam::Vec2;
 
 #[inline]
@@ -39,13 +39,13 @@ pub fn surface(a: &BodySim, b: &BodySim) -> Surface {
 /// The same at one point, where a collider with a surface of its own counts in place of its body.
 #[inline]
 pub fn surface_at([a, b]: [&BodySim; 2], shapes: [&Shape; 2], feature: Feature) -> Surface {
-    match [0, 1].map(|side| shapes[side].surface_of(feature.colliders[side])) {
-        [None, None] => surface(a, b),
-        [first, second] => {
-            let b_owns = [Traits::OWNS_BOUNCE, Traits::OWNS_GRIP].map(|owns| b.has(owns) || second.is_some());
-            mix(b, [first.unwrap_or(own_surface(a)), second.unwrap_or(own_surface(b))], b_owns)
-        }
-    }
+    let [first, second] = [0, 1].map(|side| shapes[side].surface_of(feature.colliders[side]));
+    let of = |sim: &BodySim, [restitution, friction]: OwnSurface| Surface {
+        restitution: restitution.unwrap_or(sim.bounce),
+        friction: friction.unwrap_or(sim.grip),
+    };
+    let b_owns = [b.has(Traits::OWNS_BOUNCE) || second[0].is_some(), b.has(Traits::OWNS_GRIP) || second[1].is_some()];
+    mix(b, [of(a, first), of(b, second)], b_owns)
 }
 
 /// Whether `world.heap_grip` applies to a pair. In a stack or a row no body bears on more than two others.
@@ -67,5 +67,7 @@ pub fn bounce_threshold(a: &BodySim, b: &BodySim, normal: Vec2, is_loaded: bool)
     };
     let load = |sim: &BodySim| if sim.is_free() { sim.support.load } else { f32::INFINITY };
     let shared_load = if load(a) < load(b) { load(a) } else { load(b) };
-    larger(BOUNCE_TICKS * larger(larger(pressing(a), pressing(b)), shared_load), STILL_SPEED as f32 * a.size_with(b))
+    let is_exact = (a.traits | b.traits).contains(Traits::EXACT);
+    let [ticks, still] = if is_exact { EXACT_BOUNCE } else { [BOUNCE_TICKS, STILL_SPEED as f32] };
+    larger(ticks * larger(larger(pressing(a), pressing(b)), shared_load), still * a.size_with(b))
 }

@@ -6,16 +6,17 @@ mod burial;
 mod cache;
 pub mod material;
 mod narrow;
+mod reading;
 mod sorting;
 mod warm_start;
 
 pub use cache::ContactCache;
 pub use narrow::{Findings, Narrow, find_contacts};
+pub use reading::Contact;
 pub use sorting::Sorter;
 
-use super::body::{Body, BodySim};
-use super::collide::{Face, Feature};
-use super::shape::Shape;
+use super::body::BodySim;
+use super::collide::{ContactPoint, Face, Feature};
 use glam::{DVec2, Vec2};
 use std::hint::select_unpredictable;
 use std::ops::Range;
@@ -56,6 +57,25 @@ pub struct Hit {
     pub impulse: f64,
     /// From 0 to 1 through the tick.
     pub time: f64,
+    /// How many strikes it stands for.
+    pub count: u32,
+    /// The index of the collider in each body.
+    pub colliders: [u16; 2],
+}
+
+impl Hit {
+    /// One strike at a contact point, with no speed or impulse yet.
+    #[inline]
+    pub fn at([a, b]: [u32; 2], contact: &ContactPoint, time: f64) -> Self {
+        let ContactPoint { point, normal, feature, .. } = *contact;
+        Self { a, b, point, normal, speed: 0.0, impulse: 0.0, time, count: 1, colliders: feature.colliders }
+    }
+
+    /// The same, for the two bodies in the other order.
+    pub fn flipped(self) -> Self {
+        let [first, second] = self.colliders;
+        Self { a: self.b, b: self.a, normal: -self.normal, colliders: [second, first], ..self }
+    }
 }
 
 /// What a step has to tell.
@@ -122,6 +142,8 @@ pub struct Manifold {
     pub is_recycled: bool,
     /// Whether it is flat, bears nothing, and has a gap that is at least its leeway. An island at rest does without it.
     pub is_open: bool,
+    /// Whether it has a belt, or a body that doesn't roll as a plain disc does.
+    pub is_odd: bool,
     /// How many times in a row its points have been computed.
     pub age: u8,
     /// How much further the two may move against each other before its points must be found afresh.
@@ -181,6 +203,8 @@ pub struct Touch {
     pub state: PairState,
     pub normal: Vec2,
     pub arm: Vec2,
+    /// The impulse that it took in this tick.
+    pub push: f32,
 }
 
 #[derive(Clone, Default)]
@@ -213,7 +237,7 @@ impl Contacts {
 
     /// The pairs of the ball contacts, of the manifolds and of the touches.
     #[inline]
-    fn all_pairs(&self) -> impl Iterator<Item = (u32, u32, PairState)> {
+    pub fn all_pairs(&self) -> impl Iterator<Item = (u32, u32, PairState)> {
         let manifolds = self.manifolds.iter().map(|it| (it.a, it.b, it.state));
         let balls = self.balls.iter().map(|it| (it.a, it.b, it.state));
         let touches = self.touches.iter().map(|it| (it.a, it.b, it.state));
@@ -244,24 +268,6 @@ impl Contacts {
             manifold.first = self.points.len() as u32;
             self.points.extend_from_slice(&old[range]);
         }
-    }
-
-    /// The place and normal of each point that touches.
-    pub fn touching_points(&self, bodies: &[Body], sims: &[BodySim]) -> impl Iterator<Item = (DVec2, DVec2)> {
-        let manifolds =
-            self.manifolds.iter().filter(|manifold| manifold.state != PairState::Apart).flat_map(move |manifold| {
-                let margin =
-                    super::tuning::MARGIN as f32 * sims[manifold.a as usize].size_with(&sims[manifold.b as usize]);
-                let near = self.points[manifold.range()].iter().filter(move |point| point.gap < margin);
-                near.map(|point| (manifold.a, point.normal, point.arm))
-            });
-        let balls = self.balls.iter().filter(|it| it.state != PairState::Apart).map(|it| (it.a, it.normal, Vec2::ZERO));
-        let touches = self.touches.iter().map(|it| (it.a, it.normal, it.arm));
-        manifolds.chain(balls).chain(touches).map(|(slot, normal, arm)| {
-            let (body, normal) = (&bodies[slot as usize], normal.as_dvec2());
-            let arm = if let Shape::Circle(radius) = body.shape { normal * -radius } else { arm.as_dvec2() };
-            (body.pose().pos + arm, normal)
-        })
     }
 
     pub fn bytes(&self) -> usize {

@@ -299,7 +299,7 @@ impl Narrow<'_> {
         }
 
         output.found.clear();
-        let are_balls = (first.traits & second.traits).contains(Traits::ROUND);
+        let are_balls = (first.traits & second.traits).contains(Traits::ROUND) && !second.has(Traits::ONE_WAY);
         if are_balls {
             let meeting = Meeting::now(first, second);
             if meeting.is_deep(first, second) && second.is_free() {
@@ -327,7 +327,7 @@ impl Narrow<'_> {
         // A heap's pairs without points are kept too, since finding that again is what takes the time.
         if !output.found.is_empty() || (in_heap && !are_balls) {
             let manifold = self.add_found(old, past, way_out.is_some(), output);
-            match are_balls && manifold.movable == Movable::Both {
+            match are_balls && manifold.movable == Movable::Both && !manifold.is_odd {
                 true => output.contacts.push_of_balls(manifold),
                 false => output.contacts.manifolds.push(manifold),
             }
@@ -407,6 +407,7 @@ impl Narrow<'_> {
             is_buried,
             is_recycled: false,
             is_open: false,
+            is_odd: (first.traits | second.traits).intersects(Traits::BELT | Traits::ODD_ROLLING),
             age: old.age.wrapping_add(1),
             leeway: LEEWAY * first.size_with(second),
             ..old

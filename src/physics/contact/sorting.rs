@@ -145,7 +145,8 @@ impl SortedChunk<'_> {
 
 #[inline]
 fn class_of(sim: &BodySim) -> u32 {
-    let is_special = sim.has(Traits::SENSOR | Traits::IGNORES | Traits::JOINTED) | sim.dirty.contains(Dirty::PLACED);
+    let is_special = sim.has(Traits::SENSOR | Traits::IGNORES | Traits::JOINTED | Traits::ODD_ROLLING)
+        | sim.dirty.contains(Dirty::PLACED);
     if sim.is_fixed() {
         FIXED
     } else if !sim.is_free() | is_special | (sim.shifted != Vec2::ZERO) {

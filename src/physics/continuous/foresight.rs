@@ -8,7 +8,7 @@ use crate::physics::broad::{Entry, MovingIndex, ordered};
 use crate::physics::collide::{ContactPoint, SweptShape, ball_impact, buried_impact, overlap, time_of_impact};
 use crate::physics::contact::{Hit, PairState, Touch};
 use crate::physics::shape::Shape;
-use crate::physics::tuning::{GUARD_DEPTH, IMPACT_BUDGET, MARGIN};
+use crate::physics::tuning::{EXACT_IMPACT_BUDGET, GUARD_DEPTH, IMPACT_BUDGET, MARGIN};
 use glam::{DVec2, Vec2};
 
 #[derive(Clone, Copy)]
@@ -54,7 +54,8 @@ pub struct Foresight {
 #[inline]
 fn is_in_flight(sim: &BodySim) -> bool {
     let is_supported = if sim.is_asleep() { sim.is_constrained() } else { sim.owner != Owner::Flight };
-    !sim.is_free() || (!is_supported && sim.bends < IMPACT_BUDGET)
+    !sim.is_free()
+        || (!is_supported && sim.bends < if sim.has(Traits::EXACT) { EXACT_IMPACT_BUDGET } else { IMPACT_BUDGET })
 }
 
 #[inline]
@@ -191,7 +192,7 @@ impl Foresight {
         }
         let (time, contact) = if depth > 0.0 && view.buried.binary_search(&(a, b)).is_ok() {
             buried_impact(space.swept(view.sims, a), space.swept(view.sims, b), span, &mut self.found)
-        } else if (first.traits & second.traits).contains(Traits::ROUND) {
+        } else if (first.traits & second.traits).contains(Traits::ROUND) && !second.has(Traits::ONE_WAY) {
             // Their shapes are told by the sims, which spares fetching the bodies.
             let shapes = [first, second].map(|sim| Shape::Circle(sim.radius));
             let swept = |shape, sweep| SweptShape { shape, sweep };
@@ -219,12 +220,9 @@ impl Foresight {
             .nearest(here.pose.pos - normal * first.radius, f64::INFINITY)
             .map_or(here.pose.pos, |nearest| nearest.point);
         let speed = (second.sweep.path - first.sweep.path).dot(normal).max(0.0);
-        view.record(
-            &mut self.touches,
-            &mut self.hits,
-            Hit { a, b, point, normal, speed, impulse: 0.0, time: 0.0 },
-            PairState::Sensing,
-        );
+        let colliders = [here, there].map(|placed| placed.collider_at(point));
+        let hit = Hit { speed, colliders, ..Hit::at([a, b], &ContactPoint::plain(point, normal, 0.0), 0.0) };
+        view.record(&mut self.touches, &mut self.hits, hit, PairState::Sensing);
         true
     }
 }

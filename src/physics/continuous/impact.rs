@@ -9,7 +9,7 @@ use crate::physics::body::{BodySim, Traits, ball_law, limited};
 use crate::physics::collide::{ContactPoint, Query, manifold};
 use crate::physics::contact::{Hit, PairState, material};
 use crate::physics::shape::{Shape, Surface};
-use crate::physics::solver::impact::{self, Bounce, Hub, contact_jacobians, push_contact};
+use crate::physics::solver::impact::{self, Bounce, Hub, Rub, contact_jacobians, push_contact};
 use crate::physics::solver::system::{Friction, Masses, PUSHING, Row, System};
 use crate::physics::tuning::{RIGID_GAIN, SLOP, TOP_SPEED, TOP_SPIN};
 use glam::{DVec2, DVec3};
@@ -77,6 +77,7 @@ fn part_paths(sims: &mut [BodySim], hit: &Hit) {
 /// coupled, so Poisson's law has a closed form.
 #[inline(always)]
 pub fn bounce_balls(course: &mut Course, mut hit: Hit) {
+    let belt = course.space.belt(course.sims, hit.b);
     let Ok([a, b]) = course.sims.get_disjoint_mut([hit.a as usize, hit.b as usize]) else { return };
     let (normal, tangent, time) = (hit.normal, hit.normal.perp(), hit.time);
     let Surface { restitution, friction } = material::surface(a, b);
@@ -102,7 +103,7 @@ pub fn bounce_balls(course: &mut Course, mut hit: Hit) {
     if friction > 0.0 {
         let response = inv_masses[0] + inv_masses[1] + twists[0] * a.radius + twists[1] * b.radius;
         let limit = f64::from(friction) * hit.impulse;
-        rub = (-relative.dot(tangent) / response).max(-limit).min(limit);
+        rub = ((belt - relative.dot(tangent)) / response).max(-limit).min(limit);
     }
     let impulse = normal * hit.impulse + tangent * rub;
     for (side, sim) in [a, b].into_iter().enumerate().filter(|(_, sim)| sim.is_free()) {
@@ -152,8 +153,9 @@ impl Impacts {
             speeds.push(-row.speed(&self.motions));
             let is_fast = speeds[speeds.len() - 1]
                 > f64::from(material::bounce_threshold(pair[0], pair[1], point.normal.as_vec2(), false));
-            let row =
-                push_contact(&mut self.rows, row, tangent, Friction { grip: surface.friction.into(), extra: 0.0 }, 0.0);
+            let friction = Friction { grip: surface.friction.into(), extra: 0.0 };
+            let belt = course.space.belt(sims, self.slots[*other as usize]);
+            let row = push_contact(&mut self.rows, row, Rub { tangent, friction, belt, guess: 0.0 });
             self.bounces.push(Bounce {
                 row,
                 restitution: if is_fast { surface.restitution.into() } else { 0.0 },
@@ -170,18 +172,9 @@ impl Impacts {
             kick(&mut course.sims[*slot as usize], after - before, time);
         }
         for (((other, point), bounce), speed) in self.points.iter().zip(&self.bounces).zip(speeds) {
-            let mut own = Hit {
-                a: self.slots[0],
-                b: self.slots[*other as usize],
-                point: point.point,
-                normal: point.normal,
-                speed: speed.max(0.0),
-                impulse: bounce.impulse,
-                time,
-            };
-            if own.a != hit.a {
-                (own.a, own.b, own.normal) = (own.b, own.a, -own.normal);
-            }
+            let pair = [self.slots[0], self.slots[*other as usize]];
+            let own = Hit { speed: speed.max(0.0), impulse: bounce.impulse, ..Hit::at(pair, point, time) };
+            let own = if own.a == hit.a { own } else { own.flipped() };
             part_paths(course.sims, &own);
             if !bounces {
                 land(course, &own);

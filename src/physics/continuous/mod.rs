@@ -59,7 +59,14 @@ impl View<'_> {
     fn record(&self, touches: &mut Vec<Touch>, hits: &mut Vec<Hit>, hit: Hit, state: PairState) {
         if state != PairState::Apart {
             let arm = (hit.point - self.sims[hit.a as usize].sweep.centre_at(hit.time)).as_vec2();
-            touches.push(Touch { a: hit.a, b: hit.b, state, normal: hit.normal.as_vec2(), arm });
+            touches.push(Touch {
+                a: hit.a,
+                b: hit.b,
+                state,
+                normal: hit.normal.as_vec2(),
+                arm,
+                push: hit.impulse as f32,
+            });
         }
         if self.cache.is_some_and(|cache| cache.were_apart(hit.a, hit.b)) {
             hits.push(hit);

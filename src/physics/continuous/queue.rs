@@ -90,7 +90,7 @@ impl Continuous {
     fn meet(&mut self, course: &mut Course, meeting: &Meeting, time: f64) {
         let ([a, b], contact) = (meeting.pair, meeting.contact);
         let (first, second) = (&course.sims[a as usize], &course.sims[b as usize]);
-        let mut hit = Hit { a, b, point: contact.point, normal: contact.normal, speed: 0.0, impulse: 0.0, time };
+        let mut hit = Hit::at([a, b], &contact, time);
         if course.space.only_senses(course.sims, a, b) {
             hit.speed =
                 (second.sweep.velocity_at(hit.point, time) - first.sweep.velocity_at(hit.point, time)).dot(hit.normal);

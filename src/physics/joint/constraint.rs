@@ -11,8 +11,22 @@ pub struct Anchor {
     pub point: DVec2,
     /// From the body's centre of mass to the point.
     pub arm: DVec2,
-    /// The body's angle.
+    /// The body's angle, and its unit vector.
     pub angle: f64,
+    pub rot: DVec2,
+}
+
+/// What the last four coordinates go by, besides the anchors.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Guide {
+    /// The unit vector of a rail, which turns with the second body.
+    pub axis: DVec2,
+    /// The points that a pulley's rope runs over.
+    pub over: [DVec2; 2],
+    /// How many times the second body's rope or angle counts.
+    pub ratio: f64,
+    /// What a gear's angles came to when it was put in mesh.
+    pub phase: f64,
 }
 
 /// A measure of the first anchor against the second.
@@ -22,12 +36,19 @@ pub enum Coordinate {
     Y,
     Angle,
     Distance,
+    /// Along a rail, and across it.
+    Along,
+    Across,
+    /// The length of a pulley's rope.
+    Pulley,
+    /// The first angle plus the second, times the ratio.
+    Gear,
 }
 
 impl Coordinate {
     /// Its value, and the Jacobian of its rate of change.
     #[inline]
-    pub fn measure(self, [a, b]: &[Anchor; 2]) -> (f64, Jacobian) {
+    pub fn measure(self, [a, b]: &[Anchor; 2], guide: &Guide) -> (f64, Jacobian) {
         let offset = a.point - b.point;
         let along = |way: DVec2| (offset.dot(way), [way.extend(a.arm.perp_dot(way)), -way.extend(b.arm.perp_dot(way))]);
         match self {
@@ -35,6 +56,13 @@ impl Coordinate {
             Self::Y => along(DVec2::Y),
             Self::Angle => (a.angle - b.angle, [DVec3::Z, DVec3::NEG_Z]),
             Self::Distance => along(offset.normalize_or(DVec2::Y)),
+            Self::Along => on_rail(a, b, b.rot.rotate(guide.axis)),
+            Self::Across => on_rail(a, b, b.rot.rotate(guide.axis).perp()),
+            Self::Pulley => {
+                let [(first, own), (second, other)] = [hanging(a, guide.over[0]), hanging(b, guide.over[1])];
+                (first + guide.ratio * second, [own, other * guide.ratio])
+            }
+            Self::Gear => (a.angle + guide.ratio * b.angle - guide.phase, [DVec3::Z, DVec3::Z * guide.ratio]),
         }
     }
 
@@ -42,10 +70,22 @@ impl Coordinate {
     #[inline]
     pub fn is_angular(self) -> bool {
         match self {
-            Self::Angle => true,
-            Self::X | Self::Y | Self::Distance => false,
+            Self::Angle | Self::Gear => true,
+            Self::X | Self::Y | Self::Distance | Self::Along | Self::Across | Self::Pulley => false,
         }
     }
+}
+
+/// The rail turns with the second body, so that one's lever reaches to the first anchor.
+fn on_rail(a: &Anchor, b: &Anchor, way: DVec2) -> (f64, Jacobian) {
+    let offset = a.point - b.point;
+    (offset.dot(way), [way.extend(a.arm.perp_dot(way)), -way.extend((b.arm + offset).perp_dot(way))])
+}
+
+/// The length of rope from a point to an anchor, and the anchor's half of its Jacobian.
+fn hanging(anchor: &Anchor, from: DVec2) -> (f64, DVec3) {
+    let way = (anchor.point - from).normalize_or(DVec2::Y);
+    ((anchor.point - from).dot(way), way.extend(anchor.arm.perp_dot(way)))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -80,6 +120,8 @@ pub struct Strain {
     pub force: f64,
     /// The further force with which it then turned the bodies' velocities. The direct solver keeps the two apart.
     pub turning_force: f64,
+    /// All that it gave in the last tick, which shows a jerk that was over before the last substep.
+    pub impulse: f64,
     /// By how much a lock's or a limit's value is displaced. Where the script has put a joint out of place, the value
     /// starts where the bodies are and moves back, pulling them along.
     pub offset: f64,

@@ -13,6 +13,8 @@ pub struct Summary {
     pub constraints: u8,
     /// Whether its first two constraints hold one point on another.
     pub holds_a_point: bool,
+    /// Whether it has a `Guide`.
+    pub is_guided: bool,
 }
 
 #[derive(Clone, Default)]
@@ -26,7 +28,9 @@ pub struct Joints {
     pub summaries: Vec<Summary>,
     /// The pairs of bodies that a joint links, lower slot first, sorted.
     pub linked: Vec<(u32, u32)>,
-    /// A body, the other body of a joint on it or else itself, and the joint's slot. Unlike the two lists above, which are
+    /// Those of them that pass through each other, which one joint that doesn't collide is enough for.
+    passing: Vec<(u32, u32)>,
+    /// A body, the other body of a joint on it or else itself, and the joint's slot. Unlike the lists above, which are
     /// made for a step, it is always up to date.
     ties: BTreeSet<[u32; 3]>,
 }
@@ -99,29 +103,37 @@ impl Joints {
         awake.iter().for_each(|slot| sims[*slot as usize].traits.remove(Traits::JOINTED));
         self.list.sort_by_cached_key(|(slot, _)| bodies.get(*slot as usize).map(|body| body.serial));
         self.linked.clear();
+        self.passing.clear();
         self.summaries.clear();
         for ((slot, joint), index) in self.list.iter().zip(0..) {
             self.indices[slot.wrapping_add(1) as usize] = index;
             joint.members().for_each(|slot| sims[slot as usize].traits |= Traits::JOINTED);
-            self.linked.extend(joint.b.map(|b| (joint.a.min(b), joint.a.max(b))));
+            let pair = joint.b.map(|b| (joint.a.min(b), joint.a.max(b)));
+            self.linked.extend(pair);
+            self.passing.extend(pair.filter(|_| !joint.collides));
             self.summaries.push(Summary {
                 members: [joint.a, joint.b.unwrap_or(joint.a)],
                 constraints: joint.constraints.len() as u8,
                 holds_a_point: joint.holds_a_point(),
+                is_guided: joint.guide.is_some(),
             });
         }
         self.linked.sort_unstable();
+        self.passing.sort_unstable();
     }
 
-    /// Whether a joint links the two, during a step.
+    /// Whether a joint lets the two pass through each other, during a step.
     #[inline]
-    pub fn links(&self, a: u32, b: u32) -> bool {
-        self.linked.binary_search(&(a.min(b), a.max(b))).is_ok()
+    pub fn keeps_from_meeting(&self, a: u32, b: u32) -> bool {
+        self.passing.binary_search(&(a.min(b), a.max(b))).is_ok()
     }
 
     /// The same, at any time.
-    pub fn tie(&self, a: u32, b: u32) -> bool {
-        self.ties.range([a, b, 0]..=[a, b, NONE]).next().is_some()
+    pub fn lets_pass(&self, a: u32, b: u32) -> bool {
+        self.ties
+            .range([a, b, 0]..=[a, b, NONE])
+            .filter_map(|[.., joint]| self.get(*joint))
+            .any(|joint| !joint.collides)
     }
 
     fn ties_on(&self, slot: u32) -> impl Iterator<Item = &[u32; 3]> {

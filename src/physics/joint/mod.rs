@@ -4,70 +4,16 @@
 
 mod constraint;
 mod graph;
+mod preset;
 
-pub use constraint::{Anchor, Constraint, Coordinate, Jacobian, Law, Strain};
+pub use constraint::{Anchor, Constraint, Coordinate, Guide, Jacobian, Law, Strain};
 pub use graph::{Joints, Summary};
+pub use preset::{Freedom, Preset};
 
 use super::body::Body;
 use crate::geometry::Pose;
 use glam::DVec2;
 use smallvec::SmallVec;
-
-/// The kinds of joint that a scene can make.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Preset {
-    /// The motor's spin and the limits are on the angle of `a` less that of `b`.
-    Pin {
-        motor: Option<f64>,
-        torque: f64,
-        limits: Option<[f64; 2]>,
-    },
-    Rod {
-        length: f64,
-    },
-    Rope {
-        length: f64,
-    },
-    Spring {
-        length: f64,
-        stiffness: f64,
-        damping: f64,
-    },
-}
-
-impl Preset {
-    /// Limits come before a motor on the same coordinate, so that it can stop at them.
-    fn constraints(self) -> SmallVec<[Constraint; 2]> {
-        let mut list = SmallVec::new();
-        let mut add = |coordinate, law| list.push(Constraint::new(coordinate, law));
-        match self {
-            Self::Pin { motor, torque, limits } => {
-                add(Coordinate::X, Law::Lock(0.0));
-                add(Coordinate::Y, Law::Lock(0.0));
-                match limits {
-                    Some([low, high]) if low == high => {
-                        add(Coordinate::Angle, Law::Lock(low));
-                        return list;
-                    }
-                    Some([low, high]) => {
-                        add(Coordinate::Angle, Law::AtLeast(low));
-                        add(Coordinate::Angle, Law::AtMost(high));
-                    }
-                    None => {}
-                }
-                if let Some(speed) = motor {
-                    add(Coordinate::Angle, Law::Motor { speed, strength: torque });
-                }
-            }
-            Self::Rod { length } => add(Coordinate::Distance, Law::Lock(length)),
-            Self::Rope { length } => add(Coordinate::Distance, Law::AtMost(length)),
-            Self::Spring { length, stiffness, damping } => {
-                add(Coordinate::Distance, Law::Spring { rest: length, stiffness, damping });
-            }
-        }
-        list
-    }
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Joint {
@@ -76,13 +22,18 @@ pub struct Joint {
     pub b: Option<u32>,
     /// Relative to each body's `pos`, unturned. For a fixed point, the point.
     pub anchors: [DVec2; 2],
-    pub preset: Preset,
+    /// Whether its bodies meet each other.
+    pub collides: bool,
+    /// These two are boxed to keep a joint small, since a net has thousands.
+    pub preset: Box<Preset>,
+    pub guide: Option<Box<Guide>>,
     pub constraints: SmallVec<[Constraint; 2]>,
 }
 
 impl Joint {
     pub fn new(a: u32, b: Option<u32>, anchors: [DVec2; 2], preset: Preset) -> Self {
-        Self { a, b, anchors, preset, constraints: preset.constraints() }
+        let (guide, constraints) = (preset.guide().map(Box::new), preset.constraints());
+        Self { a, b, anchors, collides: false, preset: Box::new(preset), guide, constraints }
     }
 
     /// A damped spring of no length that pulls a body of this mass to a point, within about two ticks.
@@ -101,13 +52,56 @@ impl Joint {
     }
 
     pub fn is_like(&self, other: &Joint) -> bool {
-        (self.a, self.b, self.anchors, self.preset) == (other.a, other.b, other.anchors, other.preset)
+        (self.a, self.b, self.anchors, self.collides, &self.preset)
+            == (other.a, other.b, other.anchors, other.collides, &other.preset)
     }
 
     /// Where the two anchors are now.
-    pub fn ends(&self, bodies: &[Body]) -> [DVec2; 2] {
-        let place = |slot: u32, anchor| Pose::new(bodies[slot as usize].pos, bodies[slot as usize].angle).place(anchor);
-        [place(self.a, self.anchors[0]), self.b.map_or(self.anchors[1], |slot| place(slot, self.anchors[1]))]
+    pub fn ends(&self, bodies: &[Body]) -> [Anchor; 2] {
+        let of_body = |slot: u32, anchor: DVec2| {
+            let body = &bodies[slot as usize];
+            let pose = Pose::new(body.pos, body.angle);
+            let arm = pose.turn(anchor - body.shape.centre());
+            Anchor { point: pose.place(anchor), arm, angle: body.angle, rot: pose.rot }
+        };
+        let ground = Anchor { point: self.anchors[1], arm: self.anchors[1], angle: 0.0, rot: DVec2::X };
+        [of_body(self.a, self.anchors[0]), self.b.map_or(ground, |slot| of_body(slot, self.anchors[1]))]
+    }
+
+    /// Puts a gear in mesh at the angles that its bodies have now.
+    pub fn engage(&mut self, bodies: &[Body]) {
+        let [a, b] = self.ends(bodies);
+        if let (Preset::Gear { ratio }, Some(guide)) = (*self.preset, &mut self.guide) {
+            guide.phase = a.angle + ratio * b.angle;
+        }
+    }
+
+    /// The force that it put on `a` at the end of the last tick.
+    pub fn force(&self, bodies: &[Body]) -> DVec2 {
+        self.sum_on_a(bodies, |strain| strain.force + strain.turning_force)
+    }
+
+    /// What counts against its strength: that force, or the mean over the tick if a jerk made that larger.
+    pub fn load(&self, bodies: &[Body]) -> f64 {
+        self.force(bodies).length().max(self.sum_on_a(bodies, |strain| strain.impulse).length())
+    }
+
+    fn sum_on_a(&self, bodies: &[Body], amount: fn(&Strain) -> f64) -> DVec2 {
+        let (ends, guide) = (self.ends(bodies), self.guide.as_deref().copied().unwrap_or_default());
+        let way = |constraint: &Constraint| match constraint.coordinate {
+            // A gear's torque counts as a force on the rim of `a`, where that faces `b`.
+            Coordinate::Gear => {
+                let toward = (ends[1].point - ends[0].point).normalize_or(DVec2::X);
+                toward.perp() / bodies[self.a as usize].shape.bounding_radius()
+            }
+            coordinate => coordinate.measure(&ends, &guide).1[0].truncate(),
+        };
+        self.constraints.iter().map(|constraint| way(constraint) * amount(&constraint.strain)).sum()
+    }
+
+    /// Whether it holds a body to something that stays where it is.
+    pub fn is_grounded(&self) -> bool {
+        self.b.is_none() || matches!(*self.preset, Preset::Pulley { .. })
     }
 
     fn holds_a_point(&self) -> bool {
@@ -118,7 +112,9 @@ impl Joint {
     /// Whether it has a motor that no limit will stop, which keeps its bodies awake.
     pub fn runs_on(&self) -> bool {
         let is_limit = |constraint: &Constraint| matches!(constraint.law, Law::AtLeast(_) | Law::AtMost(_));
-        let runs = |constraint: &Constraint| matches!(constraint.law, Law::Motor { speed, .. } if speed != 0.0);
-        self.constraints.iter().any(runs) && !self.constraints.iter().any(is_limit)
+        let runs = |constraint: &&Constraint| matches!(constraint.law, Law::Motor { speed, .. } if speed != 0.0);
+        let stops =
+            |motor: &Constraint| self.constraints.iter().any(|it| is_limit(it) && it.coordinate == motor.coordinate);
+        self.constraints.iter().filter(runs).any(|motor| !stops(motor))
     }
 }

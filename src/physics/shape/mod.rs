@@ -6,9 +6,7 @@ mod compound;
 mod contour;
 mod prefilter;
 
-#[cfg(test)]
-pub use compound::Collider;
-pub use compound::{Compound, Surface};
+pub use compound::{Compound, OwnSurface, Part, Surface};
 pub use contour::{Contour, FEW_CORNERS};
 
 use super::tuning::{LAND_ERROR, LAND_SEAM};
@@ -26,7 +24,6 @@ pub enum Shape {
     Wall(Arc<Contour>),
     Land(Arc<Land>),
     Side(Side),
-    #[cfg_attr(not(test), expect(dead_code, reason = "Lua has no constructor for a compound"))]
     Compound(Arc<Compound>),
 }
 
@@ -59,8 +56,7 @@ impl Shape {
     pub fn centre(&self) -> DVec2 {
         match self {
             Self::Polygon(contour) => contour.centre,
-            Self::Compound(compound) => compound.centre,
-            Self::Circle(_) | Self::Wall(_) | Self::Land(_) | Self::Side(_) => DVec2::ZERO,
+            Self::Circle(_) | Self::Wall(_) | Self::Land(_) | Self::Side(_) | Self::Compound(_) => DVec2::ZERO,
         }
     }
 
@@ -141,16 +137,28 @@ impl Shape {
         match self {
             Self::Circle(radius) => radius / 2.0,
             Self::Polygon(contour) => contour.core_radius,
-            Self::Wall(_) | Self::Land(_) | Self::Side(_) | Self::Compound(_) => 0.0,
+            Self::Compound(compound) => compound.core_radius,
+            Self::Wall(_) | Self::Land(_) | Self::Side(_) => 0.0,
+        }
+    }
+
+    /// The radius on which it rolls, or 0 if nothing of it is round.
+    pub fn rolling_radius(&self) -> f64 {
+        match self {
+            Self::Circle(radius) => *radius,
+            Self::Compound(compound) => compound.rolling_radius,
+            Self::Polygon(_) | Self::Wall(_) | Self::Land(_) | Self::Side(_) => 0.0,
         }
     }
 
     /// The surface that one of its colliders has of its own.
     #[inline]
-    pub fn surface_of(&self, collider: u16) -> Option<Surface> {
+    pub fn surface_of(&self, collider: u16) -> OwnSurface {
         match self {
-            Self::Compound(compound) => compound.colliders.get(usize::from(collider))?.surface,
-            Self::Circle(_) | Self::Polygon(_) | Self::Wall(_) | Self::Land(_) | Self::Side(_) => None,
+            Self::Compound(compound) => {
+                compound.colliders.get(usize::from(collider)).map_or([None; 2], |it| it.surface)
+            }
+            Self::Circle(_) | Self::Polygon(_) | Self::Wall(_) | Self::Land(_) | Self::Side(_) => [None; 2],
         }
     }
 
@@ -190,9 +198,7 @@ impl Shape {
             Self::Wall(_) => false,
             Self::Land(land) => land.contains(point),
             Self::Side(side) => point.dot(side.normal()) < 0.0,
-            Self::Compound(compound) => {
-                compound.colliders.iter().any(|collider| collider.shape.encloses(collider.offset.localize(point)))
-            }
+            Self::Compound(compound) => compound.encloses(point, None),
         }
     }
 }
@@ -234,8 +240,7 @@ impl Placed<'_> {
             }
             Shape::Land(land) => self.nearest_edge(local, range, LAND_ERROR, |range| land.nearest(local, range))?,
             Shape::Compound(compound) => {
-                let each = compound.placed(self.pose).filter_map(|collider| collider.nearest(point, range));
-                return each.min_by(|a, b| a.distance.total_cmp(&b.distance));
+                return nearest_collider(compound, self.pose, point, range).map(|(nearest, _)| nearest);
             }
         };
         (distance < range).then(|| SurfacePoint {
@@ -243,6 +248,13 @@ impl Placed<'_> {
             normal: self.pose.turn(normal),
             distance,
         })
+    }
+
+    /// The index of the collider that is nearest to a point, which must be close to the shape or in it.
+    #[inline]
+    pub fn collider_at(&self, point: DVec2) -> u16 {
+        let Shape::Compound(compound) = self.shape else { return 0 };
+        nearest_collider(compound, self.pose, point, compound.bounding_radius).map_or(0, |(_, index)| index)
     }
 
     /// The local normal and the signed distance of the nearest edge. Within `error` of the edge, the edge itself
@@ -294,6 +306,17 @@ impl Placed<'_> {
             Shape::Compound(compound) => compound_bounds(compound, self.pose),
         }
     }
+}
+
+fn nearest_collider(compound: &Compound, pose: Pose, point: DVec2, range: f64) -> Option<(SurfacePoint, u16)> {
+    let mut best: Option<(SurfacePoint, u16)> = None;
+    compound.visit_near(pose, point, range.max(0.0), |collider, index| {
+        let nearest = collider.nearest(point, best.map_or(range, |(best, _)| best.distance.max(0.0)));
+        if let Some(nearest) = nearest.filter(|nearest| best.is_none_or(|(best, _)| nearest.distance < best.distance)) {
+            best = Some((nearest, index));
+        }
+    });
+    best
 }
 
 fn compound_bounds(compound: &Compound, pose: Pose) -> Bounds {

@@ -30,24 +30,32 @@ pub fn contact_jacobians(contact: &ContactPoint, hubs: [Hub; 2]) -> [Jacobian; 2
     [[normal.extend(a.0), -normal.extend(b.0)], [tangent.extend(a.1), -tangent.extend(b.1)]]
 }
 
+/// The friction of a contact point.
+pub struct Rub {
+    pub tangent: Jacobian,
+    pub friction: Friction,
+    /// The speed of slip at which it sticks.
+    pub belt: f64,
+    /// Of the impulse.
+    pub guess: f64,
+}
+
 /// Adds the row of a contact's normal, and if it has grip that of its friction. Gives the index of the first.
 #[inline]
-pub fn push_contact(rows: &mut Vec<Row>, normal: Row, tangent: Jacobian, friction: Friction, rub: f64) -> usize {
+pub fn push_contact(rows: &mut Vec<Row>, normal: Row, Rub { tangent, friction, belt, guess }: Rub) -> usize {
     let index = rows.len();
     rows.push(normal);
     if friction.grip > 0.0 {
-        let Row { bodies, gain, .. } = normal;
-        rows.push(Row {
-            bodies,
-            jacobian: tangent,
-            gain,
-            bounds: UNBOUNDED,
-            friction: Some(friction),
-            impulse: rub,
-            ..Row::default()
-        });
+        rows.push(Row { target: belt, impulse: guess, ..friction_row(&normal, tangent, friction) });
     }
     index
+}
+
+/// A row whose bounds follow the impulse of `normal`.
+#[inline]
+pub fn friction_row(normal: &Row, jacobian: Jacobian, friction: Friction) -> Row {
+    let Row { bodies, gain, .. } = *normal;
+    Row { bodies, jacobian, gain, bounds: UNBOUNDED, friction: Some(friction), ..Row::default() }
 }
 
 /// A row that bounces.
@@ -59,10 +67,12 @@ pub struct Bounce {
     pub impulse: f64,
 }
 
+/// Afterward each row has the impulse of both phases.
 pub fn resolve(system: &mut System, masses: &Masses, rows: &mut [Row], bounces: &mut [Bounce], motions: &mut [DVec3]) {
     let before = SmallVec::<[DVec3; 8]>::from_slice(motions);
     system.solve(masses, rows, motions);
     let taken = -work(masses, rows, &before, motions).iter().sum::<f64>();
+    let first_impulses: SmallVec<[f64; 16]> = rows.iter().map(|row| row.impulse).collect();
     let mut restitution = 0.0f64;
     for bounce in bounces.iter_mut() {
         let row = &mut rows[bounce.row];
@@ -72,7 +82,7 @@ pub fn resolve(system: &mut System, masses: &Masses, rows: &mut [Row], bounces: 
         restitution = restitution.max(if row.impulse > 0.0 { bounce.restitution } else { 0.0 });
     }
     if restitution == 0.0 {
-        return;
+        return rows.iter_mut().zip(first_impulses).for_each(|(row, first)| row.impulse = first);
     }
     let compressed = SmallVec::<[DVec3; 8]>::from_slice(motions);
     system.solve(masses, rows, motions);
@@ -84,5 +94,6 @@ pub fn resolve(system: &mut System, masses: &Masses, rows: &mut [Row], bounces: 
         share = (((linear * linear + 4.0 * square * allowed).sqrt() - linear) / (2.0 * square)).min(1.0);
         motions.iter_mut().zip(compressed).for_each(|(motion, start)| *motion = start.lerp(*motion, share));
     }
-    bounces.iter_mut().for_each(|bounce| bounce.impulse += share * rows[bounce.row].impulse);
+    rows.iter_mut().zip(first_impulses).for_each(|(row, first)| row.impulse = first + share * row.impulse);
+    bounces.iter_mut().for_each(|bounce| bounce.impulse = rows[bounce.row].impulse);
 }

@@ -104,7 +104,9 @@ impl Interior {
             } else {
                 row.impulse = scaled.demand.max(low).min(high);
             }
-            normal_impulse = row.impulse;
+            if row.friction.is_none() {
+                normal_impulse = row.impulse;
+            }
             self.unknowns.push(unknown);
         }
     }
@@ -113,7 +115,8 @@ impl Interior {
     fn follow_normals(&mut self, rows: &mut [Row]) {
         for index in 1..rows.len() {
             let Some(Friction { grip, extra }) = rows[index].friction else { continue };
-            let normal_impulse = rows[index - 1].bounds[0] + self.unknowns[index - 1].slacks[0];
+            let normal = index - if rows[index - 1].friction.is_some() { 2 } else { 1 };
+            let normal_impulse = rows[normal].bounds[0] + self.unknowns[normal].slacks[0];
             let (bound, row, unknown) =
                 (grip * (normal_impulse + extra.max(0.0)), &mut rows[index], &mut self.unknowns[index]);
             if unknown.duals[0] > 0.0 && bound > 0.0 {

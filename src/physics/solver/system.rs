@@ -33,7 +33,7 @@ pub struct Row {
     pub gain: f64,
     pub base: f64,
     pub bounds: [f64; 2],
-    /// If so, the bounds follow the impulse of the row before.
+    /// If so, the bounds follow the impulse of the last row before it that has no friction.
     pub friction: Option<Friction>,
     /// A guess, and then the result.
     pub impulse: f64,
@@ -103,7 +103,7 @@ impl Masses {
     }
 }
 
-/// The energy that the rows gave, apart from the work of fixed things that move. A share s of their impulses would give s
+/// The energy that the rows gave, apart from the work of belts and of fixed things that move. A share s of their impulses would give s
 /// times the first part and s² times the second. It is measured on the motions, since in a jam the impulses are far larger
 /// than their effect.
 pub fn work(masses: &Masses, rows: &[Row], before: &[DVec3], after: &[DVec3]) -> [f64; 2] {
@@ -119,6 +119,9 @@ pub fn work(masses: &Masses, rows: &[Row], before: &[DVec3], after: &[DVec3]) ->
             let driven =
                 DVec3::select(masses.scales[body as usize].cmpgt(DVec3::ZERO), DVec3::ZERO, before[body as usize]);
             linear += row.impulse * jacobian.dot(driven);
+        }
+        if row.friction.is_some() {
+            linear -= row.impulse * row.target;
         }
     }
     [linear, square]
@@ -254,7 +257,9 @@ impl System {
             let alone = demand.max(low).min(high);
             has_work |= alone != 0.0;
             scale = scale.max(response * (alone.abs().min(demand.abs() / (1.0 + row.gain * response))).powi(2));
-            (normal_impulse, normal_status) = (row.impulse, status);
+            if row.friction.is_none() {
+                (normal_impulse, normal_status) = (row.impulse, status);
+            }
             row.impulse = 0.0;
             self.scaled.push(Scaled { jacobian, demand, response, length: response.sqrt(), status });
         }
@@ -296,7 +301,9 @@ impl System {
                 Status::Active if was_active => wanted.max(low).min(high),
                 Status::Active => (wanted / (1.0 + row.gain * scaled.response)).max(low).min(high),
             };
-            normal_impulse = row.impulse;
+            if row.friction.is_none() {
+                normal_impulse = row.impulse;
+            }
         }
         (is_same_matrix, is_same_bounds)
     }

@@ -1,10 +1,10 @@
 //! Hundreds of bodies come to rest together, and the short cuts that make that quick don't show.
 
 use super::huge::pyramid;
-use super::rig::{Rig, v};
+use super::rig::{HINGE, Rig, v};
 use crate::geometry::{Generator, unit};
+use crate::physics::HeapDamping;
 use crate::physics::tuning::LEEWAY;
-use crate::physics::{HeapDamping, Preset};
 use std::f64::consts::PI;
 
 fn stars(seed: u64) -> Rig {
@@ -127,7 +127,7 @@ fn a_box_that_was_pinched_turns_freely_again() {
     rig.run(100);
     rig.world.remove(heavy);
     rig.world.place(small).pos = v(400, 100);
-    rig.join(small, None, [v(400, 100); 2], Preset::Pin { motor: None, torque: 0.0, limits: None });
+    rig.join(small, None, [v(400, 100); 2], HINGE);
     rig[small].spin = 0.1;
     rig.run(10);
     assert!((rig[small].spin - 0.1).abs() < 1e-4, "{}", rig[small].spin);

@@ -1,8 +1,8 @@
 //! Islands and swarms so large that they take short cuts of their own.
 
-use super::rig::{Rig, v};
+use super::rig::{HINGE, Rig, pin, v};
 use crate::geometry::{Generator, unit};
-use crate::physics::{Ignore, Preset};
+use crate::physics::{Freedom, Ignore, Preset};
 use glam::DVec2;
 
 /// Gives each box with its place.
@@ -42,9 +42,9 @@ pub fn net(rig: &mut Rig, corner: DVec2, side: u32, link: impl Fn(u32) -> Preset
 
 pub fn any_link(number: u32) -> Preset {
     match number % 7 {
-        0 | 1 => Preset::Pin { motor: None, torque: 0.0, limits: None },
-        2 => Preset::Pin { motor: None, torque: 0.0, limits: Some([-0.3, 0.3]) },
-        3 => Preset::Pin { motor: Some(0.0), torque: 100.0, limits: None },
+        0 | 1 => HINGE,
+        2 => pin(None, 0.0, Some([-0.3, 0.3])),
+        3 => pin(Some(0.0), 100.0, None),
         4 => Preset::Rod { length: 30.0 },
         5 => Preset::Rope { length: 30.0 },
         _ => Preset::Spring { length: 30.0, stiffness: 4000.0, damping: 0.3 },
@@ -84,13 +84,14 @@ fn a_huge_net_of_every_kind_of_joint_holds() {
         for joint in joints.iter().filter_map(|slot| rig.world.joint(*slot)) {
             let ([a, b], turn) =
                 (rig.world.joint_ends(joint), rig[joint.a].angle - joint.b.map_or(0.0, |b| rig[b].angle));
-            let error = match joint.preset {
-                Preset::Pin { limits, .. } => {
+            let error = match *joint.preset {
+                Preset::Pin { turn: Freedom { limits, .. } } => {
                     a.distance(b).max(limits.map_or(0.0, |[_, high]| 10.0 * (turn.abs() - high)))
                 }
                 Preset::Rod { length } => (a.distance(b) - length).abs(),
                 Preset::Rope { length } => a.distance(b) - length,
                 Preset::Spring { length, .. } => (a.distance(b) - length).abs() - 3.0,
+                _ => a.distance(b),
             };
             assert!(error < 1.5, "tick {tick}: {:?} is off by {error}", joint.preset);
         }

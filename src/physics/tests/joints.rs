@@ -1,12 +1,10 @@
 //! Chains keep their length, and pendulums their swing.
 
-use super::rig::{Rig, v};
+use super::rig::{HINGE, Rig, pin, v};
 use crate::geometry::unit;
 use crate::physics::Preset;
 use glam::DVec2;
 use std::f64::consts::TAU;
-
-const HINGE: Preset = Preset::Pin { motor: None, torque: 0.0, limits: None };
 
 /// Hangs a new ball at `pos` from the centre of `from`, or from a point.
 fn hang(rig: &mut Rig, pos: DVec2, radius: f64, from: Result<u32, DVec2>, link: fn(f64) -> Preset) -> u32 {
@@ -125,7 +123,7 @@ fn a_motor_holds_its_spin_up_to_its_limit() {
     {
         let mut rig = Rig::new(0.4, 0.9, 0.0);
         let arm = rig.block(v(50, 0), v(100, 10));
-        rig.join(arm, None, [v(0, 0); 2], Preset::Pin { motor, torque: 1e6, limits });
+        rig.join(arm, None, [v(0, 0); 2], pin(motor, 1e6, limits));
         rig.run(100);
         let is_there = (rig[arm].angle - angle).abs() < 0.01 && rig[arm].pos.distance(unit(angle) * 50.0) < 0.5;
         assert!(is_there, "{motor:?} within {limits:?}: angle {} at {}", rig[arm].angle, rig[arm].pos);
@@ -139,7 +137,7 @@ fn a_car_drives_at_the_speed_of_its_wheels() {
     let car = rig.block(v(100, 60), v(100, 20));
     for x in [60, 140] {
         let wheel = rig.ball(v(x, 70), 15.0);
-        rig.join(wheel, Some(car), [v(x, 70); 2], Preset::Pin { motor: Some(0.2), torque: 2e4, limits: None });
+        rig.join(wheel, Some(car), [v(x, 70); 2], pin(Some(0.2), 2e4, None));
     }
     rig.run(300);
     assert!(rig[car].vel.distance(v(3, 0)) < 0.03 && rig[car].angle.abs() < 0.01, "{}", rig[car].vel);

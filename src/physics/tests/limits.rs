@@ -24,7 +24,7 @@ fn touching_goes_by_the_size_of_a_tiny_body() {
     for (radius, gap, touches) in [(10.0, 0.4, true), (10.0, 0.6, false), (0.1, 0.02, true), (0.1, 0.4, false)] {
         let mut rig = Rig::new(0.0, 0.0, 0.0);
         let (a, b) = (rig.ball(v(0, 0), radius), rig.ball(v(2.0 * radius + gap, 0), radius));
-        assert_eq!(rig.world.touching(a).contains(&b), touches, "radius {radius}, gap {gap}");
+        assert_eq!(rig.world.touching(a, a).contains(&b), touches, "radius {radius}, gap {gap}");
     }
 }
 

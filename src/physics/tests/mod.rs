@@ -9,6 +9,7 @@ mod holding;
 mod huge;
 mod joints;
 mod limits;
+mod mechanics;
 mod principles;
 mod queries;
 mod random_scenes;

@@ -2,10 +2,11 @@
 //!
 //! `CAROM_SEEDS=5000` runs each on that many scenes, and `CAROM_SEEDS=17..18` on one.
 
-use super::rig::{Rig, v};
-use crate::geometry::{Generator, unit};
-use crate::physics::Preset;
+use super::rig::{Rig, pin, v};
+use crate::geometry::{Bounds, Generator, Pose, unit};
+use crate::physics::{Contour, Freedom, Preset, Shape};
 use glam::DVec2;
+use std::sync::Arc;
 
 const ROOM: f64 = 500.0;
 const TICKS: usize = 180;
@@ -38,6 +39,11 @@ enum Setting {
     Space,
 }
 
+/// Whether a seed's scene also has capsules, compounds and the guided joints. Half of those scenes are exact.
+fn has_everything(seed: u64) -> bool {
+    seed % 4 < 2
+}
+
 fn pick(generator: &mut Generator, choices: &[f64]) -> f64 {
     choices[generator.up_to(choices.len() as u64 - 1) as usize]
 }
@@ -51,6 +57,7 @@ fn random_scene(seed: u64, setting: Setting, scale: f64) -> Scene {
     if setting == Setting::Room {
         rig.walled_room(DVec2::splat(ROOM * scale), pick(generator, &[1.0, 4.0]) * scale);
     }
+    rig.like.exact = has_everything(seed) && seed % 8 < 4;
     let top_speed = pick(generator, &[2.0, 8.0, 25.0]);
     let density_decades = pick(generator, &[0.0, 1.0, 3.0]);
     let fullness = pick(generator, &[0.2, 0.5, 1.0]);
@@ -61,8 +68,23 @@ fn random_scene(seed: u64, setting: Setting, scale: f64) -> Scene {
         }
         let pos = v(110 + cell % 5 * 70, 60 + cell / 5 * 70) * scale;
         let size = generator.between(4.0, 24.0) * scale;
-        let body = match generator.up_to(3) {
+        let body = match generator.up_to(if has_everything(seed) { 6 } else { 3 }) {
             0 => rig.block(pos, v(2.4, 0.4) * size),
+            4 => rig.capsule(pos, 1.2 * size, 0.5 * size),
+            5 => {
+                let handle = Contour::polygon(
+                    Bounds { min: v(-0.8, -0.2) * size, max: v(0.8, 0.2) * size }.corners().into(),
+                    true,
+                );
+                let head = (Shape::Circle(0.4 * size), Pose::new(pos + v(0.6, 0.2) * size, 0.0), [None; 2]);
+                rig.compound(&[(Shape::Polygon(Arc::new(handle)), Pose::new(pos, 0.0), [None; 2]), head])
+            }
+            6 => {
+                rig.like.rolling_grip = 0.05;
+                let hoop = rig.ball(pos, size);
+                (rig.like.rolling_grip, rig[hoop].inertia) = (0.0, Some(rig[hoop].mass * size * size));
+                hoop
+            }
             _ => rig.any(pos, size, generator.bits()),
         };
         rig[body].mass *= libm::pow(10.0, generator.between(0.0, density_decades));
@@ -76,7 +98,12 @@ fn random_scene(seed: u64, setting: Setting, scale: f64) -> Scene {
         for _ in 0..pick(generator, &[0.0, 1.0, 1.0, 1.0, 2.0]) as usize {
             let other = index.checked_sub(pick(generator, &[1.0, 1.0, 1.0, 2.0, 99.0]) as usize);
             if other.is_some() || setting == Setting::Room {
-                scene.join_at_random(body, other.map(|other| bodies[other]), scale, generator);
+                let other = other.map(|other| bodies[other]);
+                if has_everything(seed) && generator.fraction() < 0.6 {
+                    scene.guide_at_random(body, other, (setting, scale), generator);
+                } else {
+                    scene.join_at_random(body, other, scale, generator);
+                }
             }
         }
     }
@@ -91,7 +118,7 @@ impl Scene {
         let length = ends[0].distance(ends[1]);
         let hinge = [ends[0].lerp(ends[1], generator.fraction()); 2];
         let limits = [-generator.between(0.0, 1.5), generator.between(0.0, 1.5)];
-        let pin = |limits| Preset::Pin { motor: None, torque: 0.0, limits };
+        let pin = |limits| pin(None, 0.0, limits);
         match generator.up_to(7) {
             0 => _ = rig.join(a, b, hinge, pin(None)),
             1..=3 => _ = rig.join(a, b, hinge, pin(Some(limits))),
@@ -107,10 +134,52 @@ impl Scene {
         }
     }
 
+    fn guide_at_random(&mut self, a: u32, b: Option<u32>, (setting, scale): (Setting, f64), generator: &mut Generator) {
+        let rig = &mut self.rig;
+        let (here, axis) = (rig[a].pos, unit(generator.between(0.0, 7.0)));
+        let there = b.map_or(here + axis * 45.0 * scale, |b| rig[b].pos);
+        let limits = Some([-generator.between(0.0, 40.0) * scale, generator.between(0.0, 40.0) * scale]);
+        let (softness, damping) = (libm::pow(10.0, generator.between(-3.0, 0.0)), pick(generator, &[0.0, 0.1, 1.0]));
+        let sprung = |stiffness: f64| Freedom { spring: Some([0.0, stiffness, damping]), ..Freedom::FREE };
+        let (ratio, tied) = (pick(generator, &[0.5, 1.0, 2.0]), here + axis * rig[a].shape.bounding_radius() / 2.0);
+        let (ends, preset) = match generator.up_to(6) {
+            0 => ([here; 2], Preset::Weld { angle: 0.0 }),
+            1 => ([here; 2], Preset::Slider { axis, angle: 0.0, slide: Freedom { limits, ..Freedom::FREE } }),
+            2 => (
+                [here; 2],
+                Preset::Wheel {
+                    axis,
+                    slide: Freedom { limits, ..sprung(rig[a].mass * softness) },
+                    turn: Freedom::FREE,
+                },
+            ),
+            3 => ([tied; 2], Preset::Pin { turn: sprung(rig[a].moment() * softness) }),
+            4 if b.is_some() => ([here, there], Preset::Gear { ratio }),
+            5 if setting == Setting::Room => {
+                // The pulleys are above the room, where no body can reach them.
+                let over = [here, there].map(|end| end.with_y(-50.0 * scale));
+                let length = tied.distance(over[0]) + ratio * there.distance(over[1]);
+                ([tied, there], Preset::Pulley { over, ratio, length })
+            }
+            _ => ([tied, there], Preset::Rod { length: tied.distance(there) }),
+        };
+        let slot = rig.join(a, b, ends, preset);
+        if let Preset::Pin { turn: Freedom { spring: Some([_, stiffness, _]), .. } }
+        | Preset::Wheel { slide: Freedom { spring: Some([_, stiffness, _]), .. }, .. } = preset
+        {
+            self.springs.push(Spring { slot, length: 0.0, stiffness });
+        }
+    }
+
     fn energy(&self) -> f64 {
         let stored = |spring: &Spring| {
-            let [a, b] = self.rig.world.joint_ends(self.rig.world.joint(spring.slot).unwrap());
-            spring.stiffness * (a.distance(b) - spring.length).powi(2) / 2.0
+            let joint = self.rig.world.joint(spring.slot).unwrap();
+            let [a, b] = self.rig.world.joint_ends(joint);
+            let value = match *joint.preset {
+                Preset::Pin { .. } => self.rig[joint.a].angle - joint.b.map_or(0.0, |b| self.rig[b].angle),
+                _ => a.distance(b),
+            };
+            spring.stiffness * (value - spring.length).powi(2) / 2.0
         };
         self.rig.energy(ROOM) + self.springs.iter().map(stored).sum::<f64>()
     }

@@ -16,7 +16,7 @@ fn a_ray_finds_the_same_with_the_index_and_without() {
         let from = place() * if number % 5 == 0 { 30.0 } else { 1.0 };
         let to = from + unit(f64::from(number)) * [0.0, 30.0, 2000.0, 1e9][number as usize % 4];
         // A clone has asked no question yet, so it looks at every body.
-        let answers = [rig.world.clone().ray(from, to), rig.world.ray(from, to)];
+        let answers = [rig.world.clone().ray(from, to, |_| true), rig.world.ray(from, to, |_| true)];
         let [plain, indexed] = answers.map(|answer| answer.map(|(slot, at)| (slot, at.point)));
         assert_eq!(plain.map(|hit| hit.0), indexed.map(|hit| hit.0), "ray {number}");
         assert!(plain.zip(indexed).is_none_or(|(plain, indexed)| plain.1.distance(indexed.1) < 1e-6), "ray {number}");
@@ -29,9 +29,9 @@ fn a_ray_finds_the_same_with_the_index_and_without() {
 fn touching_leaves_out_a_body_from_the_moment_that_a_joint_links_it() {
     let mut rig = Rig::new(0.0, 0.5, 0.0);
     let [a, b] = [0, 10].map(|x| rig.ball(v(x, 0), 5.0));
-    assert_eq!(rig.world.touching(a), [b]);
+    assert_eq!(rig.world.touching(a, a), [b]);
     let rod = rig.join(b, Some(a), [v(10, 0), v(0, 0)], Preset::Rod { length: 10.0 });
-    assert!(rig.world.touching(a).is_empty() && rig.world.touching(b).is_empty());
+    assert!(rig.world.touching(a, a).is_empty() && rig.world.touching(b, b).is_empty());
     rig.world.set_joint(rod, None);
-    assert_eq!(rig.world.touching(b), [a]);
+    assert_eq!(rig.world.touching(b, b), [a]);
 }

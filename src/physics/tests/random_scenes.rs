@@ -1,6 +1,6 @@
 //! What must hold in every scene.
 
-use super::rig::{Rig, v};
+use super::rig::{Rig, pin, v};
 use crate::crew::Crew;
 use crate::geometry::{Generator, unit};
 use crate::physics::Preset;
@@ -70,7 +70,7 @@ fn abuse(rig: &mut Rig, seed: u64) {
             Preset::Rod { length },
             Preset::Rope { length },
             Preset::Spring { length, stiffness: libm::pow(10.0, generator.between(-3.0, 12.0)), damping: 0.1 },
-            Preset::Pin { motor: Some(length / 300.0), torque: 1e9, limits: Some([-1.0, 1.0]) },
+            pin(Some(length / 300.0), 1e9, Some([-1.0, 1.0])),
         ][generator.up_to(3) as usize];
         rig.join(a, (a != b).then_some(b), [rig[a].pos, rig[b].pos], link);
     }

@@ -1,8 +1,11 @@
 //! Builds worlds in a few lines.
 
-use crate::geometry::{Bounds, asteroid};
+use crate::geometry::{Bounds, Pose, asteroid};
 use crate::land::{Brush, Land, Recipe, Stroke};
-use crate::physics::{Body, Contour, Hit, Hold, Joint, Material, Preset, Shape, Side, World};
+use crate::physics::shape::OwnSurface;
+use crate::physics::{
+    Body, Compound, Contour, Freedom, Hit, Hold, Joint, Material, Part, Placed, Preset, Shape, Side, World,
+};
 use crate::picture::{Color, Picture};
 use glam::DVec2;
 use std::ops::{Index, IndexMut};
@@ -10,6 +13,12 @@ use std::sync::Arc;
 
 pub fn v(x: impl Into<f64>, y: impl Into<f64>) -> DVec2 {
     DVec2::new(x.into(), y.into())
+}
+
+pub const HINGE: Preset = Preset::Pin { turn: Freedom::FREE };
+
+pub fn pin(motor: Option<f64>, torque: f64, limits: Option<[f64; 2]>) -> Preset {
+    Preset::Pin { turn: Freedom { limits, spring: None, motor: motor.map(|speed| [speed, torque]) } }
 }
 
 #[derive(Clone)]
@@ -63,6 +72,23 @@ impl Rig {
 
     pub fn rock(&mut self, pos: DVec2, size: f64, seed: u64) -> u32 {
         self.polygon(pos, &asteroid::build(size, 2, 0.2, seed))
+    }
+
+    pub fn capsule(&mut self, pos: DVec2, length: f64, radius: f64) -> u32 {
+        self.add(pos, Shape::Compound(Arc::new(Compound::capsule(length, radius))))
+    }
+
+    /// The parts are placed in the world.
+    pub fn compound(&mut self, parts: &[(Shape, Pose, OwnSurface)]) -> u32 {
+        let parts = parts.iter().map(|(shape, pose, surface)| Part {
+            placed: Placed { shape, pose: *pose },
+            mass: shape.area(),
+            moment: shape.area() * shape.inertia(),
+            is_solid: true,
+            surface: *surface,
+        });
+        let (compound, centre) = Compound::of_parts(&parts.collect::<Vec<_>>());
+        self.add(centre, Shape::Compound(Arc::new(compound)))
     }
 
     /// A ball, a box or a rock by turns, reaching about `size` from its centre.
@@ -154,8 +180,8 @@ impl Rig {
     pub fn energy(&self, floor: f64) -> f64 {
         let of = |slot: u32| {
             let (body, gain) = (&self[slot], self.world.sims[slot as usize].gain_at(1.0));
-            let gain = if self.has_run { gain } else { body.gravity / 2.0 };
-            let motion = (body.vel + gain).length_squared() + body.shape.inertia() * body.spin.powi(2);
+            let gain = if self.has_run { gain } else { body.gravity / 2.0 } * f64::from(u8::from(!body.exact));
+            let motion = (body.vel + gain).length_squared() + body.moment() / body.mass * body.spin.powi(2);
             body.mass * (motion / 2.0 + body.gravity.y * (floor - body.pose().pos.y))
         };
         self.free().map(of).sum()

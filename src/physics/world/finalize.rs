@@ -53,6 +53,9 @@ pub(super) fn move_bodies(
 /// Says whether its result was finite. If not, it stays where it is.
 #[inline(always)]
 fn move_body(body: &mut Body, sim: &mut BodySim, edges: &Edges, hold: Option<&Hold>) -> bool {
+    if sim.has(Traits::EXACT | Traits::LOADED) {
+        sim.end_flight(body);
+    }
     let (sweep, start) = (sim.sweep, body.pos);
     let (centre, angle) = (sweep.centre + sweep.path, sweep.angle + sweep.turn + ball_law::roll(body, sim));
     let is_finite = (centre + sim.velocity).is_finite() && (angle + sim.spin).is_finite();

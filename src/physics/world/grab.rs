@@ -36,7 +36,7 @@ pub(super) fn steer(space: Space, sims: &mut [BodySim], awake: &[u32], hold: Hol
     let sim = &mut sims[hold.slot as usize];
     sim.kind = if sim.is_fixed() { BodyKind::Fixed } else { BodyKind::Held };
     sim.support = Support::default();
-    sim.pull = Vec2::ZERO;
+    (sim.pull, sim.twist) = (Vec2::ZERO, 0.0);
     (sim.inv_mass, sim.inv_inertia) = (0.0, 0.0);
     (sim.sweep.path, sim.velocity) = (path, path);
     (sim.sweep.turn, sim.spin) = (0.0, 0.0);

@@ -1,13 +1,16 @@
 //! The bodies and joints, and the ways in which they are changed between steps.
 
 mod finalize;
+mod forces;
 mod grab;
 mod predict;
 pub mod probe;
 mod query;
 mod step;
+mod touches;
 mod wrap;
 
+pub use forces::{Centre, ForceField};
 pub use grab::Hold;
 
 use super::body::{Body, BodySim, Dirty};
@@ -22,7 +25,7 @@ use crate::geometry::Bounds;
 use crate::land::Stroke;
 use glam::DVec2;
 use query::Finder;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use step::Workspace;
 
 /// Bodies and joints live in slots that the caller chooses.
@@ -33,6 +36,8 @@ pub struct World {
     joints: Joints,
     /// Those of the last step, apart from the sleepers'.
     pub(super) contacts: Contacts,
+    touch_index: OnceLock<touches::TouchIndex>,
+    forces: forces::Forces,
     roster: Roster,
     still: StillIndex,
     /// Where land has changed since the last step.
@@ -95,6 +100,7 @@ impl World {
 
     pub fn remove(&mut self, slot: u32) -> Body {
         self.still.sides = self.still.sides.map(|side| side.filter(|side| *side != slot));
+        self.forces.applied.remove(&slot);
         self.hold = self.hold.filter(|hold| hold.slot != slot);
         self.sims[slot as usize].dirty |= Dirty::FRESH;
         std::mem::take(self.place(slot))
@@ -118,6 +124,37 @@ impl World {
             finder.note_move(slot);
         }
         self.edit(slot)
+    }
+
+    /// Moves a body that goes where another takes it. One that is not active stays out of the step.
+    pub fn carry(&mut self, slot: u32, (pos, angle): (DVec2, f64), (vel, spin): (DVec2, f64)) {
+        let body = self.body(slot);
+        if (body.pos, body.angle, body.vel, body.spin) != (pos, angle, vel, spin) {
+            let body = if body.active { self.place(slot) } else { &mut self.bodies[slot as usize] };
+            (body.pos, body.angle, body.vel, body.spin) = (pos, angle, vel, spin);
+        }
+    }
+
+    /// Adds a force on the centre of mass, and a torque, which act through the coming step.
+    pub fn apply(&mut self, slot: u32, force: DVec2, torque: f64) {
+        if (force, torque) != (DVec2::ZERO, 0.0) && self.body(slot).active && !self.body(slot).fixed {
+            *self.forces.applied.entry(slot).or_default() += force.extend(torque);
+            self.roster.rouse(&mut self.sims, slot);
+            self.sims[slot as usize].idle = 0;
+        }
+    }
+
+    /// For a tick that has no step.
+    pub fn forget_forces(&mut self) {
+        self.forces.applied.clear();
+    }
+
+    /// A change wakes everything.
+    pub fn set_fields(&mut self, fields: Vec<ForceField>) {
+        if self.forces.fields != fields {
+            self.forces.fields = fields;
+            self.roster.rouse_all(&mut self.sims);
+        }
     }
 
     pub fn is_asleep(&self, slot: u32) -> bool {
@@ -144,7 +181,17 @@ impl World {
 
     /// Where the joint's two anchors are now.
     pub fn joint_ends(&self, joint: &Joint) -> [DVec2; 2] {
-        joint.ends(&self.bodies)
+        joint.ends(&self.bodies).map(|anchor| anchor.point)
+    }
+
+    /// See `Joint::force`. A joint that is not active has none.
+    pub fn joint_force(&self, slot: u32) -> DVec2 {
+        self.joint(slot).map_or(DVec2::ZERO, |joint| joint.force(&self.bodies))
+    }
+
+    /// See `Joint::load`.
+    pub fn joint_load(&self, slot: u32) -> f64 {
+        self.joint(slot).map_or(0.0, |joint| joint.load(&self.bodies))
     }
 
     /// Adds, replaces or, with `None`, removes the joint in `slot`.
@@ -157,21 +204,13 @@ impl World {
             if let Some(old) =
                 old.filter(|old| (old.a, old.b, old.constraints.len()) == (joint.a, joint.b, joint.constraints.len()))
             {
-                joint
-                    .constraints
-                    .iter_mut()
-                    .zip(&old.constraints)
-                    .for_each(|(new, old)| new.strain.force = old.strain.force);
+                joint.constraints.iter_mut().zip(&old.constraints).for_each(|(new, old)| {
+                    (new.strain.force, new.strain.turning_force) = (old.strain.force, old.strain.turning_force)
+                });
             }
+            joint.engage(&self.bodies);
             self.joints.insert(slot, joint);
         }
-    }
-
-    /// The point and normal of each contact that touches, for the debug view.
-    pub fn contact_points(&self) -> impl Iterator<Item = (DVec2, DVec2)> {
-        [&self.contacts, &self.roster.dormant]
-            .into_iter()
-            .flat_map(|contacts| contacts.touching_points(&self.bodies, &self.sims))
     }
 
     pub fn bytes(&self) -> usize {

@@ -1,7 +1,8 @@
 //! The first stage of a step: gives each awake body the path that it would take if it met nothing.
 
+use super::forces::Forces;
 use crate::crew::{Crew, spans, task_size};
-use crate::physics::body::{Body, BodySim, Dirty};
+use crate::physics::body::{Body, BodySim, Dirty, Load};
 use crate::physics::broad::fit_box;
 use crate::physics::tuning::BODIES_A_TASK;
 use std::sync::atomic::{AtomicU8, Ordering};
@@ -17,19 +18,27 @@ pub(super) struct News {
 }
 
 #[inline(always)]
-pub(super) fn predict_path(body: &Body, sim: &mut BodySim, is_refit_due: bool) {
-    sim.predict(body);
+pub(super) fn predict_path(body: &Body, load: Option<Load>, sim: &mut BodySim, is_refit_due: bool) {
+    sim.predict(body, load);
     fit_box(body, sim, is_refit_due);
 }
 
-pub(super) fn predict_paths(crew: Crew, bodies: &[Body], sims: &mut [BodySim], by_slot: &[u32], steps: u64) -> News {
+pub(super) fn predict_paths(
+    crew: Crew,
+    bodies: &[Body],
+    forces: &Forces,
+    sims: &mut [BodySim],
+    by_slot: &[u32],
+    steps: u64,
+) -> News {
     let (size, all_bits) = (task_size(by_slot.len(), 2 * BODIES_A_TASK), AtomicU8::new(0));
     crew.each(by_slot.chunks(size).zip(spans(sims, by_slot, size)), |(slots, mut sims)| {
-        let mut bits = 0;
+        let (mut bits, has_forces) = (0, !forces.is_empty());
         for &slot in slots {
             let (sim, body) = (&mut sims[slot], &bodies[slot as usize]);
             if body.active {
-                predict_path(body, sim, steps.is_multiple_of(REFIT_PERIOD));
+                let load = if has_forces { forces.load_on(slot, body) } else { None };
+                predict_path(body, load, sim, steps.is_multiple_of(REFIT_PERIOD));
             }
             bits |= u8::from(!body.active)
                 | u8::from(sim.dirty.contains(Dirty::FRESH)) << 1

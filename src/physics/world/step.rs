@@ -1,9 +1,10 @@
 //! One tick, as a list of stages. Only this file sees the whole world; each stage gets what it reads and what it writes.
 
-use super::World;
 use super::finalize::{self, Edges};
+use super::{Centre, World};
 use super::{grab, predict, wrap};
 use crate::crew::{self, Crew};
+use crate::geometry::Bounds;
 use crate::physics::body::{Activity, Dirty, Support, Traits};
 use crate::physics::broad::{self, PairCount, Pairs, Space, TooManyPairs};
 use crate::physics::contact::{self, ContactCache, Contacts, Findings, Hit, Narrow, Report, Sorter};
@@ -39,6 +40,7 @@ impl World {
     /// The same, with chosen threads and a chosen instruction set.
     pub fn step_with(&mut self, crew: Crew, level: Level) -> Result<Vec<Hit>, TooManyPairs> {
         let (mut work, mut report) = (self.workspace.0.take().unwrap_or_default(), Report::default());
+        self.touch_index.take();
         self.take_edits();
         self.predict(crew);
         self.wake_ahead(&mut work.sensing);
@@ -50,6 +52,7 @@ impl World {
         }
         work.struck.drain(..).for_each(|slot| self.roster.rouse(&mut self.sims, slot));
         self.finalize(crew, &mut work.groups, &mut report);
+        self.forces.applied.clear();
         self.dropped += report.dropped;
         self.workspace.0 = Some(work);
         Ok(report.hits)
@@ -123,12 +126,27 @@ impl World {
         if self.still.sides.iter().flatten().any(|side| self.sims[*side as usize].dirty.contains(Dirty::EDITED)) {
             self.roster.rouse_all(&mut self.sims);
         }
+        self.wake_in_moving_fields();
         self.roster.spread(&mut self.sims, &mut self.contacts);
+    }
+
+    /// A field that follows an awake body keeps awake all that it reaches.
+    fn wake_in_moving_fields(&mut self) {
+        for field in &self.forces.fields {
+            if let Centre::Body(slot) = field.centre
+                && self.sims[slot as usize].is_awake()
+            {
+                let area = Bounds::of_circle(self.bodies[slot as usize].pose().pos, field.radius);
+                self.still.free.visit(&area, |sleeper| self.roster.rouse(&mut self.sims, sleeper));
+            }
+        }
     }
 
     /// Gives every awake body the path that it would take if it met nothing.
     fn predict(&mut self, crew: Crew) {
-        let news = predict::predict_paths(crew, &self.bodies, &mut self.sims, self.roster.by_slot(), self.steps);
+        self.forces.prepare(&self.bodies);
+        let news =
+            predict::predict_paths(crew, &self.bodies, &self.forces, &mut self.sims, self.roster.by_slot(), self.steps);
         if news.has_absent {
             self.roster.retain(|slot| {
                 let (sim, is_active) = (&mut self.sims[slot as usize], self.bodies[slot as usize].active);
@@ -176,7 +194,8 @@ impl World {
             self.roster.spread(&mut self.sims, &mut self.contacts);
             self.roster.reindex(&self.bodies, &self.sims, &mut self.still);
             for &slot in &self.roster.awake[start..] {
-                predict::predict_path(&self.bodies[slot as usize], &mut self.sims[slot as usize], false);
+                let body = &self.bodies[slot as usize];
+                predict::predict_path(body, self.forces.load_on(slot, body), &mut self.sims[slot as usize], false);
             }
         }
         sensing.retain(|(a, b)| self.sims[*a as usize].is_asleep() || self.sims[*b as usize].is_asleep());

@@ -3,6 +3,7 @@
 use super::Hold;
 use super::finalize::Edges;
 use crate::physics::broad::Space;
+use crate::physics::joint::Joint;
 use crate::physics::shape::Side;
 use glam::DVec2;
 use std::collections::BTreeSet;
@@ -35,7 +36,7 @@ pub(super) fn jointed_shifts(space: Space, edges: Edges, hold: Option<Hold>) -> 
             !body.active
                 || (body.fixed && body.vel == DVec2::ZERO)
                 || hold.is_some_and(|hold| hold.slot == *slot)
-                || space.joints.of_body(*slot).any(|joint| joint.b.is_none())
+                || space.joints.of_body(*slot).any(Joint::is_grounded)
         };
         if shift != DVec2::ZERO && !group.iter().any(stays) {
             shifts.extend(group.iter().map(|slot| (*slot, shift)));

@@ -2,7 +2,7 @@
 
 use super::{Entry, Owner};
 use crate::scene::field::{FURTHEST, Type};
-use crate::scene::{Id, Kind, Kinds, Text, Value as Typed};
+use crate::scene::{Dimension, Id, Kind, Kinds, Text, Value as Typed};
 use crate::script::convert::{self, Keys, describe, refusal};
 use crate::script::handle::Handle;
 use crate::script::host::{Answer, Call, Complaint};
@@ -95,6 +95,24 @@ impl Args<'_> {
     #[inline]
     pub fn point(&mut self, name: &str) -> Answer<DVec2> {
         self.vector(name).map(within_reach)
+    }
+
+    /// A vector of the script's, in the engine's units.
+    #[inline]
+    pub fn vector_of(&mut self, name: &str, dimension: Dimension) -> Answer<DVec2> {
+        Ok(self.point(name)? * self.call.units().of(dimension))
+    }
+
+    /// The same for a place in the scene.
+    #[inline]
+    pub fn place(&mut self, name: &str) -> Answer<DVec2> {
+        self.vector_of(name, Dimension::Length).map(within_reach)
+    }
+
+    /// A number of the script's, in the engine's units, which `low` and `high` are in too.
+    pub fn number_of(&mut self, name: &str, dimension: Dimension, [low, high]: [f64; 2]) -> Answer<f64> {
+        let unit = self.call.units().of(dimension);
+        Ok(self.within(name, low / unit, high / unit)? * unit)
     }
 
     pub fn text(&mut self, name: &str) -> Answer<Text> {

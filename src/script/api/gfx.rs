@@ -9,7 +9,7 @@ use crate::frame::{Command, Image, Ink, Sketch, Text};
 use crate::geometry::{Bounds, Pose};
 use crate::picture::Color;
 use crate::scene::field::{FURTHEST, Type};
-use crate::scene::{Field, Kind, Props, Value as Typed};
+use crate::scene::{Dimension, Field, Kind, Props, Value as Typed};
 use crate::script::convert::{self, refusal};
 use crate::script::host::Answer;
 use crate::view::MAX_COMMANDS;
@@ -42,6 +42,8 @@ struct Style {
     /// The colour of something that is given none.
     plain: Color,
     alpha: f64,
+    /// The pixels in one unit of the coordinates that go with it.
+    unit: f64,
 }
 
 impl Style {
@@ -68,7 +70,9 @@ impl Style {
         let plain =
             if color.is_none() && args.call.scene().background().is_light() { Color::BLACK } else { Color::WHITE };
         let [color, stroke] = [color, stroke].map(|color| color.map(|color| color.faded(alpha)));
-        Ok(Self { props, color, stroke, plain: plain.faded(alpha), alpha })
+        let is_on_screen = props.get(Field::Screen).is_some_and(Typed::is_true);
+        let unit = if is_on_screen { 1.0 } else { args.call.units().of(Dimension::Length) };
+        Ok(Self { props, color, stroke, plain: plain.faded(alpha), alpha, unit })
     }
 
     fn number(&self, field: Field) -> f64 {
@@ -99,8 +103,13 @@ impl Style {
         self.color.filter(|color| color.is_visible()).or(self.stroke).or(self.color).unwrap_or(self.plain)
     }
 
-    /// Scales and turns points about their middle.
+    fn in_pixels(&self, point: DVec2) -> DVec2 {
+        within_reach(point * self.unit)
+    }
+
+    /// Brings points into pixels, and scales and turns them about their middle.
     fn transform(&self, points: &mut [DVec2]) {
+        points.iter_mut().for_each(|point| *point = self.in_pixels(*point));
         let (scale, angle) = (self.scale(), self.number(Field::Angle));
         if scale != DVec2::ONE || angle != 0.0 {
             let pose = Pose::new(Bounds::around(points.iter().copied()).centre(), angle);
@@ -118,7 +127,10 @@ impl Style {
 
 fn circle(args: &mut Args) -> Answer<()> {
     let (centre, radius, style) = (args.point("x, y")?, args.number("radius")?, Style::take(args)?);
-    let radius = (radius.min(FURTHEST) * style.scale().abs().max_element()).min(FURTHEST);
+    let (centre, radius) = (
+        style.in_pixels(centre),
+        (radius.min(FURTHEST) * style.unit * style.scale().abs().max_element()).min(FURTHEST),
+    );
     // A spark that shrinks past nothing is simply gone.
     if radius > 0.0 { style.record(args, 1, |sketch| sketch.disc(centre, radius, style.ink())) } else { Ok(()) }
 }
@@ -164,8 +176,10 @@ fn text(args: &mut Args) -> Answer<()> {
     };
     let (at, style) = (args.point("x, y")?, Style::take(args)?);
     let size = (style.number(Field::Size) * style.scale().abs().max_element()).min(1e6);
-    let (pose, ink) =
-        (Pose::new(at, style.number(Field::Angle)), Ink { fill: style.color.unwrap_or(style.plain), ..style.ink() });
+    let (pose, ink) = (
+        Pose::new(style.in_pixels(at), style.number(Field::Angle)),
+        Ink { fill: style.color.unwrap_or(style.plain), ..style.ink() },
+    );
     style.record(args, text.len(), |sketch| {
         sketch.text(Text { text, pose, size, align: style.align(), face: Face::Sans, ink })
     })
@@ -177,6 +191,7 @@ fn image(args: &mut Args) -> Answer<()> {
     let picture = known.map_or_else(|| host.files.picture(&path), Ok)?;
     host.pictures.borrow_mut().entry(path).or_insert_with(|| picture.clone());
     let (at, style) = (args.point("x, y")?, Style::take(args)?);
+    let at = style.in_pixels(at);
     let half = DVec2::new(picture.width as f64, picture.height as f64) * style.scale() / 2.0;
     let centre = if style.align() == 0.5 { at } else { at + half.abs() * DVec2::new(1.0 - 2.0 * style.align(), 1.0) };
     let (pose, area) = (Pose::new(centre, style.number(Field::Angle)), Bounds { min: -half, max: half });

@@ -3,18 +3,18 @@
 use super::Owner;
 use super::reference::HIT_FIELDS;
 use super::{Args, Methods, api, no_such, with_name};
-use crate::scene::{Hit, Scene};
+use crate::scene::{Dimension, Hit, Id, Scene, Text, Value as Typed};
 use crate::script::handle::Handle;
 use crate::script::host::{Answer, Call, Host, hosted};
-use mlua::{AnyUserData, Lua, MetaMethod, MultiValue, UserDataFields, UserDataMethods, UserDataRef, Value};
+use mlua::{AnyUserData, Lua, MetaMethod, MultiValue, UserDataFields, UserDataMethods, Value};
 use std::rc::Rc;
 
-/// Its user values are the two handles, which outlast the objects.
+/// Its user value lists the handles of `a`, `b` and their two parts, which outlast the objects.
 pub struct HitRecord(Hit);
 
 api! {
     Owner::Hit, "match" ("first: string, second?: string") -> "Object?, Object?, Vector?",
-        "The two in that order, by tag, name or kind, and the normal toward the first; or nil. With no `second`, anything will do.",
+        "The two in that order, by tag, name or kind, and the normal toward the first; or nil. With no `second`, anything will do. A compound's part can match too.",
         Many(match_pair);
 }
 
@@ -24,8 +24,14 @@ pub fn hit_arguments(call: Call, hit: &Hit) -> Answer<Option<(Value, Value, AnyU
     if a.is_nil() || b.is_nil() {
         return Ok(None);
     }
+    // A part that an earlier callback has removed is stood in for by its compound.
+    let part = |id: Id, whole: Id, handle: &Value| match id == whole || call.scene().object(id).is_none() {
+        true => Ok(handle.clone()),
+        false => call.handle(id),
+    };
+    let (first, second) = (part(hit.parts[0], hit.a, &a)?, part(hit.parts[1], hit.b, &b)?);
     let record = call.lua.create_any_userdata(HitRecord(*hit))?;
-    record.set_user_value(call.lua.create_sequence_from([&a, &b])?)?;
+    record.set_user_value(call.lua.create_sequence_from([&a, &b, &first, &second])?)?;
     Ok(Some((a, b, record)))
 }
 
@@ -43,9 +49,20 @@ fn match_pair(args: &mut Args) -> Answer<MultiValue> {
     let this = this.as_userdata().filter(|this| this.is::<HitRecord>()).ok_or_else(|| args.lacks_colon("hit"))?;
     let (first, second) = (args.text("first")?, args.optional(|args| args.text("second"))?);
     let (normal, parties) = (this.borrow::<HitRecord>()?.0.normal, this.user_value::<mlua::Table>()?);
+    // Of a compound and its part, the one that has the word. `side` is 1 or 2.
+    let party = |side: usize, word: Option<&Text>| -> Answer<Option<Handle>> {
+        for index in [side, side + 2] {
+            let handle = parties.raw_get(index)?;
+            if word.map_or(Ok(true), |word| is_called(call, &handle, word))? {
+                return Ok(Some(handle));
+            }
+        }
+        Ok(None)
+    };
     for (one, other, normal) in [(1, 2, normal), (2, 1, -normal)] {
-        let (one, other) = (parties.raw_get(one)?, parties.raw_get(other)?);
-        if is_called(call, &one, &first)? && second.as_ref().map_or(Ok(true), |word| is_called(call, &other, word))? {
+        if let Some(one) = party(one, Some(&first))?
+            && let Some(other) = party(other, second.as_ref())?
+        {
             return Ok([one.into(), other.into(), call.vec(normal)?].into_iter().collect());
         }
     }
@@ -54,12 +71,17 @@ fn match_pair(args: &mut Args) -> Answer<MultiValue> {
 
 pub(super) fn register(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     let methods = Methods::new(lua, host, |owner| owner == Owner::Hit)?;
-    let index = move |call: Call, (this, key): (UserDataRef<HitRecord>, Value)| {
+    let index = move |call: Call, (this, key): (AnyUserData, Value)| {
+        let hit = this.borrow::<HitRecord>()?.0;
         with_name(&key, |name| match name {
-            "point" => call.vec(this.0.point),
-            "normal" => call.vec(this.0.normal),
-            "speed" => Ok(Value::Number(this.0.speed)),
-            "impulse" => Ok(Value::Number(this.0.impulse)),
+            "point" => call.measure(Dimension::Length, Typed::Vec(hit.point)),
+            "normal" => call.vec(hit.normal),
+            "speed" => call.measure(Dimension::Velocity, Typed::Num(hit.speed)),
+            "impulse" => call.measure(Dimension::Impulse, Typed::Num(hit.impulse)),
+            "count" => Ok(Value::Integer(hit.count.into())),
+            "part_a" | "part_b" => {
+                Ok(this.user_value::<mlua::Table>()?.raw_get(if name == "part_a" { 3 } else { 4 })?)
+            }
             _ => methods
                 .get(call.lua, name, |_| true)
                 .ok_or_else(|| no_such("a hit", &key, HIT_FIELDS.iter().map(|(name, ..)| *name).chain(["match"]))),

@@ -5,6 +5,7 @@ use super::reference::MOUSE_FIELDS;
 use super::{Args, api, names_of, no_such, with_name};
 use crate::files::text::readable;
 use crate::input::{Button, KeySet, Switches};
+use crate::scene::Dimension;
 use crate::script::host::{Answer, Call};
 use crate::spelling::shortened;
 use mlua::Value;
@@ -44,7 +45,7 @@ fn key(args: &mut Args, pick: fn(Switches) -> u128) -> Answer<Value> {
 
 pub(super) fn read_mouse(call: Call, key: &Value) -> Answer<Value> {
     let input = call.host.input.get();
-    let pos = call.scene().under(input.pointer);
+    let pos = call.scene().under(input.pointer) / call.units().of(Dimension::Length);
     with_name(key, |name| match name {
         "x" => Ok(Value::Number(pos.x)),
         "y" => Ok(Value::Number(pos.y)),

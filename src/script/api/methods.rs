@@ -10,12 +10,13 @@ use crate::land::Brush;
 use crate::picture::Color;
 use crate::scene::field::{FURTHEST, Type};
 use crate::scene::kinds::*;
-use crate::scene::{Field, Id, Scene, Text, Value as Typed};
+use crate::scene::{Dimension, Field, Id, Object, Scene, Text, Value as Typed};
 use crate::script::convert;
 use crate::script::handle::Handle;
 use crate::script::host::{Answer, Call};
 use crate::script::order;
 use crate::view::draw_object;
+use glam::DVec2;
 use mlua::{Table, Value};
 
 const SOLIDS: u32 = BODIES | SURFACES | SIDE;
@@ -27,6 +28,12 @@ api! {
     Objects(SOLIDS), "contains" ("point: Point") -> "boolean", "Whether the point is in it, by its true shape.", One(contains);
     Objects(BODIES), "push" ("vector: Point, at?: Point"),
         "Adds to the velocity, whatever the mass. At a point it adds spin too.", Nothing(push);
+    Objects(BODIES), "force" ("vector: Point, at?: Point"),
+        "Applies a force through the coming step, at the centre of mass unless a point is given.", Nothing(force);
+    Objects(BODIES), "torque" ("amount: number"), "Applies a torque, clockwise, through the coming step.", Nothing(torque);
+    Objects(BODIES), "contacts" ("") -> "Contact[]", "Each point at which something solid touched it in the last step.", One(contacts);
+    Objects(COMPOUND), "break_apart" ("") -> "Body[]", "Frees its parts with the speeds that they have, and removes it.",
+        One(break_apart);
     Objects(BODIES | WALL), "heading" ("") -> "Vector", "The unit vector of `angle`.", One(heading);
     Objects(BODIES | WALL), "advance" ("ticks?: number"), "Moves it by `vel` and `spin` alone, for one tick by default.",
         Nothing(advance);
@@ -67,13 +74,45 @@ fn draw(args: &mut Args) -> Answer<()> {
 }
 
 fn contains(args: &mut Args) -> Answer<Value> {
-    let (this, point, scene) = (args.this()?, args.point("point")?, args.call.scene());
+    let (this, point, scene) = (args.this()?, args.place("point")?, args.call.scene());
     Ok(Value::Boolean(this.id.is_some_and(|id| scene.physics.body(id.slot).placed().contains(point))))
 }
 
 fn push(args: &mut Args) -> Answer<()> {
-    let (this, change, at) = (args.this()?, args.point("vector")?, args.optional(|args| args.point("at"))?);
+    let (this, change) = (args.this()?, within_reach(args.vector_of("vector", Dimension::Velocity)?));
+    let at = args.optional(|args| args.place("at"))?;
     act(args.call, &this, |scene, id| scene.push(id, change, at))
+}
+
+fn force(args: &mut Args) -> Answer<()> {
+    let (this, force) = (args.this()?, args.vector_of("vector", Dimension::Force)?);
+    let at = args.optional(|args| args.place("at"))?;
+    this.id.into_iter().for_each(|id| args.call.scene_mut().apply(id, force, at, 0.0));
+    Ok(())
+}
+
+fn torque(args: &mut Args) -> Answer<()> {
+    let (this, torque) = (args.this()?, args.number_of("amount", Dimension::Energy, [-1e30, 1e30])?);
+    this.id.into_iter().for_each(|id| args.call.scene_mut().apply(id, DVec2::ZERO, None, torque));
+    Ok(())
+}
+
+fn contacts(args: &mut Args) -> Answer<Value> {
+    let (call, this) = (args.call, args.this()?);
+    let contacts = this.id.map(|id| call.scene().contacts(id)).unwrap_or_default();
+    call.list(contacts.into_iter().map(|(object, [point, normal, force])| {
+        call.record([
+            ("object", Dimension::Plain, Typed::Object(object)),
+            ("point", Dimension::Length, Typed::Vec(point)),
+            ("normal", Dimension::Plain, Typed::Vec(normal)),
+            ("force", Dimension::Force, Typed::Vec(force)),
+        ])
+    }))
+}
+
+fn break_apart(args: &mut Args) -> Answer<Value> {
+    let parts = args.this()?.id.map(|id| args.call.change(|scene| Ok(scene.break_apart(id)))).transpose()?;
+    args.call.handle_list(&parts.unwrap_or_default())
 }
 
 fn heading(args: &mut Args) -> Answer<Value> {
@@ -88,24 +127,24 @@ fn heading(args: &mut Args) -> Answer<Value> {
 fn advance(args: &mut Args) -> Answer<()> {
     let (this, ticks) = (args.this()?, args.optional(|args| args.within("ticks", -1e6, 1e6))?);
     act(args.call, &this, |scene, id| {
-        scene.physics.place(id.slot).advance(ticks.unwrap_or(1.0));
+        scene.advance(id, ticks.unwrap_or(1.0));
         Ok(())
     })
 }
 
 /// The handles of those objects that have the word as their tag, name or kind, or of all if there is no word.
-pub(super) fn called(call: Call, slots: Vec<u32>, word: Option<Text>) -> Answer<Value> {
+pub(super) fn called(call: Call, mut ids: Vec<Id>, word: Option<Text>) -> Answer<Value> {
     let scene = call.scene();
-    let objects = slots.into_iter().map(|slot| scene.in_slot(slot));
-    let wanted =
-        objects.filter(|object| word.as_ref().is_none_or(|word| Scene::is_called(object.kind, &object.props, word)));
-    call.handle_list(&wanted.map(|object| object.id).collect::<Vec<_>>())
+    let is_called =
+        |object: &Object| word.as_ref().is_none_or(|word| Scene::is_called(object.kind, &object.props, word));
+    ids.retain(|id| is_called(scene.in_slot(id.slot)));
+    call.handle_list(&ids)
 }
 
 fn touching(args: &mut Args) -> Answer<Value> {
     let (this, tag) = (args.this()?, args.optional(|args| args.text("tag"))?);
-    let slots = this.id.map(|id| args.call.scene_mut().physics.touching(id.slot));
-    called(args.call, slots.unwrap_or_default(), tag)
+    let ids = this.id.map(|id| args.call.scene_mut().touching(id));
+    called(args.call, ids.unwrap_or_default(), tag)
 }
 
 fn shatter(args: &mut Args) -> Answer<Value> {
@@ -165,13 +204,14 @@ fn paint(args: &mut Args, fills: bool) -> Answer<()> {
     let this = args.this()?;
     let brush = match args.values.front() {
         Some(list @ Value::Table(_)) if convert::vector(list).is_none() => {
-            let corners = args.typed("corners", Type::Points)?;
+            let corners = args.call.units().inward(Dimension::Length, args.typed("corners", Type::Points)?);
             let corners = corners.points().filter(|corners| corners.len() >= 3);
             Brush::Polygon(corners.ok_or(format!("{} takes at least 3 corners", args.entry.name))?.clone())
         }
-        _ => {
-            Brush::Circle { centre: within_reach(args.vector("x, y")?), radius: args.within("radius", 0.0, FURTHEST)? }
-        }
+        _ => Brush::Circle {
+            centre: args.place("x, y")?,
+            radius: args.number_of("radius", Dimension::Length, [0.0, FURTHEST])?,
+        },
     };
     let color = if fills { args.optional(|args| args.typed("color", Type::Color))? } else { None };
     act(args.call, &this, |scene, id| {
@@ -188,13 +228,12 @@ fn sample(args: &mut Args) -> Answer<Value> {
     let scene = call.scene();
     let probe = this.id.and_then(|id| scene.object(id)).filter(|_| target != Some(None));
     let Some(sample) = probe.and_then(|probe| scene.sample(probe, target.flatten())) else { return Ok(Value::Nil) };
-    let record = [
-        ("point", call.vec(sample.point)?),
-        ("normal", call.vec(sample.normal)?),
-        ("angle", Value::Number(angle_of(sample.normal))),
-        ("depth", Value::Number(sample.depth)),
-        ("hits", Value::Integer(sample.hits as i64)),
-        ("buried", Value::Boolean(sample.buried)),
-    ];
-    Ok(Value::Table(call.lua.create_table_from(record)?))
+    call.record([
+        ("point", Dimension::Length, Typed::Vec(sample.point)),
+        ("normal", Dimension::Plain, Typed::Vec(sample.normal)),
+        ("angle", Dimension::Plain, Typed::Num(angle_of(sample.normal))),
+        ("depth", Dimension::Length, Typed::Num(sample.depth)),
+        ("hits", Dimension::Plain, Typed::Int(sample.hits as i64)),
+        ("buried", Dimension::Plain, Typed::Bool(sample.buried)),
+    ])
 }

@@ -6,6 +6,7 @@ mod hit;
 mod input;
 mod methods;
 mod objects;
+mod queries;
 pub mod reference;
 mod session;
 mod settings;
@@ -68,7 +69,7 @@ use api;
 
 pub fn entries() -> impl Iterator<Item = &'static Entry> {
     let all = [settings::ENTRIES, session::ENTRIES, objects::ENTRIES, methods::ENTRIES, vector::ENTRIES, hit::ENTRIES];
-    all.into_iter().chain([input::ENTRIES, gfx::ENTRIES, sound::ENTRIES]).flatten()
+    all.into_iter().chain([queries::ENTRIES, input::ENTRIES, gfx::ENTRIES, sound::ENTRIES]).flatten()
 }
 
 impl Entry {

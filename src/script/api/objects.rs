@@ -17,16 +17,30 @@ api! {
     Global, "Box" ("keys?: BoxKeys") -> "Box", "A rectangular body.", One(|args| construct(args, Kind::Box));
     Global, "Polygon" ("keys: PolygonKeys") -> "Polygon", "A body with any simple outline, dents included.",
         One(|args| construct(args, Kind::Polygon));
+    Global, "Capsule" ("keys?: CapsuleKeys") -> "Capsule", "A bar with round ends.", One(|args| construct(args, Kind::Capsule));
+    Global, "Compound" ("keys: CompoundKeys") -> "Compound", "Bodies fused into one, with `pos` at their centre of mass.",
+        One(|args| construct(args, Kind::Compound));
     Global, "Wall" ("keys: WallKeys") -> "Wall", "A solid line, two-sided with round ends. With `vel` or `spin` it moves.",
         One(|args| construct(args, Kind::Wall));
     Global, "Land" ("keys?: LandKeys") -> "Land", "Any picture, made solid.", One(|args| construct(args, Kind::Land));
     Global, "Probe" ("keys?: ProbeKeys") -> "Probe", "A circle that feels a surface by testing points on its rim.",
         One(|args| construct(args, Kind::Probe));
+    Global, "Field" ("keys?: FieldKeys") -> "Field", "Accelerates the bodies round a point, whatever their mass.",
+        One(|args| construct(args, Kind::Field));
     Global, "Pin" ("keys: PinKeys") -> "Pin", "A hinge.", One(|args| construct(args, Kind::Pin));
     Global, "Rod" ("keys: RodKeys") -> "Rod", "Keeps two things at one distance.", One(|args| construct(args, Kind::Rod));
     Global, "Rope" ("keys: RopeKeys") -> "Rope", "Keeps two things within a distance.", One(|args| construct(args, Kind::Rope));
     Global, "Spring" ("keys: SpringKeys") -> "Spring", "Pulls and pushes two things toward a distance.",
         One(|args| construct(args, Kind::Spring));
+    Global, "Weld" ("keys: WeldKeys") -> "Weld", "Holds two bodies together as they stand.", One(|args| construct(args, Kind::Weld));
+    Global, "Slider" ("keys: SliderKeys") -> "Slider", "Lets a body slide along a rail, and not turn.",
+        One(|args| construct(args, Kind::Slider));
+    Global, "Wheel" ("keys: WheelKeys") -> "Wheel", "Lets the wheel `a` turn freely, on a spring along an axis of `b`.",
+        One(|args| construct(args, Kind::Wheel));
+    Global, "Pulley" ("keys: PulleyKeys") -> "Pulley", "A rope from `a` over two fixed points to `b`. It can go slack.",
+        One(|args| construct(args, Kind::Pulley));
+    Global, "Gear" ("keys: GearKeys") -> "Gear", "Ties the spins of two bodies together. Each needs a `Pin` or a `Wheel` of its own.",
+        One(|args| construct(args, Kind::Gear));
 }
 
 fn construct(args: &mut Args, kind: Kind) -> Answer<Value> {
@@ -69,7 +83,7 @@ fn read(call: Call, methods: &Methods, this: &Handle, key: &Value) -> Answer<Val
             scene.object(this.id()).map(|object| scene.get(object, field)).unwrap_or_default()
         }
     };
-    call.lua_value(&value)
+    call.measure(def.dimension, value)
 }
 
 #[inline]

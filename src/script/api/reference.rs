@@ -13,6 +13,9 @@ pub(super) const HIT_FIELDS: Record = &[
     ("normal", "Vector", "The unit vector toward `a`."),
     ("speed", "number", "Of approach, in pixels a tick."),
     ("impulse", "number", "The momentum that changed hands."),
+    ("count", "integer", "How many times the pair struck in this tick."),
+    ("part_a", "Body", "The part of `a` that touched, or `a` itself if it is no compound."),
+    ("part_b", "Object", "The same for `b`."),
 ];
 pub(super) const MOUSE_FIELDS: Record = &[
     ("x", "number", "In world coordinates."),
@@ -35,6 +38,12 @@ const RAY_FIELDS: Record = &[
     ("normal", "Vector", "Of the surface there."),
     ("distance", "number", "From the ray's start."),
 ];
+const CONTACT_FIELDS: Record = &[
+    ("object", "Object", "What touches the body."),
+    ("point", "Vector", "Where."),
+    ("normal", "Vector", "The unit vector toward the body."),
+    ("force", "Vector", "On the body, friction included."),
+];
 const CALLBACKS: Record = &[
     ("update", "", "Runs on every tick, before the physics step."),
     (
@@ -42,6 +51,12 @@ const CALLBACKS: Record = &[
         "a: Body, b: Object, hit: Hit",
         "Runs once for each pair that began to touch. `a` is a body, the older if both are.",
     ),
+    (
+        "on_leave",
+        "a: Body, b: Object",
+        "Runs for each pair that stopped touching, sensors too, unless one of the two was removed.",
+    ),
+    ("on_break", "joint: Joint", "Runs for each joint that broke. It has been removed, and has its last values."),
     ("draw", "", "Runs at the end of every tick, with or without a window."),
 ];
 const STATE: &str = "Lives through reloads. It holds plain data, vectors and objects.";
@@ -60,7 +75,8 @@ fn lua_type(ty: Type, reads: bool) -> String {
         Type::Bool => "boolean".into(),
         Type::Text | Type::Picture => "string".into(),
         Type::Choice(choices) => format!("\"{}\"", choices.join("\"|\"")),
-        Type::Vector => point.into(),
+        Type::Vector | Type::Direction => point.into(),
+        Type::DirectionOrBool => format!("boolean|{point}"),
         Type::NumberOrVector => format!("number|{point}"),
         Type::Edge => if reads { "Side" } else { "number|boolean" }.into(),
         Type::Color => "Color".into(),
@@ -68,6 +84,8 @@ fn lua_type(ty: Type, reads: bool) -> String {
         Type::Points => format!("{point}[]"),
         Type::Ignore => "string|Object|(string|Object)[]".into(),
         Type::Body => "Body".into(),
+        Type::Object => "Object".into(),
+        Type::Bodies => "Body[]".into(),
         Type::BodyOrPoint => format!("Body|{point}"),
         Type::Range => "number[]".into(),
         Type::Table => "table".into(),
@@ -141,6 +159,8 @@ pub fn stubs() -> String {
     out += "---@alias Style Color|StyleKeys\n---@alias Button \"left\"|\"right\"|\"middle\"\n";
     out += &format!("---@alias Key \"{}\"\n", Key::names().collect::<Vec<_>>().join("\"|\""));
     out += &format!("---@alias Body {}\n---@alias Object {}\n\n", union(kinds::BODIES), union(kinds::OBJECTS));
+    out +=
+        &format!("---@alias Joint {}\n\n---@class Contact\n{}\n", union(kinds::JOINTS), record_stubs(CONTACT_FIELDS));
     let operators = ["add(Point)", "sub(Point)", "mul(number|Point)", "div(number|Point)", "unm"];
     let operators: String = operators.map(|operator| format!("---@operator {operator}: Vector\n")).concat();
     let records = [("Vector", VECTOR_FIELDS, Owner::Vector, operators.as_str()), ("Hit", HIT_FIELDS, Owner::Hit, "")];

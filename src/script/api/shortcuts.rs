@@ -139,9 +139,9 @@ pub(super) unsafe extern "C-unwind" fn read_field(state: State) -> c_int {
     stack.give(target.filter(|(_, field)| *field != Field::Data).and_then(|(id, field)| {
         let scene = stack.host().scene.try_borrow().ok()?;
         let object = scene.object(id)?;
-        object.kind.field(field).map(|_| match scene.get(object, field) {
+        object.kind.field(field).map(|def| match scene.get(object, field) {
             Value::Color(_, written) => (*written).clone(),
-            value => value,
+            value => scene.units().outward(def.dimension, value),
         })
     }))
 }
@@ -155,8 +155,9 @@ pub(super) unsafe extern "C-unwind" fn write_field(state: State) -> c_int {
         let def = kind.field(field)?;
         let is_simple =
             field <= Field::Spin || (matches!(def.access, Access::Look | Access::Material) && kind.is(kinds::BODIES));
-        let value = is_simple.then(|| stack.typed(3, def.ty))??;
-        scene.set(id, field, value).ok()
+        let units = scene.units();
+        let value = is_simple.then(|| stack.typed(3, units.range(def.dimension, def.ty)))??;
+        scene.set(id, field, units.inward(def.dimension, value)).ok()
     });
     if written.is_some() { 0 } else { stack.give(None) }
 }

@@ -5,10 +5,10 @@ use crate::frame::{Command, Frame, Image, Projection};
 use crate::picture::Picture;
 use std::sync::Arc;
 
-pub const SIZE: DVec2 = DVec2::new(1000.0, 744.0);
-pub const THUMBNAIL: DVec2 = DVec2::new(224.0, 168.0);
-pub const COLUMNS: usize = 4;
-const PITCH: DVec2 = DVec2::new(240.0, 204.0);
+pub const SIZE: DVec2 = DVec2::new(1192.0, 652.0);
+pub const THUMBNAIL: DVec2 = DVec2::new(176.0, 132.0);
+pub const COLUMNS: usize = 6;
+const PITCH: DVec2 = DVec2::new(192.0, 174.0);
 
 pub struct Card {
     pub name: &'static str,
@@ -42,7 +42,7 @@ pub fn frame(cards: &[Card], chosen: usize) -> Frame {
         let pen = Pen::new(14.0, if is_chosen { Color::WHITE } else { DIM });
         pen.write(&mut sketch, card.name, area.min + at(8.0, THUMBNAIL.y + 5.0));
     }
-    let (pen, spare) = (Pen::new(14.0, DIM), area(cards.len()).min + at(8.0, 50.0));
+    let (pen, spare) = (Pen::new(14.0, DIM), area(cards.len()).min + at(8.0, 36.0));
     pen.write(&mut sketch, "To make your own:", spare);
     Pen::new(14.0, YELLOW).mono().write(
         &mut sketch,
@@ -53,7 +53,7 @@ pub fn frame(cards: &[Card], chosen: usize) -> Frame {
     about.write(
         &mut sketch,
         cards.get(chosen).map_or(String::new(), |card| about.fit(card.about, SIZE.x)),
-        at(SIZE.x / 2.0, 706.0),
+        at(SIZE.x / 2.0, 614.0),
     );
     Frame { size: SIZE, background: Color::rgb(0x10141b), camera: Projection::IDENTITY, sketch }
 }

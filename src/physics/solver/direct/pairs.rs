@@ -8,9 +8,9 @@ use crate::physics::collide::{ContactPoint, Query, manifold};
 use crate::physics::contact::{Hit, PairState, Point, material};
 use crate::physics::joint::Jacobian;
 use crate::physics::shape::{Placed, Shape, Surface};
-use crate::physics::solver::impact::{Hub, contact_jacobians};
+use crate::physics::solver::impact::{Hub, Rub, contact_jacobians};
 use crate::physics::solver::joint_rows::Frame;
-use crate::physics::solver::system::speed_of;
+use crate::physics::solver::system::{Friction, speed_of};
 use crate::physics::tuning::{CRUSHING, LOADED, MARGIN, PRECISION, SLOP, SMOOTH_BEND, STILL_SPEED};
 use glam::{DVec2, DVec3};
 use smallvec::SmallVec;
@@ -75,6 +75,9 @@ pub(super) struct Pair {
     /// The force above which a point is loaded.
     pub least_load: f64,
     pub is_lawful: bool,
+    /// See `Space::belt` and `Space::rolling_lever`.
+    pub belt: f64,
+    pub rolling_lever: f64,
     /// The speed of whichever of the two is held, or is a fixed thing that moves.
     pub driving_speed: Option<f64>,
     /// Whether that one has the other caught against something, and goes on through it.
@@ -85,6 +88,8 @@ pub(super) struct Pair {
     pub travel: f64,
     /// The first push of this tick, with the impulses of all.
     pub hit: Option<Hit>,
+    /// How many impacts it has had in this tick.
+    pub strikes: u32,
     /// Whether the last push was a bounce.
     pub has_bounced: bool,
 }
@@ -111,9 +116,15 @@ impl Pair {
 
     /// Notes an impulse at a point that was closing at `speed`.
     pub fn note_push(&mut self, index: usize, speed: f64, impulse: f64, time: f64) {
-        let ([a, b], ContactPoint { point, normal, .. }) = (self.slots, self.points[index].contact);
-        self.hit.get_or_insert(Hit { a, b, point, normal, speed: speed.max(0.0), impulse: 0.0, time }).impulse +=
-            impulse;
+        let first = Hit { speed: speed.max(0.0), ..Hit::at(self.slots, &self.points[index].contact, time) };
+        self.hit.get_or_insert(first).impulse += impulse;
+    }
+
+    /// The friction of one of its points.
+    #[inline]
+    pub fn rub_of(&self, point: &LivePoint, extra: f64, guess: f64) -> Rub {
+        let friction = Friction { grip: point.surface.friction.into(), extra };
+        Rub { tangent: point.tangent, friction, belt: self.belt, guess }
     }
 }
 
@@ -171,7 +182,10 @@ impl Direct {
             is_crushing: false,
             clearance: 0.0,
             travel: f64::INFINITY,
+            belt: setting.space.belt(setting.sims, b),
+            rolling_lever: setting.space.rolling_lever(setting.sims, a, b),
             hit: None,
+            strikes: 0,
             has_bounced: false,
         });
         let last = self.pairs.len() - 1;
@@ -242,7 +256,8 @@ impl Direct {
                 }
             }
             let hubs = setting.find_points(pair, &self.frames, &mut self.found);
-            if shapes[1].is_chain() && !sims[0].has(Traits::ROUND) && shapes[0].core_radius() > 0.0 {
+            let is_solid_chain = shapes[1].is_chain() && !sims[1].has(Traits::ONE_WAY);
+            if is_solid_chain && !sims[0].has(Traits::ROUND) && shapes[0].core_radius() > 0.0 {
                 // A crushed polygon's corners may lose track of which side they came from, but its core can't.
                 let core = Shape::Circle(shapes[0].core_radius());
                 let [core, other] = [(&core, 0), (shapes[1], 1)]

@@ -3,7 +3,7 @@
 use super::pairs::{LivePoint, Pair, relative_velocity};
 use super::{Direct, Setting};
 use crate::physics::body::{Traits, limited};
-use crate::physics::solver::impact::{self, Bounce, push_contact};
+use crate::physics::solver::impact::{self, Bounce, friction_row, push_contact};
 use crate::physics::solver::joint_rows::Kick;
 use crate::physics::solver::system::{Friction, Masses, Row, speed_of, work};
 use crate::physics::tuning::{
@@ -119,14 +119,8 @@ impl Direct {
                     let is_fast = is_fast(pair, &point, &self.motions);
                     pair.points[index].row = usize::MAX;
                     if pair.is_closed(&point) && (is_fast || point.push > pair.least_load) {
-                        let friction = Friction { grip: point.surface.friction.into(), extra: 0.0 };
-                        let row = push_contact(
-                            &mut self.rows,
-                            normal_row(pair, &point, &self.masses),
-                            point.tangent,
-                            friction,
-                            0.0,
-                        );
+                        let normal = normal_row(pair, &point, &self.masses);
+                        let row = push_contact(&mut self.rows, normal, pair.rub_of(&point, 0.0, 0.0));
                         let restitution = if is_fast { point.surface.restitution.into() } else { 0.0 };
                         pair.points[index].row = self.bounces.len();
                         self.bounces.push(Bounce { row, restitution, impulse: 0.0 });
@@ -135,7 +129,9 @@ impl Direct {
             }
             self.saved.clone_from(&self.motions);
             impact::resolve(&mut self.system, &self.masses, &mut self.rows, &mut self.bounces, &mut self.motions);
+            self.joints.note_impact(&self.rows);
             for pair in &mut self.pairs {
+                let mut has_struck = false;
                 for index in 0..pair.points.len() {
                     let Some(bounce) = self.bounces.get(pair.points[index].row).filter(|bounce| bounce.impulse > 0.0)
                     else {
@@ -144,7 +140,9 @@ impl Direct {
                     let speed = -speed_of(pair.members, &pair.points[index].normal, &self.saved);
                     pair.note_push(index, speed, bounce.impulse, self.time);
                     pair.has_bounced = bounce.restitution > 0.0;
+                    has_struck |= pair.has_bounced;
                 }
+                pair.strikes += u32::from(has_struck);
                 // A point that the impact has thrown off the surface bears nothing any more.
                 for point in &mut pair.points {
                     if speed_of(pair.members, &point.normal, &self.motions) > point.threshold {
@@ -188,13 +186,18 @@ impl Direct {
                     let (impulse, target) =
                         (point.push * span, if is_fast && is_closed { 0.0 } else { -point.room() / step });
                     let row = Row { target, impulse, ..normal_row(pair, &point, &self.masses) };
-                    let friction = Friction { grip: point.surface.friction.into(), extra: point.bend * span };
-                    push_contact(&mut self.rows, row, point.tangent, friction, point.rub * span)
+                    let rub = pair.rub_of(&point, point.bend * span, point.rub * span);
+                    let (friction, number) = (rub.friction, push_contact(&mut self.rows, row, rub));
+                    if pair.rolling_lever > 0.0 && friction.grip > 0.0 {
+                        let friction = Friction { grip: pair.rolling_lever, ..friction };
+                        self.rows.push(friction_row(&row, [DVec3::Z, DVec3::NEG_Z], friction));
+                    }
+                    number
                 };
             }
         }
         for (motion, member) in self.motions.iter_mut().zip(&self.members[..self.masses.free]) {
-            *motion += (setting.sims[member.slot as usize].pull.as_dvec2() * span).extend(0.0);
+            *motion += setting.sims[member.slot as usize].acceleration().as_dvec3() * span;
         }
         self.system.solve(&self.masses, &mut self.rows, &mut self.motions);
         self.limit_speeds();
@@ -211,6 +214,7 @@ impl Direct {
 
     /// Notes the pushes of a kick that lasted for `span`, and of the turn for a `step`.
     fn note_pushes(&mut self, span: f64, step: f64) {
+        self.joints.note_impulses(span, step);
         for pair in &mut self.pairs {
             for index in 0..pair.points.len() {
                 let point = &pair.points[index];

@@ -42,10 +42,11 @@ impl Direct {
             let is_void = pair.is_lawful && !self.members[pair.members[0] as usize].is_driven;
             let state = if is_void { PairState::Apart } else { end_state(pair) };
             if pair.state == PairState::Apart && !is_void && setting.wants_hits {
-                results
-                    .report
-                    .hits
-                    .extend(pair.hit.or_else(|| (state != PairState::Apart).then(|| pair.hit_without_push())));
+                // Two bodies that were found overlapping have a hit with no push.
+                let unpushed =
+                    || (state != PairState::Apart).then(|| Hit::at(pair.slots, &pair.points[0].contact, 0.0));
+                let hit = pair.hit.or_else(unpushed);
+                results.report.hits.extend(hit.map(|hit| Hit { count: pair.strikes.max(1), ..hit }));
             }
             let force: f64 = pair.points.iter().map(|point| point.push).sum();
             let are_free = (pair.members[0].max(pair.members[1]) as usize) < free;
@@ -117,14 +118,6 @@ fn end_state(pair: &Pair) -> PairState {
     state.after(pair.hit.is_some() && is_near, overlaps, is_near)
 }
 
-impl Pair {
-    /// The hit of two bodies that were found overlapping.
-    fn hit_without_push(&self) -> Hit {
-        let ([a, b], contact) = (self.slots, self.points[0].contact);
-        Hit { a, b, point: contact.point, normal: contact.normal, speed: 0.0, impulse: 0.0, time: 0.0 }
-    }
-}
-
 /// A pair's points, as they are at the end of the tick. Its first body is then at `centre`.
 fn kept_points(pair: &Pair, centre: DVec2) -> impl Iterator<Item = Point> {
     pair.points.iter().map(move |point| Point {
@@ -132,8 +125,7 @@ fn kept_points(pair: &Pair, centre: DVec2) -> impl Iterator<Item = Point> {
         arm: (point.contact.point - centre).as_vec2(),
         gap: point.contact.gap.max(0.0) as f32,
         slack: (-point.contact.gap).max(0.0) as f32,
-        // The force is only a first guess for the next tick, but it also tells that the point is held.
-        push: point.push.max(point.push + point.bend) as f32,
+        push: (point.push + point.bend).max(0.0) as f32,
         rub: point.rub as f32,
         feature: point.contact.feature,
         face: point.contact.face,

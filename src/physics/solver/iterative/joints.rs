@@ -12,6 +12,15 @@ use crate::physics::solver::system::{Masses, Row, System};
 use crate::physics::tuning::{MESH_SOFTNESS, WIDEST_FRONT};
 use glam::DVec3;
 
+/// Which of a job's joints it takes.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Choice {
+    /// Unless they are too tangled to factor.
+    All,
+    /// Those that a mesh has no batches for, however tangled.
+    Guided,
+}
+
 #[derive(Default)]
 pub(super) struct JointPass {
     joints: JointRows,
@@ -34,9 +43,11 @@ pub(super) struct JointPass {
 }
 
 impl JointPass {
-    /// Takes the job's joints. Says whether it could: it stays empty if they are too tangled to factor.
-    pub fn gather(&mut self, setting: Setting, job: &Job, numbering: Numbering, step: f32) -> bool {
-        if job.joints.is_empty() {
+    /// Says whether it could. If not, it stays empty.
+    pub fn gather(&mut self, setting: Setting, job: &Job, numbering: Numbering, step: f32, choice: Choice) -> bool {
+        let all = setting.space.joints;
+        let is_chosen = |index: &&u32| choice == Choice::All || all.summaries[**index as usize].is_guided;
+        if !job.joints.iter().any(|index| is_chosen(&index)) {
             return true;
         }
         self.step = step.into();
@@ -44,7 +55,7 @@ impl JointPass {
         self.starts.clear();
         self.masses.clear();
         self.indices.resize(setting.sims.len(), NONE);
-        let joints = || job.joints.iter().map(|index| (*index, &setting.space.joints.list[*index as usize].1));
+        let joints = || job.joints.iter().filter(is_chosen).map(|index| (*index, &all.list[*index as usize].1));
         let members = || joints().flat_map(|(_, joint)| joint.members());
         for is_free in [true, false] {
             for slot in members() {
@@ -68,10 +79,11 @@ impl JointPass {
         self.has_lever.clear();
         self.has_lever.resize(self.states.len(), false);
         self.joints.finish(&mut self.has_lever);
+        self.joints.forget_turns();
         self.given.clear();
         self.given.resize(self.states.len(), DVec3::ZERO);
         self.make_rows();
-        if !self.system.plan(&self.masses, &self.rows, WIDEST_FRONT) {
+        if !self.system.plan(&self.masses, &self.rows, if choice == Choice::All { WIDEST_FRONT } else { usize::MAX }) {
             self.joints.clear();
         }
         !self.joints.is_empty()
@@ -101,6 +113,7 @@ impl JointPass {
 
     fn end_substep(&mut self) {
         self.joints.read_kick(&self.rows, self.step);
+        self.joints.note_impulses(self.step, 0.0);
         self.joints.advance(&self.masses, self.step);
     }
 

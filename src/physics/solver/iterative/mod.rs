@@ -13,6 +13,7 @@ mod parting;
 mod prepare;
 mod rebound;
 mod states;
+mod surfaces;
 mod tally;
 mod write_back;
 
@@ -27,7 +28,7 @@ use crate::physics::tuning::{CONTACTS_A_TASK, OVER_RELAXATION};
 use batch::{BallBatch, CornerBatch, FaceBatch};
 use colouring::{Bins, Colouring};
 use fearless_simd::{Level, dispatch};
-use joints::JointPass;
+use joints::{Choice, JointPass};
 use kernel::Pass;
 use mesh::Mesh;
 use rebound::Rebound;
@@ -60,7 +61,8 @@ pub struct Iterative {
     /// The colour of each point, and of each ball contact. Two points on one face have that of the first.
     colours: [Vec<u8>; 2],
     segments: Parts<Segment>,
-    /// One of these two has the joints.
+    surfaces: surfaces::Surfaces,
+    /// Each joint is in one of these two.
     joints: JointPass,
     mesh: Mesh,
     tallies: Tallies,
@@ -83,20 +85,33 @@ impl Iterative {
         results: &mut Results,
     ) {
         let (step, mut movers) = (1.0 / f32::from(schedule.substeps), std::mem::take(&mut self.movers));
-        let Self { bodies, colouring, colours, .. } = self;
+        let Self { bodies, colouring, colours, surfaces, .. } = self;
         crew.both(
-            || prepare::colour(setting, job, schedule, &share, colouring, colours, &mut movers),
+            || {
+                prepare::colour(
+                    setting,
+                    job,
+                    schedule,
+                    &share,
+                    colouring,
+                    colours,
+                    (&mut movers, &mut surfaces.manifolds),
+                )
+            },
             || bodies.fill(setting.sims, job.bodies, step),
         );
         movers.iter().for_each(|slot| bodies.add(&setting.sims[*slot as usize], step));
         let numbering = Numbering::new(setting, job, &movers);
-        if schedule.is_mesh || !self.joints.gather(setting, job, numbering, step) {
+        surfaces.gather(setting, numbering, &share, bodies, step);
+        if schedule.is_mesh || !self.joints.gather(setting, job, numbering, step, Choice::All) {
+            self.joints.gather(setting, job, numbering, step, Choice::Guided);
             self.mesh.gather(crew, setting, job, numbering, &mut self.bodies.states, step);
         }
 
         let count = task_count(crew, share.manifolds.len() + share.balls.len());
         let (bodies, colours, starts) = (&self.bodies, &self.colours, share.starts);
-        let reader = prepare::Reader { setting, schedule, numbering, bodies, colours, starts, step };
+        let reader =
+            prepare::Reader { setting, schedule, surfaces: &self.surfaces, numbering, bodies, colours, starts, step };
         crew.each(self.segments.resize(count).iter_mut().zip(share.pieces(count)), |(segment, piece)| {
             segment.fill(&reader, &piece);
         });
@@ -111,6 +126,7 @@ impl Iterative {
         let reader = prepare::Reader {
             setting,
             schedule,
+            surfaces: &self.surfaces,
             numbering,
             bodies: &self.bodies,
             colours: &self.colours,
@@ -176,5 +192,6 @@ impl Iterative {
         self.colouring.run(crew, &mut self.segments, &mut self.bodies.states, |segment, colours, states| {
             dispatch!(level, simd => kernel::solve::<_, SPRINGY, HAVE_MOVED>(simd, segment, colours, states, pass));
         });
+        self.surfaces.brake(&mut self.bodies.states);
     }
 }

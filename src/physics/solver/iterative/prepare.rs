@@ -5,6 +5,7 @@ use super::batch::Batch;
 use super::colouring::Colouring;
 use super::rebound::{Place, Rebound};
 use super::states::{Bodies, Numbering};
+use super::surfaces::Surfaces;
 use crate::physics::body::{BodySim, Traits};
 use crate::physics::collide::Face;
 use crate::physics::contact::{BallContact, Manifold, Movable, PairState, Point, material};
@@ -23,6 +24,7 @@ pub(super) struct Reader<'a> {
     pub schedule: Schedule,
     pub numbering: Numbering<'a>,
     pub bodies: &'a Bodies,
+    pub surfaces: &'a Surfaces,
     pub colours: &'a [Vec<u8>; 2],
     /// Where the job's share starts.
     pub starts: [usize; 4],
@@ -30,7 +32,7 @@ pub(super) struct Reader<'a> {
     pub step: f32,
 }
 
-/// Also lists the fixed things that move and that the job's contacts and joints act on.
+/// Also lists the fixed things that move and that the job's contacts and joints act on, and the manifolds that are odd.
 pub(super) fn colour(
     setting: Setting,
     job: &Job,
@@ -38,14 +40,18 @@ pub(super) fn colour(
     share: &Share,
     colouring: &mut Colouring,
     [points, balls]: &mut [Vec<u8>; 2],
-    movers: &mut Vec<u32>,
+    (movers, odd): (&mut Vec<u32>, &mut Vec<usize>),
 ) {
     let numbering = Numbering::new(setting, job, &[]);
     let is_mover = |slot: &u32| numbering.of(*slot) == 0 && !setting.sims[*slot as usize].sweep.is_still();
     colouring.clear(job.bodies.len());
     movers.clear();
+    odd.clear();
     points.resize(share.points.len(), 0);
-    for manifold in share.manifolds.iter().filter(|manifold| !schedule.skips(manifold)) {
+    for (index, manifold) in share.manifolds.iter().enumerate().filter(|(_, manifold)| !schedule.skips(manifold)) {
+        if manifold.is_odd {
+            odd.push(index);
+        }
         let (slots, colours) = ([manifold.a, manifold.b], &mut points[share.range_of(manifold)]);
         let states = slots.map(|slot| numbering.of(slot));
         if manifold.is_flat {
@@ -105,16 +111,16 @@ impl Segment {
             if let (true, Some(points)) = (manifold.is_flat, piece.points[range.clone()].as_array::<2>()) {
                 let (batch, lane) = self.faces.next(point_colours[range.start]);
                 let place = Place { number: range.start as u32, batch: batch as u32, lane: lane as u8, point: Some(0) };
-                reader.fill_lane(&mut self.faces.all[batch], place, manifold, points, rebounds);
+                reader.fill_lane(&mut self.faces.all[batch], place, (manifold, 0), points, rebounds);
                 continue;
             }
-            for number in range {
+            for (offset, number) in range.enumerate() {
                 let (batch, lane) = self.corners.next(point_colours[number]);
                 let place = Place { number: number as u32, batch: batch as u32, lane: lane as u8, point: None };
                 reader.fill_lane(
                     &mut self.corners.all[batch],
                     place,
-                    manifold,
+                    (manifold, offset),
                     std::array::from_ref(&piece.points[number]),
                     rebounds,
                 );
@@ -165,7 +171,7 @@ impl Reader<'_> {
         &self,
         batch: &mut Batch<POINTS, 1>,
         place: Place,
-        manifold: &Manifold,
+        (manifold, first_point): (&Manifold, usize),
         points: &[Point; POINTS],
         rebounds: &mut Vec<Rebound>,
     ) {
@@ -185,7 +191,10 @@ impl Reader<'_> {
         let is_reversed = (first.face == Face::OnA) | (pair[1].has(Traits::ROUND) & !pair[0].has(Traits::ROUND));
         let own = usize::from(is_reversed);
         let normal = first.normal * [1.0, -1.0][own];
-        let states = [self.numbering.of(manifold.a), self.numbering.of(manifold.b)];
+        let mut states = [self.numbering.of(manifold.a), self.numbering.of(manifold.b)];
+        if manifold.is_odd {
+            states[1] = self.surfaces.belt_at(manifold.first as usize + first_point).unwrap_or(states[1]);
+        }
         let sided = [
             select_unpredictable(is_reversed, states[1], states[0]),
             select_unpredictable(is_reversed, states[0], states[1]),

@@ -9,7 +9,7 @@ use crate::physics::tuning::{LOADED, MARGIN, STILL_SPEED};
 use crate::simd::{LANES, smaller, transpose};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8};
-use glam::{Vec2, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 use std::marker::PhantomData;
 
 #[derive(Clone, Copy, Default)]
@@ -32,12 +32,13 @@ pub struct Thresholds {
     pub rim: f32,
 }
 
-/// Entry 0 of each list stands for all that is fixed and still. The job's bodies follow, and then the fixed things that move.
+/// Entry 0 of each list stands for all that is fixed and still. The job's bodies follow, then the fixed things that
+/// move, and then a stand-in for each point on a belt.
 #[derive(Default)]
 pub struct Bodies {
     pub states: Vec<State>,
-    /// What gravity adds to each motion in a substep.
-    pulls: Vec<Vec2>,
+    /// What gravity and its load add to each motion in a substep.
+    pulls: Vec<Vec3>,
     /// Each motion as it would be if there had been no impulse in this substep.
     unpushed: Vec<Vec4>,
     pub thresholds: Vec<Thresholds>,
@@ -51,7 +52,7 @@ impl Bodies {
             list.push(ground);
         }
         restart(&mut self.states, slots.len(), State::default());
-        restart(&mut self.pulls, slots.len(), Vec2::ZERO);
+        restart(&mut self.pulls, slots.len(), Vec3::ZERO);
         restart(&mut self.unpushed, slots.len(), Vec4::ZERO);
         restart(
             &mut self.thresholds,
@@ -65,10 +66,18 @@ impl Bodies {
     pub fn add(&mut self, sim: &BodySim, step: f32) {
         let motion = sim.start_motion().as_vec3().extend(sim.inv_mass);
         self.states.push(State { motion, shift: Vec4::new(0.0, 0.0, 0.0, sim.inv_inertia) });
-        self.pulls.push(sim.pull * step);
+        self.pulls.push(sim.acceleration() * step);
         self.unpushed.push(motion);
         let least_load = (LOADED as f32 * sim.pull.length()).max(STILL_SPEED as f32 * sim.size) / sim.inv_mass;
         self.thresholds.push(Thresholds { least_load, margin: MARGIN as f32 * sim.size, rim: sim.radius as f32 });
+    }
+
+    /// Adds a fixed thing as it is at one point of its belt.
+    pub fn add_belt(&mut self, sim: &BodySim, velocity: Vec2, step: f32) {
+        self.add(sim, step);
+        let last = self.states.len() - 1;
+        self.states[last].motion += Vec4::new(velocity.x, velocity.y, 0.0, 0.0);
+        self.unpushed[last] = self.states[last].motion;
     }
 
     /// The furthest that two bodies can have moved against each other in this tick.
@@ -92,7 +101,7 @@ impl Bodies {
                 }
                 if STARTS {
                     let pushed = state.motion - *unpushed;
-                    *unpushed = state.motion + Vec4::new(pull.x, pull.y, 0.0, 0.0);
+                    *unpushed = state.motion + pull.extend(0.0);
                     state.motion = *unpushed + pushed;
                 }
             }

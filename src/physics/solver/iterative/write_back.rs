@@ -6,6 +6,7 @@ use super::prepare::Reader;
 use super::rebound::Rebound;
 use super::tally::{Effect, Lawful, Marks};
 use crate::physics::body::BodySim;
+use crate::physics::collide::ContactPoint;
 use crate::physics::contact::{Hit, PairState, Point};
 use crate::physics::solver::results::Share;
 use std::hint::select_unpredictable;
@@ -167,5 +168,7 @@ fn hit_of(sims: &[BodySim], [a, b]: [u32; 2], point: &Point, impulse: f32) -> Hi
     let (normal, place) = (point.normal.as_dvec2(), first.centre + point.arm.as_dvec2());
     let speed = (second.velocity_at(place, 0.0) - first.velocity_at(place, 0.0)).dot(normal).max(0.0);
     let time = if speed > 0.0 { (f64::from(point.gap) / speed).clamp(0.0, 1.0) } else { 0.0 };
-    Hit { a, b, point: place + first.path * time, normal, speed, impulse: impulse.into(), time }
+    let contact =
+        ContactPoint { feature: point.feature, ..ContactPoint::plain(place + first.path * time, normal, 0.0) };
+    Hit { speed, impulse: impulse.into(), ..Hit::at([a, b], &contact, time) }
 }

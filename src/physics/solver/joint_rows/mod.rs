@@ -9,7 +9,7 @@ use super::system::{Masses, UNBOUNDED, speed_of};
 use crate::geometry::Pose;
 use crate::physics::body::{Body, BodySim, Dirty, Traits};
 use crate::physics::collide::Sweep;
-use crate::physics::joint::{Anchor, Constraint, Coordinate, Jacobian, Joint, Law, Strain};
+use crate::physics::joint::{Anchor, Constraint, Coordinate, Guide, Jacobian, Joint, Law, Strain};
 use crate::physics::tuning::{
     JOINT_GAIN, JOINT_PULL_SPEED, JOINT_RECOVERY, MARGIN, MOST_STRETCH, PARTING_SHARE, RIGID_GAIN, SLOP, SUBSTEP_ANGLE,
     TENSION_ANGLES,
@@ -38,7 +38,7 @@ impl Frame {
     #[inline(always)]
     fn anchor(&self, arm: DVec2) -> Anchor {
         let arm = self.rot.rotate(arm);
-        Anchor { point: self.centre + arm, arm, angle: self.angle }
+        Anchor { point: self.centre + arm, arm, angle: self.angle, rot: self.rot }
     }
 
     /// The frame after a change of x, y and angle.
@@ -94,6 +94,7 @@ pub struct Active {
     /// From the centres of mass, unturned.
     arms: [DVec2; 2],
     pub anchors: [Anchor; 2],
+    guide: Guide,
     axes: Range<usize>,
     /// The smaller size of its bodies, and the length that turns its angles into pixels.
     size: f64,
@@ -182,6 +183,7 @@ impl JointRows {
                 counts[body as usize] = counts[body as usize].saturating_add(1);
                 has_lever[body as usize] |= arm != DVec2::ZERO;
             }
+            has_lever[joint.bodies[1] as usize] |= joint.has_rail();
         }
         self.joints
             .iter_mut()
@@ -193,7 +195,7 @@ impl JointRows {
         for joint in &mut self.joints {
             joint.anchors = joint.anchors_in(frames);
             for axis in &mut self.axes[joint.axes.clone()] {
-                (axis.value, axis.jacobian) = axis.constraint.coordinate.measure(&joint.anchors);
+                (axis.value, axis.jacobian) = axis.constraint.coordinate.measure(&joint.anchors, &joint.guide);
             }
         }
     }
@@ -255,6 +257,7 @@ impl Active {
             bodies,
             arms,
             anchors: [a.frame.anchor(arms[0]), b.frame.anchor(arms[1])],
+            guide: joint.guide.as_deref().copied().unwrap_or_default(),
             axes: 0..0,
             size: a.size.min(b.size).into(),
             length: reach(a, arms[0]).max(reach(b, arms[1])),
@@ -266,15 +269,16 @@ impl Active {
     /// One of its constraints at the start of a tick. If the script has put it out of place, it starts to pull together.
     #[inline(always)]
     pub fn axis(&self, constraint: &Constraint) -> Axis {
-        let (value, jacobian) = constraint.coordinate.measure(&self.anchors);
+        let (value, jacobian) = constraint.coordinate.measure(&self.anchors, &self.guide);
         let is_pulling = constraint.strain.offset != 0.0;
-        let constraint = Constraint { strain: Strain { offset: 0.0, ..constraint.strain }, ..*constraint };
+        let constraint =
+            Constraint { strain: Strain { offset: 0.0, impulse: 0.0, ..constraint.strain }, ..*constraint };
         let mut axis =
             Axis { constraint, value, jacobian, row: usize::MAX, closing: 0.0, residual: 0.0, drift_speed: 0.0 };
         if let Some((error, bounds)) = axis.goal().filter(|_| self.is_edited || is_pulling) {
             let (broken, pixel) = (split(error, bounds).1, self.pixel(&axis));
             if broken.abs() > MARGIN * self.size * pixel || is_pulling {
-                let span = if constraint.coordinate == Coordinate::Distance {
+                let span = if matches!(constraint.coordinate, Coordinate::Distance | Coordinate::Pulley) {
                     self.length + value
                 } else {
                     self.length * pixel
@@ -296,6 +300,17 @@ impl Active {
     #[inline]
     fn anchors_in(&self, frames: &[Frame]) -> [Anchor; 2] {
         [frames[self.bodies[0] as usize].anchor(self.arms[0]), frames[self.bodies[1] as usize].anchor(self.arms[1])]
+    }
+
+    /// Whether the axis is a lock, or a limit that is reached.
+    #[inline]
+    fn is_at_goal(&self, axis: &Axis) -> bool {
+        axis.goal().is_some_and(|(error, bounds)| split(error, bounds).0.abs() <= SLOP * self.size * self.pixel(axis))
+    }
+
+    #[inline]
+    fn has_rail(&self) -> bool {
+        self.guide.axis != DVec2::ZERO
     }
 
     #[inline]
@@ -341,13 +356,25 @@ impl Active {
                 let length = axis.value.max(SLOP * self.size);
                 visit(&jacobian, length, force.abs() / length, masses.response(self.bodies, &jacobian));
             }
+            for side in (0..2).filter(|_| axis.constraint.coordinate == Coordinate::Pulley && !is_slack) {
+                let (anchor, pull) = (&self.anchors[side], axis.jacobian[side].truncate());
+                let (across, mut jacobian) = (pull.normalize().perp(), [DVec3::ZERO; 2]);
+                jacobian[side] = across.extend(anchor.arm.perp_dot(across));
+                // A body that has reached its pulley has no swing left to follow.
+                let length = anchor.point.distance(self.guide.over[side]).max(self.size);
+                visit(&jacobian, length, (force * pull).length() / length, masses.response(self.bodies, &jacobian));
+            }
         }
         for side in 0..2 {
             let scale = masses.scales[self.bodies[side] as usize];
-            if self.arms[side] == DVec2::ZERO || scale.z == 0.0 {
+            // A rail's lever reaches to wherever the first body has slid.
+            let arm_squared = match side == 1 && self.has_rail() {
+                true => (self.anchors[1].arm + self.anchors[0].point - self.anchors[1].point).length_squared(),
+                false => self.arms[side].length_squared(),
+            };
+            if arm_squared == 0.0 || scale.z == 0.0 {
                 continue;
             }
-            let arm_squared = self.arms[side].length_squared();
             let orbit = if self.is_only_joint[side] { arm_squared / (scale.x * scale.x) } else { 0.0 };
             let mut jacobian = [DVec3::ZERO; 2];
             jacobian[side] = DVec3::Z;

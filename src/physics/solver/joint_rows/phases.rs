@@ -1,7 +1,7 @@
 //! The rows that a joint's constraints have in each phase of a substep: kick, impact, turn and projection.
 
 use super::{Active, Axis, Frame, JointRows, Kick, split};
-use crate::physics::joint::{Anchor, Law};
+use crate::physics::joint::{Anchor, Constraint, Law};
 use crate::physics::solver::system::{Masses, Row, UNBOUNDED, speed_of};
 use crate::physics::tuning::{
     DIRECT_SUBSTEPS, JOINT_GAIN, JOINT_RECOVERY, RIGID_GAIN, SLOP, SUBSTEP_ANGLE, TENSION_ANGLES,
@@ -25,9 +25,12 @@ impl JointRows {
     /// The rows of a kick. Each lock and limit also closes `correction` of its error in the step.
     pub fn kick_rows(&mut self, masses: &Masses, Kick { span, step }: Kick, correction: f64, rows: &mut Vec<Row>) {
         for joint in &self.joints {
-            // The speeds that the limits so far leave to a motor.
-            let mut allowed = UNBOUNDED;
+            // The speeds that the limits so far leave to a motor, and the coordinate that they are on.
+            let (mut allowed, mut limited) = (UNBOUNDED, None);
             for axis in &mut self.axes[joint.axes.clone()] {
+                if limited.replace(axis.constraint.coordinate) != limited {
+                    allowed = UNBOUNDED;
+                }
                 let pixel = joint.pixel(axis);
                 let rigid = RIGID_GAIN * masses.total / (pixel * pixel);
                 let impulse = axis.constraint.strain.force * span;
@@ -100,13 +103,33 @@ impl JointRows {
             .for_each(|axis| axis.constraint.strain.force = rows.get(axis.row).map_or(0.0, |row| row.impulse / span));
     }
 
+    /// Adds up the impulses of a kick that lasted for `span`, and of the turn for a `step`.
+    pub fn note_impulses(&mut self, span: f64, step: f64) {
+        for Axis { constraint: Constraint { strain, .. }, .. } in &mut self.axes {
+            strain.impulse += strain.force * span + strain.turning_force * step;
+        }
+    }
+
+    /// For a solver that has no turns.
+    pub fn forget_turns(&mut self) {
+        self.axes.iter_mut().for_each(|axis| axis.constraint.strain.turning_force = 0.0);
+    }
+
     /// The rows that an impact must keep: the locks, and the limits that are reached.
     pub fn impact_rows(&self, masses: &Masses, rows: &mut Vec<Row>) {
-        self.visit_goals(masses, |joint, axis, (error, bounds), row| {
-            if split(error, bounds).0.abs() <= SLOP * joint.size * joint.pixel(axis) {
-                rows.push(Row { target: axis.closing, ..row });
-            }
+        self.visit_goals(masses, |joint, axis, _, row| {
+            rows.extend(joint.is_at_goal(axis).then_some(Row { target: axis.closing, ..row }));
         });
+    }
+
+    /// Adds up the impulses that those rows came to.
+    pub fn note_impact(&mut self, rows: &[Row]) {
+        let mut rows = rows.iter();
+        for joint in &self.joints {
+            for axis in self.axes[joint.axes.clone()].iter_mut().filter(|axis| joint.is_at_goal(axis)) {
+                axis.constraint.strain.impulse += rows.next().map_or(0.0, |row| row.impulse);
+            }
+        }
     }
 
     /// The rows of a turn: each lock keeps its speed along its Jacobian at the `middle` of the step.
@@ -117,7 +140,7 @@ impl JointRows {
                 anchors = (joint.index, joint.anchors_in(middle));
             }
             let (room, held) = (split(error, bounds).0, axis.constraint.strain.force * step / 2.0);
-            let jacobian = axis.constraint.coordinate.measure(&anchors.1).1;
+            let jacobian = axis.constraint.coordinate.measure(&anchors.1, &joint.guide).1;
             rows.push(
                 match bounds == UNBOUNDED || (held != 0.0 && room.abs() <= SLOP * joint.size * joint.pixel(axis)) {
                     // A limit may give back as much as it bore in the kick.
@@ -147,7 +170,7 @@ impl JointRows {
                 let Law::Spring { stiffness, .. } = axis.constraint.law else { continue };
                 let excess = unresolved(stiffness, masses.response(joint.bodies, &axis.jacobian), step);
                 if excess > 0.0 {
-                    let jacobian = axis.constraint.coordinate.measure(&joint.anchors_in(middle)).1;
+                    let jacobian = axis.constraint.coordinate.measure(&joint.anchors_in(middle), &joint.guide).1;
                     let target = speed_of(joint.bodies, &axis.jacobian, motions);
                     rows.push(Row {
                         bodies: joint.bodies,

@@ -1,6 +1,7 @@
 //! Writes `docs/reference.md`, and checks that it and the stubs name everything.
 
 use super::*;
+use crate::scene::{Dimension, Field};
 
 fn table(header: &str, rows: impl Iterator<Item = Vec<String>>) -> String {
     let row = |cells: Vec<String>| {
@@ -28,14 +29,34 @@ fn record(record: Record) -> String {
     )
 }
 
+fn si_unit(def: &FieldDef) -> &'static str {
+    match def.dimension {
+        Dimension::Plain if def.field == Field::Density => "kg/m²",
+        Dimension::Plain => "",
+        Dimension::Length => "m",
+        Dimension::Velocity => "m/s",
+        Dimension::Acceleration if def.field == Field::Strength => "m/s² at 1 m",
+        Dimension::Acceleration => "m/s²",
+        Dimension::Rate => "rad/s",
+        Dimension::Mass => "kg",
+        Dimension::Inertia => "kg·m²",
+        Dimension::Impulse => "N·s",
+        Dimension::Force => "N",
+        Dimension::Stiffness => "N/m",
+        Dimension::Energy if def.field == Field::Energy => "J",
+        Dimension::Energy => "N·m",
+    }
+}
+
 /// What all of `shared` have, unless a section for one of `wider` has said it.
 fn section(title: &str, shared: Kinds, wider: &[Kinds]) -> String {
     let belongs = |of: Kinds| of & shared == shared && !wider.iter().any(|wider| of & wider == *wider);
     let first = Kind::ALL.into_iter().find(|kind| kind.is(shared)).unwrap();
     let takes =
         |def: &FieldDef| if def.access == Access::ReadOnly { lua_type(def.ty, true) } else { def.ty.describe() };
-    let row =
-        |def: &FieldDef| vec![format!("`{}`", def.field.name()), takes(def), default_of(def), def.help.to_owned()];
+    let row = |def: &FieldDef| {
+        vec![format!("`{}`", def.field.name()), takes(def), default_of(def), si_unit(def).into(), def.help.to_owned()]
+    };
     let call = entries().find(|entry| shared.is_power_of_two() && entry.title() == first.title());
     let about = call.map_or(String::new(), |call| format!("{}\n\n", call.help));
     let methods = functions(|entry| match entry.owner {
@@ -43,7 +64,10 @@ fn section(title: &str, shared: Kinds, wider: &[Kinds]) -> String {
         Owner::Library(library) => shared.is_power_of_two() && library == first.title(),
         _ => false,
     });
-    let fields = table("key | takes | default | meaning", first.fields().filter(|def| belongs(def.kinds)).map(row));
+    let fields = table(
+        "key | takes | default | with `metre` | meaning",
+        first.fields().filter(|def| belongs(def.kinds)).map(row),
+    );
     format!("### {title}\n\n{about}{fields}{methods}")
 }
 
@@ -51,6 +75,7 @@ fn page() -> String {
     let mut out = String::from(
         "# Reference\n\nEvery name that Carom gives a script. [The guide](lua.md) explains how they fit together. ",
     );
+    out += "Ranges, defaults and meanings are given in pixels and ticks. ";
     out += "This page is generated from the engine's own tables: `BLESS=1 cargo test` rewrites it.\n\n## Callbacks\n\n";
     out += &table(
         "define | meaning",
@@ -71,14 +96,13 @@ fn page() -> String {
     let made = kinds::OBJECTS & !kinds::SIDE;
     out += &section("Every object", made, &[]);
     out += &section("Every body", kinds::BODIES, &[made]);
+    out += &format!("A `Contact` has:\n\n{}", record(CONTACT_FIELDS));
     for kind in Kind::ALL.into_iter().filter(|kind| kind.is(kinds::OBJECTS)) {
         let family = [kinds::BODIES, kinds::JOINTS].into_iter().find(|family| kind.is(*family)).unwrap_or(made);
-        if kind == Kind::Pin {
-            out += &format!(
-                "A `Sample` has:\n\n{}{}",
-                record(SAMPLE_FIELDS),
-                section("Every joint", kinds::JOINTS, &[made])
-            );
+        match kind {
+            Kind::Field => out += &format!("A `Sample` has:\n\n{}", record(SAMPLE_FIELDS)),
+            Kind::Pin => out += &section("Every joint", kinds::JOINTS, &[made]),
+            _ => {}
         }
         out += &section(kind.title(), kind.bit(), &[made, family]);
     }

@@ -130,6 +130,9 @@ impl AxisBatch {
             Coordinate::X | Coordinate::Y => (0.0, 0.0),
             Coordinate::Distance => (1.0, 0.0),
             Coordinate::Angle => (0.0, 1.0),
+            Coordinate::Along | Coordinate::Across | Coordinate::Pulley | Coordinate::Gear => {
+                unreachable!("a mesh has no guided joints")
+            }
         };
         self.ends.join(lane, link.states);
         (self.follows[lane], self.twist[lane]) = (follows, twist);

@@ -146,8 +146,11 @@ impl Mesh {
 fn colour(setting: Setting, job: &Job, numbering: Numbering, colouring: &mut Colouring, links: &mut Vec<Link>) {
     colouring.clear(job.bodies.len());
     for &index in job.joints {
-        let Summary { members: [a, b], constraints, holds_a_point: has_pin } =
+        let Summary { members: [a, b], constraints, holds_a_point: has_pin, is_guided } =
             setting.space.joints.summaries[index as usize];
+        if is_guided {
+            continue;
+        }
         let states = [numbering.of(a), if a == b { 0 } else { numbering.of(b) }];
         let free = states.map(|state| if numbering.is_free(state) { state } else { 0 });
         for number in (0..constraints).filter(|number| !(has_pin && *number == 1)) {
