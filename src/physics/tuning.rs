@@ -276,7 +276,7 @@ pub const GUARD_DEPTH: f64 = 1.0 / 8.0;
 pub const FIELD_ANGLE: f64 = 0.08;
 /// Substeps. The most into which a field divides a tick.
 /// Test: `nothing_is_lost_at_the_centre_of_a_field`.
-pub const FIELD_SUBSTEPS: f64 = 256.0;
+pub const FIELD_SUBSTEPS: f64 = 1024.0;
 
 // Threads. No result depends on these.
 

@@ -174,11 +174,12 @@ impl Runner {
 
     /// Restarts and changes of params come before the rest of a tick.
     fn change_life(&mut self, events: &[Event], ticked: &mut Ticked) -> Result<(), Fault> {
-        let (mut reloads, mut said) = (false, Vec::new());
+        let (mut reloads, mut said, mut taken) = (false, Vec::new(), Vec::new());
         for event in events {
             let Event::Set(set) = event else { continue };
             let (name, typed) = &**set;
             if self.clock >= self.passed_over.1 || !self.passed_over.0.contains(name) {
+                taken.push((name, typed));
                 match self.script.host().params.borrow_mut().set(name, typed) {
                     Ok(false) => {}
                     Ok(true) => (reloads, _) = (true, said.push(format!("param {name} = {typed}"))),
@@ -198,6 +199,8 @@ impl Runner {
             match self.reloaded(self.files().clone()) {
                 Ok((mut next, _, _)) => {
                     next.passed_over = std::mem::take(&mut self.passed_over);
+                    // A replay has come only to the tick before this one's changes.
+                    taken.iter().for_each(|(name, typed)| _ = next.script.host().params.borrow_mut().set(name, typed));
                     (*self, ticked.reloaded) = (next, Some(said));
                 }
                 Err(fault) => ticked.refusal = Some(fault),

@@ -158,8 +158,10 @@ impl Runner {
         let is_overridden = |name: &str| present.overrides().any(|(overridden, _)| overridden == name);
         let is_fixed =
             |name: &String| !is_overridden(name) || present.find(name).is_some_and(|param| param.shapes_scene);
+        // The change that called for this replay is not yet on that part of the tape.
+        let latest = present.overrides().map(|(name, _)| name.to_owned());
         let passed_over: BTreeSet<_> =
-            run.tape.sets(until).into_iter().map(|(name, _)| name).filter(is_fixed).collect();
+            run.tape.sets(until).into_iter().map(|(name, _)| name).chain(latest).filter(is_fixed).collect();
         let mut params = Params::default();
         let at_first = run.tape.sets(0).into_iter().filter(|(name, _)| !passed_over.contains(name));
         at_first.for_each(|(name, typed)| params.preset(&name, &typed));

@@ -104,7 +104,11 @@ impl Scene {
             .zip(&new_objects)
             .filter_map(|(before, after)| Some((before.as_ref()?.id, after.id)))
             .collect();
-        for (before, after) in bases.into_iter().zip(&new_objects) {
+        // A part that leaves its compound comes last, when the compound has let go of it.
+        let is_seated = |object: &Declaration| object.props.get(Field::Seat).is_some();
+        let mut pairs: Vec<_> = bases.into_iter().zip(&new_objects).collect();
+        pairs.sort_by_key(|(before, after)| before.is_some_and(is_seated) && !is_seated(after));
+        for (before, after) in pairs {
             if self.object(after.id).is_some_and(|live| live.kind == after.kind) {
                 self.merge_object(before, after, &|id| stand_ins.get(&id).copied().unwrap_or(id), &mut merged.changes)?;
             }

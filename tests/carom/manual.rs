@@ -61,7 +61,9 @@ fn every_link_leads_to_a_file_and_its_heading() {
             let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
             assert!(target.exists(), "{}: no {link}", path.display());
             let text = std::fs::read(&target).unwrap_or_default();
-            let is_it = |line: &str| line.trim_start_matches('#').trim().to_lowercase().replace(' ', "-") == heading;
+            let is_it = |line: &str| {
+                line.trim_start_matches('#').trim().to_lowercase().replace(',', "").replace(' ', "-") == heading
+            };
             let has_heading = String::from_utf8_lossy(&text).lines().any(|line| line.starts_with('#') && is_it(line));
             assert!(heading.is_empty() || has_heading, "{}: no heading for {link}", path.display());
         }

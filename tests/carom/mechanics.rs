@@ -76,7 +76,7 @@ fn a_save_changes_a_compound_in_flight() {
             "local c = Compound { parts = { a, b, edited and Ball { x = 0, y = 99, vx = 1 } or nil } }",
             [21.0, 101.0, 1.0],
         ),
-        ("local c = Compound { parts = { a, not edited and b or nil } }", [21.0, 61.0, 2.0]),
+        ("local c = Compound { parts = { a, not edited and b or nil } }", [21.0, 82.0, 2.0]),
         ("if not edited then Compound { parts = { a, b } } end", [21.0, 82.0, 2.0]),
         ("if edited then Compound { parts = { a, b } } end", [2.0, 82.0, 1.0]),
     ];

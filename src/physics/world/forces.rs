@@ -100,7 +100,9 @@ impl ForceField {
         if nearest > self.radius {
             return None;
         }
-        let nearest = nearest.max(core);
+        // The pull itself brings the body nearer, where it is stronger.
+        let drawn_from = |distance: f64| (nearest - self.size_at(distance).abs() / 2.0).max(core);
+        let nearest = drawn_from(drawn_from(nearest.max(core)));
         let rate = (self.size_at(nearest).abs() / nearest).sqrt().max(travel / nearest);
         let is_even = self.direction.is_some() && self.falloff == 0.0;
         Some(if is_even { 1.0 } else { (rate / FIELD_ANGLE).ceil().clamp(1.0, FIELD_SUBSTEPS) })

@@ -48,6 +48,12 @@ fn replay_makes_the_present_what_it_would_have_been() {
 }
 
 #[test]
+fn a_replay_has_the_value_that_called_for_it() {
+    let mut session = Session::new("scene { reload = 'replay' } size = param('size', 1)");
+    assert_eq!(session.ticks(5).set("size", "2").ask("size, world.tick"), "2 6");
+}
+
+#[test]
 fn the_mode_restart_starts_from_tick_0() {
     let mut session = Session::new("state.n = 0 function update() state.n = state.n + 1 end");
     session.ticks(9).save("scene { reload = 'restart' } state.n = 0 function update() state.n = state.n + 1 end");

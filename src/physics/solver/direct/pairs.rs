@@ -56,12 +56,6 @@ impl LivePoint {
     pub fn is_held(&self) -> bool {
         self.push + self.bend > 0.0
     }
-
-    /// The gap that it may still close.
-    #[inline]
-    pub fn room(&self) -> f64 {
-        if self.is_gliding { 0.0 } else { self.contact.gap.max(0.0) }
-    }
 }
 
 pub(super) struct Pair {
@@ -109,9 +103,17 @@ impl Pair {
         }));
     }
 
+    /// The gap that a point may still close. The kick and the turn must agree on it, since the turn has no friction,
+    /// and whatever speed it takes out again lets the island slip.
+    #[inline]
+    pub fn room(&self, point: &LivePoint) -> f64 {
+        let is_seated = point.is_held() && point.contact.gap < PRECISION * self.size;
+        if point.is_gliding || is_seated { 0.0 } else { point.contact.gap.max(0.0) }
+    }
+
     #[inline]
     pub fn is_closed(&self, point: &LivePoint) -> bool {
-        point.room() <= 2.0 * SLOP * self.size
+        self.room(point) <= 2.0 * SLOP * self.size
     }
 
     /// Notes an impulse at a point that was closing at `speed`.

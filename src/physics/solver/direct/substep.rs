@@ -184,13 +184,14 @@ impl Direct {
                     usize::MAX
                 } else {
                     let (impulse, target) =
-                        (point.push * span, if is_fast && is_closed { 0.0 } else { -point.room() / step });
+                        (point.push * span, if is_fast && is_closed { 0.0 } else { -pair.room(&point) / step });
                     let row = Row { target, impulse, ..normal_row(pair, &point, &self.masses) };
                     let rub = pair.rub_of(&point, point.bend * span, point.rub * span);
                     let (friction, number) = (rub.friction, push_contact(&mut self.rows, row, rub));
                     if pair.rolling_lever > 0.0 && friction.grip > 0.0 {
-                        let friction = Friction { grip: pair.rolling_lever, ..friction };
-                        self.rows.push(friction_row(&row, [DVec3::Z, DVec3::NEG_Z], friction));
+                        // The turn is measured at the pair's size, so that the row is a speed like the others.
+                        let friction = Friction { grip: pair.rolling_lever / pair.size, ..friction };
+                        self.rows.push(friction_row(&row, [DVec3::Z, DVec3::NEG_Z].map(|z| z * pair.size), friction));
                     }
                     number
                 };
@@ -255,7 +256,7 @@ impl Direct {
                 let is_still =
                     speed_of(pair.members, &point.normal, &self.motions).abs() * step < PRECISION * pair.size;
                 let held = if pair.is_closed(point) && is_still { point.push * step / 2.0 } else { 0.0 };
-                let target = if held > 0.0 { 0.0 } else { -point.room() / step };
+                let target = if held > 0.0 { 0.0 } else { -pair.room(point) / step };
                 let row = Row { jacobian: *jacobian, target, ..normal_row(pair, point, &self.masses) };
                 self.rows
                     .push(Row { bounds: if pair.is_crushing { [0.0; 2] } else { [-held, point.strength] }, ..row });
