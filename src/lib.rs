@@ -21,10 +21,10 @@ mod raster;
 mod runner;
 mod scene;
 mod script;
+mod session;
 mod simd;
 mod sound;
 mod spelling;
-
 mod view;
 
 pub use app::run_command_line;

@@ -70,16 +70,3 @@ pub fn sink(prints: bool, speaker: Option<Arc<Speaker>>) -> Sink {
         Effect::Sound(cue) => speaker.iter().for_each(|speaker| speaker.play(cue.clone())),
     })
 }
-
-/// The one line that a successful reload writes.
-pub fn reloaded(file: &std::path::Path, changes: &[String]) -> String {
-    let mut said = changes.iter().take(6).cloned().collect::<Vec<_>>().join(", ");
-    match changes.len() {
-        0 => said += "new code, with every value as it was",
-        count @ 7.. => said += &format!(" and {} more", count - 6),
-        _ => {}
-    }
-    let line = format!("reloaded {}: {said}", file.display()).replace(char::is_control, " ");
-    say(&line);
-    line
-}

@@ -1,60 +1,20 @@
 //! Turns frames into pixels for a GIF or for timing, on a thread of its own if it may have one.
 
 use super::output::Output;
-use crate::frame::{Frame, Projection, Sketch};
-use crate::picture::{Color, GifWriter, Picture};
-use crate::raster::{Canvas, GoOn, Painter};
-use glam::DVec2;
+use crate::picture::{GifWriter, Picture};
+use crate::raster::Painter;
+use crate::view::{Show, TOO_SLOW};
 use std::io;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender, TrySendError, sync_channel};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-pub const TOO_SLOW: &str = "drawing a frame ran past its time limit; if it is only slow, raise --timeout";
-
-/// A frame with all that is laid over it.
-#[derive(Clone)]
-pub struct Show {
-    pub frame: Arc<Frame>,
-    /// In world coordinates.
-    pub marks: Sketch,
-    /// In the pixels of a window of `size`.
-    pub overlay: Sketch,
-    pub size: DVec2,
-}
-
-impl Show {
-    pub fn plain(frame: Arc<Frame>) -> Self {
-        Self { size: frame.size, frame, marks: Sketch::default(), overlay: Sketch::default() }
-    }
-
-    pub fn blank_picture(&self) -> Picture {
-        let (width, height) = (self.size.x as usize, self.size.y as usize);
-        Picture::new(width, height, vec![0; width * height])
-    }
-
-    /// Fits it into the picture. Says whether it got through the scene; the overlay is drawn either way.
-    pub fn paint(&self, painter: &mut Painter, picture: &mut Picture, go_on: GoOn) -> bool {
-        let room = DVec2::new(picture.width as f64, picture.height as f64);
-        let (fit, mut canvas) = (Projection::fitting(self.frame.size, room), Canvas::new(picture));
-        if self.frame.size * fit.scale != room {
-            canvas.clear(Color::BLACK);
-        }
-        let (mut part, screen) =
-            (canvas.part(fit.offset, self.frame.size * fit.scale), Projection { offset: DVec2::ZERO, ..fit });
-        let is_whole = painter.paint(&self.frame, fit.scale, &mut part, go_on)
-            && painter.draw(&self.marks, self.frame.camera, screen, &mut part, go_on);
-        painter.draw(&self.overlay, Projection::IDENTITY, Projection::fitting(self.size, room), &mut canvas, &|| true);
-        is_whole
-    }
-
-    /// At its own size.
-    pub fn picture(&self, timeout: Duration) -> Result<Picture, String> {
-        let (mut picture, start) = (self.blank_picture(), Instant::now());
-        let is_whole = self.paint(&mut Painter::default(), &mut picture, &|| start.elapsed() < 5 * timeout);
-        if is_whole { Ok(picture) } else { Err(TOO_SLOW.into()) }
-    }
+/// Paints a show at its own size.
+pub fn develop(show: &Show, timeout: Duration) -> Result<Picture, String> {
+    let (mut picture, start) = (show.blank_picture(), Instant::now());
+    let is_whole = show.paint(&mut Painter::default(), &mut picture, &|| start.elapsed() < 5 * timeout);
+    if is_whole { Ok(picture) } else { Err(TOO_SLOW.into()) }
 }
 
 /// A show, and the second at which it starts.

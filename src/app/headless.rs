@@ -2,11 +2,11 @@
 
 use super::cli::Options;
 use super::plan::Plan;
-use super::recorder::{Ending, Recorder, Timings};
+use super::recorder::{Ending, Recorder};
 use super::worker::Worker;
-use super::{Failure, console, locate};
+use super::{Failure, console, locate, stopwatch};
 use crate::files::{Files, Source};
-use crate::runner::{Run, Runner, Start};
+use crate::runner::{Run, Runner, Start, Timings, describe_reload};
 use crate::script::Fault;
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::IsTerminal;
@@ -34,14 +34,14 @@ pub fn run(plan: Plan) -> Result<u8, Failure> {
     let (files, plan) = (Files::new(plan.source.clone()), Arc::new(plan));
     let shared =
         Arc::new(Shared { recorder: Mutex::new(Some(Recorder::new(&plan, &files)?)), clock: AtomicU64::new(0) });
-    let (worker, bar) = (Worker::new(&plan.source.shown, plan.timeout()), ProgressBar::hidden());
+    let (worker, bar) = (Worker::new(&plan.source.shown, plan.timeout(), || None), ProgressBar::hidden());
     let (sink, beside) = (console::sink(true, None), bar.clone());
     let run = plan
         .run(Arc::new(move |effect| if beside.is_hidden() { sink(effect) } else { beside.suspend(|| sink(effect)) }));
 
     let (own_run, own_plan, start) = (run.clone(), plan.clone(), Start::first(&run, files.clone()));
-    let loaded = worker.call(move |desk| {
-        let runner = desk.runner.insert(Runner::start(&own_run, &start, None)?.0);
+    let loaded = worker.call(move |runner| {
+        let runner = runner.insert(Runner::start(&own_run, &start, None)?.0);
         own_plan.check_sets(&runner.params(), runner.files())?;
         own_plan.check_end(runner.files())
     });
@@ -53,7 +53,7 @@ pub fn run(plan: Plan) -> Result<u8, Failure> {
 
     let (end, began) = (plan.options.ticks.or(plan.input_end()), Instant::now());
     let (own_plan, own_shared) = (plan.clone(), shared.clone());
-    let played = worker.ask(move |desk| play(desk.runner(), &own_plan, end, &own_shared)).finish(|| {
+    let played = worker.ask(move |runner| play(started(runner), &own_plan, end, &own_shared)).finish(|| {
         if began.elapsed() > PATIENCE && std::io::stderr().is_terminal() {
             show_progress(&bar, shared.clock.load(Relaxed), end);
         }
@@ -65,8 +65,8 @@ pub fn run(plan: Plan) -> Result<u8, Failure> {
     let mut ending = Ending { clock: clock + u64::from(played.is_err()), ..Ending::default() };
     if played.is_ok() {
         let own_plan = plan.clone();
-        let last = worker.call(move |desk| {
-            let (runner, options) = (desk.runner(), &own_plan.options);
+        let last = worker.call(move |runner| {
+            let (runner, options) = (started(runner), &own_plan.options);
             own_plan.warn_of_unused_sets(&runner.params(), clock);
             let frame = (options.screenshot.is_some() || options.gif.is_some()).then(|| Arc::new(runner.frame()));
             Ok((frame, options.dump.is_some().then(|| runner.scene().dump())))
@@ -86,15 +86,19 @@ pub fn run(plan: Plan) -> Result<u8, Failure> {
     Ok(code)
 }
 
+fn started(runner: &mut Option<Runner>) -> &mut Runner {
+    runner.as_mut().expect("the worker's first job has made it")
+}
+
 fn play(runner: &mut Runner, plan: &Plan, end: Option<u64>, shared: &Shared) -> Result<u8, Fault> {
     let (mut quit, wants_frames) =
         (runner.take_quit(), shared.record(|recorder| recorder.wants_frames()) == Some(true));
     while quit.is_none() && end.is_none_or(|end| runner.clock() < end) && !console::is_stopping() {
-        let (ticked, mut timings) = Timings::of_tick(runner, plan.options.stats)?;
+        let (ticked, mut timings) = Timings::of_tick(runner, plan.options.stats.then_some(stopwatch))?;
         if let Some(refusal) = ticked.refusal {
             return Err(refusal);
         } else if let Some(changes) = ticked.reloaded {
-            console::reloaded(&plan.source.shown, &changes);
+            console::say(&describe_reload(&plan.source.shown, &changes));
         }
         let frame = wants_frames.then(|| {
             let (start, frame) = (Instant::now(), Arc::new(runner.frame()));
@@ -129,7 +133,7 @@ pub fn rehearse_and<T: Send + 'static>(files: &Arc<Files>, ticks: u64, look: fn(
     let plan = Plan { source: files.source.clone(), options: Options::default(), input: Default::default() };
     let run: Run = plan.run(console::sink(false, None));
     let start = Start::first(&run, files.clone());
-    let played = Worker::new(&files.source.shown, plan.timeout()).call(move |_| {
+    let played = Worker::new(&files.source.shown, plan.timeout(), || ()).call(move |()| {
         let (mut runner, _) = Runner::start(&run, &start, None)?;
         let mut quit = runner.take_quit();
         while quit.is_none() && runner.clock() < ticks && !console::is_stopping() {

@@ -20,6 +20,8 @@ use crate::script::Fault;
 use cli::Command;
 use plan::Plan;
 use std::process::ExitCode;
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 
 /// Why the program ends badly.
 #[derive(Debug)]
@@ -83,6 +85,12 @@ fn dispatch() -> Result<u8, Failure> {
         Some(Command::Completions { shell }) => console::print(&cli::completions(shell)),
     }
     Ok(0)
+}
+
+/// The time since it was first read.
+fn stopwatch() -> Duration {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    START.elapsed()
 }
 
 fn cores() -> usize {

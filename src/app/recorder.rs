@@ -2,43 +2,21 @@
 
 use super::console;
 use super::csv::Csv;
-use super::darkroom::{Darkroom, Show};
+use super::darkroom::{Darkroom, develop};
 use super::output::Output;
 use super::plan::Plan;
 use crate::files::Files;
 use crate::frame::Frame;
 use crate::picture::encode_png;
-use crate::runner::{Phase, Run, Runner, Ticked};
+use crate::runner::{Run, Timings};
 use crate::scene::Text;
-use crate::script::Fault;
+use crate::view::Show;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// How many frames may wait to go into a GIF before a window leaves one out.
 pub const GIF_BACKLOG: usize = 30;
-
-#[derive(Clone, Copy, Default)]
-pub struct Timings {
-    pub script: Duration,
-    pub physics: Duration,
-    /// From the world to a frame.
-    pub view: Duration,
-}
-
-impl Timings {
-    /// Runs a tick. Its parts are timed only if that `is_wanted`, since a small scene would feel it.
-    pub fn of_tick(runner: &mut Runner, is_wanted: bool) -> Result<(Ticked, Self), Fault> {
-        let (mut timings, mut last) = (Self::default(), is_wanted.then(Instant::now));
-        let ticked = runner.tick(&mut |phase| {
-            if let Some(last) = &mut last {
-                let spent = if phase == Phase::Script { &mut timings.script } else { &mut timings.physics };
-                *spent += std::mem::replace(last, Instant::now()).elapsed();
-            }
-        })?;
-        Ok((ticked, timings))
-    }
-}
 
 /// What is left when a run ends.
 #[derive(Default)]
@@ -140,8 +118,9 @@ impl Recorder {
         }
         let painting = self.darkroom.take().map(|darkroom| darkroom.finish(self.seconds.max(0.1))).transpose();
         let stats = self.plan.options.stats.then(|| self.stats(painting.clone().ok().flatten(), ending.painted));
-        let screenshot =
-            |(output, frame): (Output, _)| output.save(&encode_png(&Show::plain(frame).picture(self.plan.timeout())?));
+        let screenshot = |(output, frame): (Output, _)| {
+            output.save(&encode_png(&develop(&Show::plain(frame), self.plan.timeout())?))
+        };
         let results = [
             self.record.map(|output| output.save(run.tape.recording(run.seed, ending.clock).as_bytes())),
             self.csv.map(Csv::finish),

@@ -1,9 +1,10 @@
-//! A thread for one Lua state, and the watchdog that waits on it. A worker that is stuck is abandoned, never joined.
+//! A thread that runs scripts, and the watchdog that waits on it. A worker that is stuck is abandoned, never joined.
 
 use super::console;
-use crate::runner::{Loaded, Runner};
 use crate::script::Fault;
 use crate::script::leash::{self, Leash, Task};
+use crate::session::Failed;
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
@@ -19,89 +20,76 @@ const LAST_CHANCE: Duration = Duration::from_millis(300);
 const LONGEST_LOOK: Duration = Duration::from_millis(250);
 const LOOK: Duration = Duration::from_millis(20);
 
-/// What stays on the worker's thread.
-#[derive(Default)]
-pub struct Desk {
-    pub loaded: Option<Loaded>,
-    pub runner: Option<Runner>,
-}
+type Errand<T> = Box<dyn FnOnce(&mut T) + Send>;
 
-impl Desk {
-    pub fn runner(&mut self) -> &mut Runner {
-        self.runner.as_mut().expect("the worker was given a runner")
-    }
-}
-
-type Errand = Box<dyn FnOnce(&mut Desk) + Send>;
-
-pub struct Worker {
-    jobs: Sender<Errand>,
+/// `Held` is what stays on its thread from one job to the next.
+pub struct Worker<Held> {
+    jobs: Sender<Errand<Held>>,
+    /// How many it has been given.
+    count: Cell<u64>,
     leash: Arc<Leash>,
     timeout: Duration,
     scene: PathBuf,
 }
 
-pub struct Failed {
-    pub fault: Box<Fault>,
-    /// Whether the worker, and all on its desk, is beyond reach.
-    pub is_lost: bool,
-}
-
-impl Worker {
-    pub fn new(scene: &Path, timeout: Duration) -> Self {
-        let (jobs, inbox) = channel::<Errand>();
+impl<Held: 'static> Worker<Held> {
+    pub fn new(scene: &Path, timeout: Duration, make: fn() -> Held) -> Self {
+        let (jobs, inbox) = channel::<Errand<Held>>();
         let leash = Arc::new(Leash::default());
-        let held = leash.clone();
+        let own_leash = leash.clone();
         let work = move || {
-            let mut desk = Desk::default();
-            held.hold(|| inbox.into_iter().for_each(|job| job(&mut desk)));
+            let mut held = make();
+            own_leash.hold(|| inbox.into_iter().for_each(|job| job(&mut held)));
         };
         // With no thread, every job fails as if the worker had died.
         _ = std::thread::Builder::new().name("scene".into()).stack_size(STACK_BYTES).spawn(work);
-        Self { jobs, leash, timeout, scene: scene.to_owned() }
+        Self { jobs, count: Cell::new(0), leash, timeout, scene: scene.to_owned() }
     }
 
     pub fn ask<T: Send + 'static>(
         &self,
-        job: impl FnOnce(&mut Desk) -> Result<T, Fault> + Send + 'static,
+        job: impl FnOnce(&mut Held) -> Result<T, Fault> + Send + 'static,
     ) -> Pending<T> {
-        let (reply, answer) = channel();
-        _ = self.jobs.send(Box::new(move |desk| {
-            let result = job(desk);
+        let ((reply, answer), number) = (channel(), self.count.replace(self.count.get() + 1));
+        _ = self.jobs.send(Box::new(move |held| {
+            leash::begin_job(number);
+            let result = job(held);
             leash::begin(Task::Idle);
             _ = reply.send(result);
         }));
-        let (leash, scene, now) = (self.leash.clone(), self.scene.clone(), Instant::now());
         Pending {
             answer,
-            leash,
+            number: Some(number),
+            leash: self.leash.clone(),
             timeout: self.timeout,
-            scene,
+            scene: self.scene.clone(),
             pulse: 0,
             spent: Duration::ZERO,
-            looked: now,
+            looked: Instant::now(),
             stopping: None,
         }
     }
 
     pub fn call<T: Send + 'static>(
         &self,
-        job: impl FnOnce(&mut Desk) -> Result<T, Fault> + Send + 'static,
+        job: impl FnOnce(&mut Held) -> Result<T, Fault> + Send + 'static,
     ) -> Result<T, Failed> {
         self.ask(job).finish(|| {})
     }
 }
 
 /// Whatever it is doing is cancelled.
-impl Drop for Worker {
+impl<Held> Drop for Worker<Held> {
     fn drop(&mut self) {
-        self.leash.pull(u64::MAX);
+        self.leash.cancel(self.count.get());
     }
 }
 
-/// A job's answer. Its time limit is kept only while someone waits for it.
+/// A job's answer. Its time limit is kept only while someone waits for it, and dropping it cancels the job.
 pub struct Pending<T> {
     answer: Receiver<Result<T, Fault>>,
+    /// The job's number, until it has answered.
+    number: Option<u64>,
     leash: Arc<Leash>,
     timeout: Duration,
     scene: PathBuf,
@@ -110,6 +98,12 @@ pub struct Pending<T> {
     spent: Duration,
     looked: Instant,
     stopping: Option<Instant>,
+}
+
+impl<T> Drop for Pending<T> {
+    fn drop(&mut self) {
+        self.number.into_iter().for_each(|number| self.leash.cancel(number));
+    }
 }
 
 impl<T> Pending<T> {
@@ -124,7 +118,10 @@ impl<T> Pending<T> {
 
     pub fn wait(&mut self, at_most: Duration) -> Option<Result<T, Failed>> {
         let why = match self.answer.recv_timeout(at_most) {
-            Ok(result) => return Some(result.map_err(|fault| Failed { fault: fault.into(), is_lost: false })),
+            Ok(result) => {
+                self.number = None;
+                return Some(result.map_err(Failed::from));
+            }
             Err(RecvTimeoutError::Disconnected) => "Carom itself failed while running this scene; please report it",
             Err(RecvTimeoutError::Timeout) => match self.look()? {
                 Task::Step => "the physics step ran past its time limit; if it is only slow, raise --timeout",

@@ -1,21 +1,23 @@
-//! The recent past: a moment for each tick, to look at, and the start of each script, to go on from.
+//! The recent past: a moment for each tick, to look at, and the start of each script. It also decides which checkpoints stay.
 
-use super::{Moment, Start};
+use super::{Moment, Sizes, Start};
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 /// An estimate, so it leaves room below the 256 MiB that history may really take.
-const MOST_BYTES: usize = 160 << 20;
+pub(super) const MOST_BYTES: usize = 200 << 20;
 /// Five minutes.
 const MOST_MOMENTS: usize = 18_000;
-const MOST_STARTS: usize = 100;
+const MOST_STARTS: usize = 20;
 
 #[derive(Default)]
 pub struct History {
-    /// In order of clock, each with its size. A tick that failed has none.
+    /// In order of clock, each with its size.
     moments: VecDeque<(Arc<Moment>, usize)>,
     /// The first is no later than the first moment.
     starts: VecDeque<(Start, usize)>,
+    /// Their clocks and sizes. They are kept where the runner is, which drops those that `oldest` has passed.
+    checkpoints: VecDeque<(u64, usize)>,
     bytes: usize,
 }
 
@@ -43,10 +45,30 @@ impl History {
         self.starts.push_back((start, bytes));
     }
 
+    /// Takes in a new present, with its script's start if that is new. A replay brings a history of its own.
+    pub fn take_in(&mut self, replayed: Option<History>, start: Option<Start>, mut moment: Moment) {
+        match replayed {
+            Some(replayed) => *self = replayed,
+            None => start.into_iter().for_each(|start| self.add_start(start)),
+        }
+        // The new runner has not run this tick, so it has plotted nothing.
+        moment.plots =
+            self.newest().filter(|it| it.clock == moment.clock).map(|it| it.plots.clone()).unwrap_or_default();
+        self.add(Arc::new(moment));
+    }
+
+    pub fn set_checkpoints(&mut self, sizes: Sizes) {
+        self.bytes -= self.checkpoints.iter().map(|(_, bytes)| bytes).sum::<usize>();
+        self.bytes += sizes.iter().map(|(_, bytes)| bytes).sum::<usize>();
+        self.checkpoints = sizes.into();
+    }
+
     fn trim(&mut self) {
         while let Some((oldest, bytes)) = self.moments.front() {
             if self.starts.get(1).is_some_and(|(second, _)| second.clock() <= oldest.clock) {
                 self.bytes -= self.starts.pop_front().map_or(0, |(_, bytes)| bytes);
+            } else if self.checkpoints.get(1).is_some_and(|(second, _)| *second <= oldest.clock) {
+                self.bytes -= self.checkpoints.pop_front().map_or(0, |(_, bytes)| bytes);
             } else if self.moments.len() > 1 && self.is_over_a_cap() {
                 self.bytes -= bytes;
                 self.moments.pop_front();
@@ -71,6 +93,11 @@ impl History {
 
     pub fn newest(&self) -> Option<&Arc<Moment>> {
         self.moments.back().map(|(moment, _)| moment)
+    }
+
+    /// The first clock that can be gone back to.
+    pub fn oldest(&self) -> u64 {
+        self.span().map_or(0, |(first, _)| first)
     }
 
     /// The first clock that can be gone back to, and the last.

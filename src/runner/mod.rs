@@ -1,28 +1,32 @@
 //! The order of a tick, reloading, and going back in time. There are no threads here and no clock.
 //!
-//! A Lua state can't be copied. But right after a load it holds nothing that the script's text and a snapshot
-//! don't, so a [`Start`] and the [`Tape`] lead to any later tick, exactly.
+//! A [`Checkpoint`] and the [`Tape`] lead to any later tick, exactly. So do a [`Start`] and the tape, more slowly: right after
+//! a load, a Lua state holds nothing that the script's text and a snapshot don't.
 
-mod future;
+mod checkpoint;
 mod history;
 mod moment;
 mod start;
 mod tape;
+mod timings;
 
-pub use future::{TICKS_AHEAD, foresee, revisit};
+pub use checkpoint::{Checkpoint, Checkpoints, Sizes};
 pub use history::History;
 pub use moment::Moment;
 pub use start::{Loaded, Start};
 pub use tape::Tape;
+pub use timings::{Stopwatch, Timings};
 
 use crate::frame::Frame;
 use crate::input::{Button, Event, Input};
 use crate::scene::{Declared, Luck, ReloadMode, Scene};
 use crate::script::leash::{self, Task};
-use crate::script::{Fault, Premises, Requests, Script, Sink};
+use crate::script::{Fault, Loop, Premises, Requests, Script, Sink};
 use crate::view::{self, Drawing};
 use std::cell::Ref;
 use std::collections::BTreeSet;
+use std::path::Path;
+use std::rc::Rc;
 use std::sync::Arc;
 
 /// What stays the same through a run.
@@ -54,18 +58,32 @@ pub struct Ticked {
     pub requests: Requests,
     /// What changed, if a param reloaded the scene.
     pub reloaded: Option<Vec<String>>,
+    /// Whether that or a restart has brought in another Lua state.
+    pub has_new_script: bool,
     /// Why a change to a param didn't take. The scene went on without it.
     pub refusal: Option<Fault>,
 }
 
+/// The one line that says what a reload changed.
+pub fn describe_reload(file: &Path, changes: &[String]) -> String {
+    let mut said = changes.iter().take(6).cloned().collect::<Vec<_>>().join(", ");
+    match changes.len() {
+        0 => said += "new code, with every value as it was",
+        count @ 7.. => said += &format!(" and {} more", count - 6),
+        _ => {}
+    }
+    format!("reloaded {}: {said}", file.display()).replace(char::is_control, " ")
+}
+
 pub struct Runner {
     run: Run,
-    script: Script,
+    /// Its checkpoints have it too.
+    script: Rc<Script>,
     declared: Arc<Declared>,
     /// The generator as this life of the scene began, which every reload's top level gets again.
     birth_luck: Luck,
     /// What the top level drew.
-    backdrop: Drawing,
+    backdrop: Rc<Drawing>,
     /// Ticks since the run began.
     clock: u64,
     wants_restart: bool,
@@ -109,9 +127,30 @@ impl Runner {
         self.script.host().requests.take().quit
     }
 
-    pub fn set_sink(&mut self, sink: Option<Sink>) {
-        self.script.host().sink.replace(sink.clone());
-        self.run.sink = sink;
+    pub fn take_notices(&self) -> Vec<String> {
+        self.script.take_notices()
+    }
+
+    pub fn loops(&self) -> Vec<Loop> {
+        self.script.loops()
+    }
+
+    pub fn set_run(&mut self, run: Run) {
+        self.script.host().sink.replace(run.sink.clone());
+        self.run = run;
+    }
+
+    /// It has the same script, not a copy.
+    fn twin(&self) -> Self {
+        Self {
+            run: self.run.clone(),
+            script: self.script.clone(),
+            declared: self.declared.clone(),
+            birth_luck: self.birth_luck.clone(),
+            backdrop: self.backdrop.clone(),
+            passed_over: self.passed_over.clone(),
+            ..*self
+        }
     }
 
     pub fn frame(&self) -> Frame {
@@ -119,13 +158,15 @@ impl Runner {
     }
 
     /// Runs one tick with the tape's events. `phase_ends` is told as each part is done.
-    /// After an error the runner is good only for a snapshot, from which the same tick or the next can follow.
+    /// After an error the runner is in the middle of that tick, and must be dropped.
     pub fn tick(&mut self, phase_ends: &mut dyn FnMut(Phase)) -> Result<Ticked, Fault> {
         let (events, mut ticked) = (self.run.tape.at(self.clock + 1), Ticked::default());
+        let before = Rc::as_ptr(&self.script);
         self.change_life(&events, &mut ticked)?;
+        ticked.has_new_script = Rc::as_ptr(&self.script) != before;
         self.is_newborn = false;
         let (script, host) = (&self.script, self.script.host());
-        let (before, mut input) = (host.input.get(), host.input.get());
+        let mut input = host.input.get();
         input.begin_tick();
         let mut scene = host.scene.borrow_mut();
         for event in &events {
@@ -140,10 +181,7 @@ impl Runner {
         drop(scene);
         host.input.set(input);
         host.drawing.borrow_mut().clear();
-        script.call("update").inspect_err(|_| {
-            host.scene.borrow_mut().tick -= 1;
-            host.input.set(before);
-        })?;
+        script.call("update")?;
         self.clock += 1;
         let listening = script.listening()?;
         phase_ends(Phase::Script);
@@ -193,8 +231,8 @@ impl Runner {
         if events.contains(&Event::Restart) && (reloads || !self.is_newborn) {
             self.restart(Luck::new(self.run.seed))
         } else if self.wants_restart {
-            let luck = self.scene().luck.clone();
-            self.restart(luck)
+            let (luck, loops) = (self.scene().luck.clone(), self.loops());
+            self.restart(luck).map(|()| self.script.keep_loops(&loops))
         } else if reloads {
             match self.reloaded(self.files().clone()) {
                 Ok((mut next, _, _)) => {
@@ -218,15 +256,14 @@ impl Runner {
         Ok(())
     }
 
-    /// Runs silently until the clock reads `until`. `each` sees every tick.
-    pub fn catch_up(&mut self, until: u64, each: &mut dyn FnMut(&Self, Requests)) -> Result<(), Fault> {
-        let sink = self.run.sink.clone();
-        self.set_sink(None);
+    /// Runs silently until the clock reads `until`.
+    pub fn catch_up(&mut self, until: u64) -> Result<(), Fault> {
+        let run = self.run.clone();
+        self.set_run(run.muted());
         while self.clock < until {
-            let ticked = self.tick(&mut |_| {})?;
-            each(self, ticked.requests);
+            self.tick(&mut |_| {})?;
         }
-        self.set_sink(sink);
+        self.set_run(run);
         Ok(())
     }
 }

@@ -34,7 +34,7 @@ impl Runner {
         }
     }
 
-    pub(super) fn places(&self) -> Vec<(u32, Vec2)> {
+    pub fn places(&self) -> Vec<(u32, Vec2)> {
         let scene = self.scene();
         let bodies = scene.bodies().map(|object| scene.body(object));
         let moving = bodies.filter(|body| body.active && !(body.fixed && body.vel == DVec2::ZERO));

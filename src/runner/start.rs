@@ -3,17 +3,17 @@
 use super::{Run, Runner};
 use crate::files::Files;
 use crate::input::Input;
-use crate::scene::plain::Plain;
 use crate::scene::{Declared, Luck, Params, ReloadMode, Scene};
-use crate::script::{Fault, Premises, Script};
+use crate::script::{Fault, Legacy, Premises, Script};
 use crate::view::Drawing;
 use std::collections::BTreeSet;
+use std::rc::Rc;
 use std::sync::Arc;
 
 /// All of a running scene that lives through a reload.
 pub struct Snapshot {
     scene: Scene,
-    plain: Plain,
+    legacy: Legacy,
     declared: Arc<Declared>,
     params: Params,
     input: Input,
@@ -71,7 +71,7 @@ impl Start {
     /// About how much memory it keeps alive, apart from its files.
     pub fn bytes(&self) -> usize {
         let Self::Merged { live, .. } = self else { return size_of::<Self>() };
-        live.scene.bytes() + live.plain.bytes() + live.declared.bytes() + 64 * live.drawing.len()
+        live.scene.bytes() + live.legacy.plain.bytes() + live.declared.bytes() + live.drawing.bytes()
     }
 
     fn premises(&self, seed: u64) -> Premises {
@@ -105,15 +105,15 @@ impl Loaded {
         self.premises.luck == premises.luck && self.premises.params.overrides().eq(premises.params.overrides())
     }
 
-    pub(super) fn into_runner(mut self, run: &Run, clock: u64, input: Input) -> Runner {
+    pub(super) fn into_runner(self, run: &Run, clock: u64, input: Input) -> Runner {
         self.script.settle();
         let host = self.script.host();
         host.input.set(input);
         host.sink.replace(run.sink.clone());
         Runner {
             run: run.clone(),
-            backdrop: host.drawing.take(),
-            script: self.script,
+            backdrop: Rc::new(host.drawing.take()),
+            script: Rc::new(self.script),
             declared: Arc::new(self.declared),
             is_newborn: self.premises.luck == Luck::new(run.seed),
             birth_luck: self.premises.luck,
@@ -140,7 +140,7 @@ impl Runner {
             }
             Start::Merged { live, .. } => {
                 let changes =
-                    loaded.script.take_over(live.scene.clone(), &live.plain, &live.declared, &mut loaded.declared)?;
+                    loaded.script.take_over(live.scene.clone(), &live.legacy, &live.declared, &mut loaded.declared)?;
                 let runner = loaded.into_runner(run, live.clock, live.input);
                 runner.script.host().drawing.replace(live.drawing.clone());
                 Ok((Self { wants_restart: live.wants_restart, is_newborn: false, ..runner }, changes))
@@ -190,7 +190,7 @@ impl Runner {
             ReloadMode::Replay => Start::Replayed { files, params: self.params(), until: self.clock },
             ReloadMode::Keep | ReloadMode::Off => {
                 let live = Snapshot {
-                    plain: self.script.export()?,
+                    legacy: self.script.legacy()?,
                     scene: self.scene().clone(),
                     declared: self.declared.clone(),
                     params: self.params(),
@@ -210,7 +210,7 @@ impl Runner {
         let loaded = Loaded::new(&self.run, Premises { files: files.clone(), ..self.premises() })?;
         let start = self.next_start(files, self.run.reload.unwrap_or(loaded.mode()))?;
         let (mut next, changes) = Self::start(&self.run, &start, Some(loaded))?;
-        next.catch_up(start.present(), &mut |_, _| {})?;
+        next.catch_up(start.present())?;
         Ok((next, start, changes))
     }
 }

@@ -53,7 +53,16 @@ impl Tape {
         events.truncate(end);
     }
 
-    pub fn copy_until(&self, clock: u64) -> Self {
+    /// A copy up to `end`, with `sets` at `clock` in place of all later changes to the same params.
+    pub fn supposing(&self, clock: u64, sets: Vec<Event>, end: u64) -> Self {
+        let name = |event: &Event| if let Event::Set(set) = event { Some(set.0.clone()) } else { None };
+        let (copy, names): (_, Vec<_>) = (self.copy_until(end), sets.iter().filter_map(name).collect());
+        copy.write().retain(|(tick, event)| *tick < clock || name(event).is_none_or(|name| !names.contains(&name)));
+        copy.add(clock, sets);
+        copy
+    }
+
+    fn copy_until(&self, clock: u64) -> Self {
         Self::new(self.read().iter().take_while(|(tick, _)| *tick <= clock).cloned().collect())
     }
 

@@ -4,6 +4,7 @@ use super::access::{as_written, read_motion};
 use super::object::Ground;
 use super::{Field, Id, Kind, Object, Props, Scene, Value};
 use crate::land::Stroke;
+use glam::DVec2;
 
 pub(super) const MOTION: [Field; 6] = [Field::X, Field::Y, Field::Vx, Field::Vy, Field::Angle, Field::Spin];
 
@@ -48,6 +49,11 @@ impl Declaration {
     /// The fields of `MOTION`, as they were written.
     pub fn motion(&self) -> [Value; 6] {
         std::array::from_fn(|index| as_written(self.motion[index], self.whole, MOTION[index]))
+    }
+
+    /// Its position and angle.
+    pub fn pose(&self) -> (DVec2, f64) {
+        (DVec2::new(self.motion[0], self.motion[1]), self.motion[4])
     }
 
     fn id_after(&self, count: u32) -> Id {

@@ -24,7 +24,7 @@ impl Scene {
     }
 
     /// Where a joint with these values is tied, in the scene.
-    fn tied_points(&self, props: &Props) -> [DVec2; 2] {
+    pub(super) fn tied_points(&self, props: &Props) -> [DVec2; 2] {
         ENDS.map(|(end, anchor)| {
             let anchor = [end, anchor].into_iter().find_map(|field| props.get(field)?.vector()).unwrap_or_default();
             self.member(props, end).map_or(anchor, |body| Pose::new(body.pos, body.angle).place(anchor))

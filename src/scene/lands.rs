@@ -1,6 +1,7 @@
 //! Lands: their size, their making, and the strokes that change them.
 
 use super::access::whole_if_possible;
+use super::object::Ground;
 use super::{Field, Id, Object, Scene, Value};
 use crate::land::{Brush, Land, Recipe, Stroke};
 use crate::physics::Shape;
@@ -95,6 +96,29 @@ impl Scene {
         let mut land = ground.base.insert(base).clone();
         ground.strokes.iter().for_each(|stroke| Arc::make_mut(&mut land).apply(stroke));
         Ok(Shape::Land(land))
+    }
+
+    /// About how much memory its lands keep alive that those of a `later` scene don't. What strokes have changed is left
+    /// out, since the frames hold the same tiles.
+    pub fn land_bytes_apart_from(&self, later: Option<&Scene>) -> usize {
+        fn grounds(scene: &Scene) -> impl Iterator<Item = &Ground> {
+            scene.land_slots.iter().filter_map(|slot| scene.in_slot(*slot).ground.as_deref())
+        }
+        let is_shared = |base: &Arc<Land>| {
+            later.is_none_or(|later| {
+                grounds(later).flat_map(|ground| &ground.base).any(|other| Arc::ptr_eq(base, other))
+            })
+        };
+        // The land has a picture of about its own size behind it.
+        let base = |ground: &Ground| {
+            ground
+                .base
+                .iter()
+                .filter(|base| !is_shared(base))
+                .map(|base| 2 * bytes_for(base.bounds().size()))
+                .sum::<usize>()
+        };
+        grounds(self).map(|ground| size_of_val(&ground.strokes[..]) + base(ground)).sum()
     }
 
     /// The colour of the paper that a land was drawn on. Without it, dark ink would be lost on the default background.

@@ -4,6 +4,7 @@ use super::declaration::{Declaration, MOTION};
 use super::settings::SETTINGS;
 use super::{Declared, Dimension, Field, Id, Kind, Props, Remains, Scene, Units, Value, kinds};
 use crate::files::text::readable;
+use crate::picture::Picture;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
@@ -104,6 +105,10 @@ impl Scene {
             .zip(&new_objects)
             .filter_map(|(before, after)| Some((before.as_ref()?.id, after.id)))
             .collect();
+        let slots = fresh.objects().map(|object| object.id.slot);
+        let has_joints = fresh.kinds_present() & kinds::JOINTS != 0;
+        let groups =
+            has_joints.then(|| self.note_groups(fresh, &slots.zip(bases.iter().copied().zip(&new_objects)).collect()));
         // A part that leaves its compound comes last, when the compound has let go of it.
         let is_seated = |object: &Declaration| object.props.get(Field::Seat).is_some();
         let mut pairs: Vec<_> = bases.into_iter().zip(&new_objects).collect();
@@ -113,10 +118,36 @@ impl Scene {
                 self.merge_object(before, after, &|id| stand_ins.get(&id).copied().unwrap_or(id), &mut merged.changes)?;
             }
         }
+        groups.iter().try_for_each(|groups| self.regroup(groups))?;
         let mut said = HashSet::new();
         merged.changes.retain(|change| said.insert(change.clone()));
         merged.stand_ins = stand_ins;
         Ok(merged)
+    }
+
+    /// Gives the objects that were made in play, and the defaults set in play, the pictures as `current` has them.
+    /// Says which were repainted.
+    pub fn repaint(&mut self, current: &dyn Fn(&str) -> Option<Arc<Picture>>) -> Result<BTreeSet<String>, String> {
+        let (mut known, mut said) = (HashMap::new(), BTreeSet::new());
+        let mut changes = |props: &Props| -> Vec<(Field, Value)> {
+            let mut newer = |value: &Value| {
+                let Value::Picture(old) = value else { return None };
+                let name = old.0.clone();
+                let new =
+                    known.entry(name.clone()).or_insert_with(|| Some(Arc::new((name, current(&readable(&old.0))?))));
+                let new = new.clone().filter(|new| !Arc::ptr_eq(&new.1, &old.1))?;
+                said.insert(format!("{} repainted", readable(&new.0)));
+                Some(Value::Picture(new))
+            };
+            props.iter().filter_map(|(field, value)| Some((*field, newer(value)?))).collect()
+        };
+        for (tag, props) in self.defaults.clone() {
+            Some(changes(&props)).filter(|it| !it.is_empty()).map_or(Ok(()), |it| self.set_defaults(&tag, it))?;
+        }
+        let stale =
+            self.objects().map(|object| (object.id.slot, changes(&object.props))).filter(|(_, it)| !it.is_empty());
+        stale.collect::<Vec<_>>().into_iter().try_for_each(|(slot, changes)| self.write(slot, changes))?;
+        Ok(said)
     }
 
     /// An id that no object has or will have.

@@ -10,6 +10,7 @@ mod dump;
 pub mod field;
 mod field_table;
 mod force_fields;
+mod groups;
 mod hand;
 mod joints;
 mod kind;
@@ -177,6 +178,11 @@ impl Scene {
 
     pub fn count(&self) -> usize {
         self.objects.len() - self.free_slots.len()
+    }
+
+    /// It rises with each object that is made.
+    pub fn objects_made(&self) -> u64 {
+        self.serials
     }
 
     /// How many bodies there are, how many of them sleep, and how many contacts touch.

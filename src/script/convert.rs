@@ -1,6 +1,6 @@
 //! Between Lua values and the values of fields. Tables are read raw, so no Lua code runs here.
 
-use super::api::HitRecord;
+use super::api::hit_in;
 use super::handle::Handle;
 use super::host::{Answer, Call, Complaint};
 use super::vectors;
@@ -110,7 +110,7 @@ pub fn describe(value: &Lua) -> String {
                 format!("the {}{}", if handle.is_gone() { "removed " } else { "" }, handle.kind().name())
             }
             (_, Some(vector)) => format!("the vector {}", Value::Vec(vector)),
-            _ => if data.is::<HitRecord>() { "a hit" } else { "a userdata" }.into(),
+            _ => if hit_in(data).is_some() { "a hit" } else { "a userdata" }.into(),
         },
         other => format!("a {}", other.type_name()),
     }

@@ -1,13 +1,13 @@
 //! Errors as people read them: file, line, source, cause and a likely fix, with the user's own frames only.
 
-use crate::files::text::readable;
+use crate::files::text::{Listing, readable};
 use crate::spelling::shortened;
 use mlua::Lua;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
 use std::path::Path;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// The name within Lua of the engine's own Lua code.
 pub const PRELUDE: &str = "[carom]";
@@ -52,22 +52,48 @@ impl fmt::Display for Fault {
 }
 
 /// The user's files that a state has compiled, by their names within Lua.
-#[derive(Default)]
-pub struct Sources(BTreeMap<String, (String, Rc<[u8]>)>);
+#[derive(Clone, Default)]
+pub struct Sources(BTreeMap<String, Arc<Listing>>);
 
 impl Sources {
-    /// Gives the name that Lua is to know the file by.
-    pub fn add(&mut self, name: &str, shown: &Path, text: Rc<[u8]>) -> String {
+    pub fn add(&mut self, name: &str, shown: &Path, text: Arc<[u8]>) -> Arc<Listing> {
         let name = match name.len().checked_sub(LONGEST_NAME) {
             Some(extra) => format!("{}~{}", self.0.len(), &name[name.ceil_char_boundary(extra)..]),
             None => name.to_owned(),
         };
-        self.0.insert(name.clone(), (shown.display().to_string(), text));
+        let listing = Arc::new(Listing { name, shown: shown.display().to_string(), text, is_earlier: false });
+        self.0.insert(listing.name.clone(), listing.clone());
+        listing
+    }
+
+    /// Takes in a file of an earlier script. Gives the name that Lua is to know it by.
+    pub fn adopt(&mut self, earlier: &Arc<Listing>) -> String {
+        let is_it = |own: &&Arc<Listing>| Arc::ptr_eq(&own.text, &earlier.text) || own.text == earlier.text;
+        if let Some(own) = self.0.values().find(is_it) {
+            return own.name.clone();
+        }
+        let stem =
+            earlier.name.rsplit_once('~').filter(|_| earlier.is_earlier).map_or(&*earlier.name, |(stem, _)| stem);
+        let name = format!("{stem}~{}", self.0.len());
+        let shown = earlier.shown.clone() + if earlier.is_earlier { "" } else { " (before a save)" };
+        self.0.insert(
+            name.clone(),
+            Arc::new(Listing { name: name.clone(), shown, text: earlier.text.clone(), is_earlier: true }),
+        );
         name
     }
 
+    pub fn get(&self, name: &str) -> Option<&Arc<Listing>> {
+        self.0.get(name)
+    }
+
+    /// Those that the script itself has loaded.
+    pub fn current(&self) -> impl Iterator<Item = &Arc<Listing>> {
+        self.0.values().filter(|listing| !listing.is_earlier)
+    }
+
     pub fn shown(&self, name: &str) -> Option<&str> {
-        self.0.get(name).map(|(shown, _)| shown.as_str())
+        self.get(name).map(|listing| listing.shown.as_str())
     }
 
     /// Splits `name:line: message`, if that names one of these files.
@@ -85,16 +111,14 @@ impl Sources {
         let message = split_place(message, PRELUDE).map_or(message, |(_, rest)| rest);
         let place = stopped_at.or(place).or_else(|| frames.first().map(|frame| (frame.file.clone(), frame.line)));
         let mut fault = Fault::in_file(main, printable(&shortened(message, LONGEST_MESSAGE)));
-        if let Some(((shown, text), line)) = place.as_ref().and_then(|(name, line)| Some((self.0.get(name)?, *line))) {
-            let text_of =
-                |line: usize| text.split(|letter| *letter == b'\n').nth(line.wrapping_sub(1)).map(<[u8]>::trim_ascii);
+        if let Some((listing, line)) = place.as_ref().and_then(|(name, line)| Some((self.0.get(name)?, *line))) {
             // Lua reads a C comment as a division, and stumbles only on the line after it.
             let follows_comment = message.contains(" near ")
-                && text_of(line.saturating_sub(1)).is_some_and(|text| text.starts_with(b"//"));
+                && listing.line(line.saturating_sub(1)).is_some_and(|text| text.starts_with(b"//"));
             let line = line - usize::from(follows_comment);
-            let source = text_of(line).map(readable);
+            let source = listing.line(line).map(readable);
             fault.source = source.filter(|source| !source.is_empty()).map(|source| printable(&shortened(&source, 200)));
-            (fault.file, fault.line) = (shown.clone(), Some(line));
+            (fault.file, fault.line) = (listing.shown.clone(), Some(line));
         }
         let is_place =
             |frame: &&Frame| place.as_ref().is_some_and(|(file, line)| (&frame.file, frame.line) == (file, *line));

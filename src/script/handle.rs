@@ -1,12 +1,12 @@
 //! How an engine object lies in Lua's heap: a userdata that names it, with no finalizer and nothing kept by Rust.
 //!
-//! Its user value is the object's `data`. Once the object is removed it is a [`Grave`] instead, which holds `data` in turn.
+//! Its user value is the object's `data`. Once the object is removed it is a grave instead, which holds `data` in turn.
 
+use super::graves::{self, Graves};
 use super::heap::{self, Stamp};
-use crate::scene::{Field, Id, Kind, Remains, Value};
+use crate::scene::{Field, Id, Kind, Remains};
 use mlua::{AnyUserData, FromLua, IntoLua, Lua, Table, ffi};
-use std::cell::Cell;
-use std::rc::Rc;
+use std::ffi::c_int;
 use std::sync::Arc;
 
 /// The serial number is in the stamp.
@@ -20,26 +20,43 @@ struct Content {
 #[derive(Clone)]
 pub struct Handle(AnyUserData);
 
-/// The last values of a removed object.
-struct Grave {
-    remains: Arc<Remains>,
-    /// Lua's collector doesn't see this memory, so it is counted here.
-    tally: Rc<Cell<usize>>,
+/// The user value in which a joint's grave keeps one of its bodies.
+fn keepsake(field: Field) -> c_int {
+    if field == Field::A { 2 } else { 3 }
 }
 
-fn weight(remains: &Remains) -> usize {
-    remains.values.iter().map(|(_, value)| size_of::<(Field, Value)>() + value.bytes()).sum()
-}
-
-impl Drop for Grave {
-    fn drop(&mut self) {
-        self.tally.set(self.tally.get() - weight(&self.remains));
+pub(super) fn user_value<T: FromLua>(lua: &Lua, owner: &AnyUserData, number: c_int) -> mlua::Result<T> {
+    // SAFETY: the userdata is on the stack.
+    unsafe {
+        lua.exec_raw(owner, |state| {
+            ffi::lua_getiuservalue(state, -1, number);
+            ffi::lua_replace(state, -2);
+        })
     }
 }
 
-/// The user value in which a joint's grave keeps one of its bodies.
-fn keepsake(field: Field) -> usize {
-    if field == Field::A { 2 } else { 3 }
+fn set_user_value(lua: &Lua, owner: &AnyUserData, number: c_int, value: impl IntoLua) -> mlua::Result<()> {
+    // SAFETY: the userdata and the value are on the stack.
+    unsafe { lua.exec_raw((owner, value), |state| _ = ffi::lua_setiuservalue(state, -2, number)) }
+}
+
+/// If the userdata at `index` is a handle, pushes its `data` or nil, and gives its object and the key of its grave.
+/// The stack must have two free slots.
+pub(super) unsafe fn push_data(state: *mut ffi::lua_State, index: c_int) -> Option<(Id, Option<u64>)> {
+    // SAFETY: only `Handle::new` marks a block as an object.
+    unsafe {
+        let place = ffi::lua_touserdata(state, index);
+        let stamped = Stamp::of(place).object()?;
+        let content = place.cast::<Content>().read();
+        ffi::lua_getiuservalue(state, index, 1);
+        let key = content.is_gone.then(|| {
+            let key = graves::key_at(ffi::lua_touserdata(state, -1));
+            ffi::lua_getiuservalue(state, -1, 1);
+            ffi::lua_replace(state, -2);
+            key
+        });
+        Some((Id { slot: content.slot, ..stamped }, key))
+    }
 }
 
 impl Handle {
@@ -89,62 +106,42 @@ impl Handle {
         unsafe { heap::mark_as_object(self.0.to_pointer().cast_mut(), id) }
     }
 
-    fn user_value<T: FromLua>(&self, lua: &Lua) -> mlua::Result<T> {
-        // SAFETY: the userdata is on the stack.
-        unsafe {
-            lua.exec_raw(&self.0, |state| {
-                ffi::lua_getiuservalue(state, -1, 1);
-                ffi::lua_replace(state, -2);
-            })
-        }
-    }
-
-    fn set_user_value(&self, lua: &Lua, value: impl IntoLua) -> mlua::Result<()> {
-        // SAFETY: the userdata and the value are on the stack.
-        unsafe { lua.exec_raw((&self.0, value), |state| _ = ffi::lua_setiuservalue(state, -2, 1)) }
-    }
-
     fn grave(&self, lua: &Lua) -> mlua::Result<Option<AnyUserData>> {
-        self.is_gone().then(|| self.user_value(lua)).transpose()
+        self.is_gone().then(|| user_value(lua, &self.0, 1)).transpose()
     }
 
     /// Its `data`, if that has been made.
     pub fn data(&self, lua: &Lua) -> mlua::Result<Option<Table>> {
-        self.grave(lua)?.map_or_else(|| self.user_value(lua), |grave| grave.user_value())
+        user_value(lua, self.grave(lua)?.as_ref().unwrap_or(&self.0), 1)
     }
 
     /// Takes a table, or nil.
     pub fn set_data(&self, lua: &Lua, data: impl IntoLua) -> mlua::Result<()> {
-        match self.grave(lua)? {
-            Some(grave) => grave.set_user_value(data),
-            None => self.set_user_value(lua, data),
-        }
+        set_user_value(lua, self.grave(lua)?.as_ref().unwrap_or(&self.0), 1, data)
     }
 
-    /// The last values, if the object has been removed.
-    pub fn remains(&self, lua: &Lua) -> mlua::Result<Option<Arc<Remains>>> {
-        self.grave(lua)?.map(|grave| grave.borrow_scoped(|grave: &Grave| grave.remains.clone())).transpose()
+    pub(super) fn remains(&self, lua: &Lua, graves: &Graves) -> mlua::Result<Option<Arc<Remains>>> {
+        // SAFETY: the user value of a handle that is gone is a grave.
+        Ok(self.grave(lua)?.and_then(|grave| graves.register().get(unsafe { graves::key_at(grave.to_pointer()) })))
     }
 
-    /// Marks the object as removed. `tally` counts the bytes of `remains` for as long as the handle lives.
-    pub(super) fn lay_to_rest(&self, lua: &Lua, remains: Arc<Remains>, tally: &Rc<Cell<usize>>) -> mlua::Result<()> {
-        tally.set(tally.get() + weight(&remains));
-        let grave = lua.create_any_userdata(Grave { remains, tally: tally.clone() })?;
+    /// Marks the object as removed.
+    pub(super) fn lay_to_rest(&self, lua: &Lua, grave: AnyUserData) -> mlua::Result<()> {
         if let Some(data) = self.data(lua)? {
-            grave.set_user_value(data)?;
+            set_user_value(lua, &grave, 1, data)?;
         }
-        self.set_user_value(lua, grave)?;
+        set_user_value(lua, &self.0, 1, grave)?;
         self.set_content(Content { is_gone: true, ..self.content() });
         Ok(())
     }
 
     /// The body that a removed joint had as `a` or `b`.
     pub fn kept_body(&self, lua: &Lua, field: Field) -> mlua::Result<mlua::Value> {
-        self.grave(lua)?.map_or(Ok(mlua::Nil), |grave| grave.nth_user_value(keepsake(field)))
+        self.grave(lua)?.map_or(Ok(mlua::Nil), |grave| user_value(lua, &grave, keepsake(field)))
     }
 
     pub(super) fn keep_body(&self, lua: &Lua, field: Field, body: mlua::Value) -> mlua::Result<()> {
-        self.grave(lua)?.map_or(Ok(()), |grave| grave.set_nth_user_value(keepsake(field), body))
+        self.grave(lua)?.map_or(Ok(()), |grave| set_user_value(lua, &grave, keepsake(field), body))
     }
 }
 

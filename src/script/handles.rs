@@ -1,11 +1,10 @@
 //! Keeps one handle for each engine object, so that an object is always the same Lua value.
 
+use super::graves::Graves;
 use super::handle::Handle;
 use super::host::{Answer, Call};
 use crate::scene::{Field, Id, Kind, Remains, kinds};
 use mlua::{Lua, RegistryKey, Table};
-use std::cell::Cell;
-use std::rc::Rc;
 use std::sync::Arc;
 
 /// The most that the last values of removed objects may take while a script still holds them.
@@ -17,21 +16,13 @@ pub struct Handles {
     living: RegistryKey,
     /// Those of the objects that the top level removed, which a merge must renumber too.
     early_dead: RegistryKey,
-    tally: Rc<Cell<usize>>,
-    /// The tally at which the collector is next run.
-    next_collection: Cell<usize>,
+    pub graves: Graves,
 }
 
 impl Handles {
     pub fn new(lua: &Lua) -> mlua::Result<Self> {
         let table = || lua.create_registry_value(lua.create_table()?);
-        Ok(Self {
-            metatable: table()?,
-            living: table()?,
-            early_dead: table()?,
-            tally: Rc::default(),
-            next_collection: Cell::new(16 << 20),
-        })
+        Ok(Self { metatable: table()?, living: table()?, early_dead: table()?, graves: Graves::new(lua)? })
     }
 
     pub fn metatable(&self, lua: &Lua) -> mlua::Result<Table> {
@@ -86,12 +77,18 @@ impl Call<'_> {
     }
 
     pub(super) fn lay_to_rest(&self, handle: &Handle, remains: Arc<Remains>) -> mlua::Result<()> {
-        handle.lay_to_rest(self.lua, remains, &self.host.handles.tally)
+        handle.lay_to_rest(self.lua, self.host.handles.graves.dig(self.lua, remains)?)
+    }
+
+    /// The last values, if the object has been removed.
+    #[inline]
+    pub fn remains(&self, handle: &Handle) -> mlua::Result<Option<Arc<Remains>>> {
+        handle.remains(self.lua, &self.host.handles.graves)
     }
 
     /// Gives the handles of removed objects their last values.
     pub(super) fn bury(&self, removed: Vec<Arc<Remains>>) -> Answer<()> {
-        let (living, handles) = (self.living()?, &self.host.handles);
+        let (living, graves) = (self.living()?, &self.host.handles.graves);
         for remains in removed {
             let Some(handle) = living.raw_get::<Option<Handle>>(remains.id.slot + 1)? else { continue };
             living.raw_set(remains.id.slot + 1, mlua::Nil)?;
@@ -107,10 +104,11 @@ impl Call<'_> {
                 self.early_dead()?.raw_push(handle)?;
             }
         }
-        if handles.tally.get() > handles.next_collection.get() {
+        let calls_for_collection = graves.register().bytes > 2 * graves.register().bytes_kept + (16 << 20);
+        if calls_for_collection {
             self.lua.gc_collect()?;
-            handles.next_collection.set(2 * handles.tally.get() + (16 << 20));
-            if handles.tally.get() > MOST_REMAINS {
+            graves.note_collection();
+            if graves.register().bytes > MOST_REMAINS {
                 return Err("the script holds so many removed objects that it is past the engine's memory limit".into());
             }
         }

@@ -3,13 +3,14 @@
 //! Every block has a header with a serial number. That gives `pairs` an order which addresses would not. The header of a
 //! userdata also tells which object or vector it is, without a call into mlua.
 
-use super::blocks::Blocks;
+use super::arena::{Arena, Blocks, Image};
 use super::leash;
+use super::mirror::Mirror;
 use crate::scene::Id;
 use mlua::{Lua, StdLib, ffi};
 use std::cell::Cell;
 use std::ffi::{c_int, c_void};
-use std::ptr::null_mut;
+use std::ptr::{NonNull, null_mut};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 pub const MAX_BYTES: usize = 1 << 30;
@@ -27,43 +28,78 @@ const OBJECT: u64 = 1 << 63;
 const SLOT_BITS: u32 = 20;
 const _: () = assert!(crate::scene::MAX_OBJECTS < 1 << (SLOT_BITS - 1));
 const VECTOR: u64 = 1 << 62;
+const HIT: u64 = 1 << 61;
+/// Set in what `identity` gives for a bare C function, which has an address and no serial number.
+const BARE: u64 = 1 << 60;
 
 /// From the start of the block to the content of a userdata with one user value, as all that scripts get have.
 static USERDATA_OFFSET: AtomicUsize = AtomicUsize::new(0);
 
-#[derive(Default)]
+/// It lies in the arena, and so is restored with it.
 struct Ledger {
     blocks: Blocks,
     used: Cell<usize>,
     serials: Cell<u64>,
+    /// What `serials` was when the arena was last copied.
+    copied: Cell<u64>,
     last_userdata: Cell<usize>,
 }
 
 pub struct Heap {
     state: *mut ffi::lua_State,
-    ledger: Box<Ledger>,
+    ledger: NonNull<Ledger>,
+    mirror: Option<Mirror>,
+    arena: Arena,
 }
 
 impl Heap {
     /// Has the standard libraries in full. The sandbox takes away from them.
     pub fn new() -> mlua::Result<Self> {
-        let ledger = Box::<Ledger>::default();
-        // SAFETY: the ledger outlives the state, and a new state has room for these few values.
-        let state = unsafe {
-            let state = ffi::lua_newstate(allocate, (&raw const *ledger).cast_mut().cast());
+        let (arena, no_memory) = (Arena::default(), || mlua::Error::MemoryError("not enough memory".into()));
+        // SAFETY: the arena outlives the state, and a new state has room for these few values.
+        let mut heap = unsafe {
+            let (used, serials, copied, last_userdata) = Default::default();
+            let ledger = Ledger { blocks: arena.blocks(), used, serials, copied, last_userdata };
+            let ledger = arena.hold(ledger).ok_or_else(no_memory)?;
+            let state = ffi::lua_newstate(allocate, ledger.as_ptr().cast());
             if state.is_null() {
-                return Err(mlua::Error::MemoryError("not enough memory".into()));
+                return Err(no_memory());
             }
             let content = ffi::lua_newuserdatauv(state, 1, 1);
-            USERDATA_OFFSET.store(content.addr() - ledger.last_userdata.get(), Relaxed);
+            USERDATA_OFFSET.store(content.addr() - ledger.as_ref().last_userdata.get(), Relaxed);
             ffi::luaL_requiref(state, c"_G".as_ptr(), ffi::luaopen_base, 1);
             ffi::lua_settop(state, 0);
-            state
+            Self { state, ledger, mirror: None, arena }
         };
-        let heap = Self { state, ledger };
         let libraries = StdLib::COROUTINE | StdLib::TABLE | StdLib::STRING | StdLib::UTF8 | StdLib::MATH;
         heap.lua().load_std_libs(libraries | StdLib::OS | StdLib::DEBUG)?;
+        heap.mirror = Some(Mirror::new(heap.lua())?);
         Ok(heap)
+    }
+
+    fn ledger(&self) -> &Ledger {
+        // SAFETY: every image has the ledger's chunk, and no reference to it is kept while one is restored.
+        unsafe { self.ledger.as_ref() }
+    }
+
+    /// Shares what it can with an `earlier` image. No Lua code may be running.
+    pub fn copy(&self, earlier: Option<&Image>) -> Image {
+        self.ledger().copied.set(self.ledger().serials.get());
+        self.arena.copy(earlier)
+    }
+
+    /// The image must be of this heap, and no Lua code may be running. `beside` puts back what Rust keeps for the heap.
+    /// If this fails, the state may only be restored again or closed.
+    pub unsafe fn restore(&self, image: &Image, beside: impl FnOnce()) -> bool {
+        // SAFETY: `expected` makes sure that mlua holds no value, and `meet` that it finds its stack as it left it.
+        unsafe {
+            let Some(expected) = self.mirror.as_ref().and_then(|mirror| mirror.expected(self.state)) else {
+                return false;
+            };
+            self.arena.restore(image);
+            beside();
+            expected.meet(self.state)
+        }
     }
 
     pub fn lua(&self) -> &Lua {
@@ -96,7 +132,7 @@ impl Heap {
     }
 
     pub fn used(&self) -> usize {
-        self.ledger.used.get()
+        self.ledger().used.get()
     }
 }
 
@@ -196,9 +232,32 @@ pub(super) unsafe fn serial(state: *mut ffi::lua_State, index: c_int) -> u64 {
     unsafe { header(state, index).map_or_else(|| ffi::lua_topointer(state, index).addr() as u64, |at| at.read()) }
 }
 
-pub fn table_serial(table: &mlua::Table) -> u64 {
+/// A number that no other value of the state has had, for a table, a function, a coroutine or a userdata.
+pub(super) unsafe fn identity(state: *mut ffi::lua_State, index: c_int) -> u64 {
     // SAFETY: see `header`.
-    unsafe { table.to_pointer().byte_sub(HEADER).cast::<u64>().read() }
+    unsafe {
+        header(state, index).map_or_else(|| BARE | ffi::lua_topointer(state, index).addr() as u64, |at| at.read())
+    }
+}
+
+/// The same for an upvalue of the Lua function at `index`, which must have that many.
+pub(super) unsafe fn upvalue_identity(state: *mut ffi::lua_State, index: c_int, number: c_int) -> u64 {
+    // SAFETY: the id of a Lua function's upvalue is the address of its block.
+    unsafe { ffi::lua_upvalueid(state, index, number).byte_sub(HEADER).cast::<u64>().read() }
+}
+
+/// Whatever is made from now on has at least this serial number.
+pub fn next_serial(lua: &Lua) -> u64 {
+    let mut serial = 0;
+    // SAFETY: the state is open. The call fails only if it has no stack left.
+    _ = unsafe { lua.exec_raw::<()>((), |state| serial = ledger(state).serials.get()) };
+    serial
+}
+
+/// Whether the value at `index` is older than the last copy of the heap.
+pub(super) unsafe fn may_be_in_image(state: *mut ffi::lua_State, index: c_int) -> bool {
+    // SAFETY: see `header`.
+    unsafe { header(state, index).is_none_or(|at| at.read() < ledger(state).copied.get()) }
 }
 
 /// What the header of a userdata says that it is.
@@ -220,6 +279,10 @@ impl Stamp {
         self.0 & (OBJECT | VECTOR) == VECTOR
     }
 
+    pub fn is_hit(&self) -> bool {
+        self.0 & (OBJECT | HIT) == HIT
+    }
+
     /// That of a removed object names nothing in the scene.
     pub fn object(&self) -> Option<Id> {
         (self.0 & OBJECT != 0)
@@ -231,6 +294,12 @@ impl Stamp {
 pub unsafe fn mark_as_vector(content: *mut c_void) {
     // SAFETY: the caller has promised the layout.
     unsafe { *userdata_header(content) |= VECTOR }
+}
+
+/// `content` must be that of a userdata with one user value.
+pub unsafe fn mark_as_hit(content: *mut c_void) {
+    // SAFETY: the caller has promised the layout.
+    unsafe { *userdata_header(content) |= HIT }
 }
 
 /// Names a handle's object, and so orders it by that object's serial number, which a reload keeps.
@@ -248,14 +317,36 @@ mod tests {
     use crate::script::handle::Handle;
 
     #[test]
+    #[expect(clippy::disallowed_methods)]
     fn mluas_userdata_and_handles_have_the_layout_that_stamps_count_on() {
         let heap = Heap::new().unwrap();
         let data = heap.lua().create_any_userdata([0u8; 40]).unwrap();
-        assert_eq!(data.to_pointer().addr() - heap.ledger.last_userdata.get(), USERDATA_OFFSET.load(Relaxed));
+        assert_eq!(data.to_pointer().addr() - heap.ledger().last_userdata.get(), USERDATA_OFFSET.load(Relaxed));
         assert!(Handle::of(&mlua::Value::UserData(data)).is_none());
         for id in [Id { serial: 1 << 40, slot: 499_999 }, Id { serial: 7, slot: u32::MAX }] {
             let handle = Handle::new(heap.lua(), heap.lua().create_table().unwrap(), id, Kind::Rope).unwrap();
             assert_eq!((handle.id(), handle.kind(), handle.is_gone()), (id, Kind::Rope, false));
         }
+    }
+
+    #[test]
+    fn a_heap_is_not_restored_while_rust_holds_one_of_its_values() {
+        let heap = Heap::new().unwrap();
+        let (image, held) = (heap.copy(None), heap.lua().create_table().unwrap());
+        // SAFETY: the image is of this heap.
+        let restore = || unsafe { heap.restore(&image, || {}) };
+        assert!(!restore());
+        drop(held);
+        assert!(restore());
+    }
+
+    #[test]
+    fn images_share_what_has_not_changed() {
+        let heap = Heap::new().unwrap();
+        heap.lua().load("big = {} for i = 1, 1e6 do big[i] = i end").exec().unwrap();
+        let first = heap.copy(None);
+        heap.lua().load("big[500000] = 0").exec().unwrap();
+        let changed = first.bytes_apart_from(Some(&heap.copy(Some(&first))));
+        assert!(changed > 0 && changed < first.bytes_apart_from(None) / 20, "{changed}");
     }
 }

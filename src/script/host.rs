@@ -1,8 +1,9 @@
 //! What the bindings of one Lua state share.
 
 use super::fault::{self, Sources};
+use super::graves::Register;
 use super::handles::Handles;
-use super::leash;
+use super::{Past, leash, roots};
 use crate::files::Files;
 use crate::input::Input;
 use crate::picture::Picture;
@@ -50,13 +51,33 @@ pub struct Host {
     pub(super) is_loading: Cell<bool>,
     /// Whether a param was given a value of the wrong type from outside.
     pub(super) has_bad_override: Cell<bool>,
-    pub(super) sources: RefCell<Sources>,
     pub(super) handles: Handles,
+    pub(super) notes: RefCell<Notes>,
+}
+
+/// What the bindings remember from one call to the next. No borrow of it may span another call.
+#[derive(Clone, Default)]
+pub(super) struct Notes {
+    pub sources: Sources,
     /// Those that `gfx` and `sound` have used, so that each is decoded once.
-    pub(super) pictures: RefCell<HashMap<String, Arc<Picture>>>,
-    pub(super) clips: RefCell<HashMap<String, Arc<Clip>>>,
-    pub(super) plot_names: RefCell<BTreeSet<Text>>,
-    pub(super) warned: RefCell<BTreeSet<String>>,
+    pub pictures: HashMap<String, Arc<Picture>>,
+    pub clips: HashMap<String, Arc<Clip>>,
+    pub plot_names: BTreeSet<Text>,
+    pub warned: BTreeSet<String>,
+    pub past: Past,
+    /// What the last reload could not carry, until the window takes it.
+    pub notices: Vec<String>,
+}
+
+/// All of a host that changes in play.
+pub(super) struct HostImage {
+    pub scene: Scene,
+    input: Input,
+    params: Params,
+    pub drawing: Drawing,
+    requests: Requests,
+    pub graves: Register,
+    pub notes: Notes,
 }
 
 impl Host {
@@ -70,11 +91,48 @@ impl Host {
         self.emit(if is_warning { Effect::Warn(text) } else { Effect::Print(text) });
     }
 
+    pub(super) fn copy(&self) -> HostImage {
+        // Every field is named, so that the compiler points here for a new one.
+        let Self {
+            scene,
+            input,
+            params,
+            drawing,
+            requests,
+            handles,
+            notes,
+            files: _,
+            sink: _,
+            seed: _,
+            is_loading: _,
+            has_bad_override: _,
+        } = self;
+        HostImage {
+            scene: scene.borrow().clone(),
+            input: input.get(),
+            params: params.borrow().clone(),
+            drawing: drawing.borrow().clone(),
+            requests: requests.borrow().clone(),
+            graves: handles.graves.register().clone(),
+            notes: notes.borrow().clone(),
+        }
+    }
+
+    pub(super) fn restore(&self, HostImage { scene, input, params, drawing, requests, graves, notes }: &HostImage) {
+        self.scene.replace(scene.clone());
+        self.input.set(*input);
+        self.params.replace(params.clone());
+        self.drawing.replace(drawing.clone());
+        self.requests.replace(requests.clone());
+        self.handles.graves.restore(graves);
+        self.notes.replace(notes.clone());
+    }
+
     /// Says something once. `place` is a file's name within Lua and a line.
     pub(super) fn warn(&self, place: Option<(String, usize)>, message: &str) {
-        let mut warned = self.warned.borrow_mut();
-        if warned.len() < MOST_WARNINGS && warned.insert(message.to_owned()) {
-            let place = place.and_then(|(name, line)| Some(format!("{}:{line}", self.sources.borrow().shown(&name)?)));
+        let mut notes = self.notes.borrow_mut();
+        if notes.warned.len() < MOST_WARNINGS && notes.warned.insert(message.to_owned()) {
+            let place = place.and_then(|(name, line)| Some(format!("{}:{line}", notes.sources.shown(&name)?)));
             let place = place.unwrap_or_else(|| self.files.source.shown.display().to_string());
             self.write(format!("{place}: warning: {message}\n").as_bytes(), true);
         }
@@ -87,9 +145,8 @@ impl Host {
         } else if text.starts_with(b"\x1b") {
             return Err(format!("{name} is bytecode, which can't be loaded: scenes are sandboxed").into());
         }
-        let text: Rc<[u8]> = text.into();
-        let name = self.sources.borrow_mut().add(name, shown, text.clone());
-        Ok(lua.load(&*text).set_name(format!("@{name}")).set_mode(mlua::chunk::ChunkMode::Text).into_function()?)
+        let listing = self.notes.borrow_mut().sources.add(name, shown, text.into());
+        Ok(roots::compile(lua, &listing)?)
     }
 }
 
@@ -173,16 +230,15 @@ impl<'a> Call<'a> {
     }
 }
 
-/// A binding as mlua takes it.
-pub fn hosted<A, R, F>(host: &Rc<Host>, run: F) -> impl Fn(&Lua, A) -> mlua::Result<R> + use<A, R, F>
-where
-    F: Fn(Call, A) -> Answer<R> + 'static,
-{
-    let host = host.clone();
-    move |lua, args| {
-        let call = Call { lua, host: &host };
-        call.answer(run(call, args))
-    }
+/// Makes a function that lives as long as the state does, whatever the script lets go of. See `mirror.rs`.
+pub fn keep<A: FromLuaMulti, R: IntoLuaMulti>(
+    lua: &Lua,
+    run: impl Fn(&Lua, A) -> mlua::Result<R> + 'static,
+) -> mlua::Result<Function> {
+    #[expect(clippy::disallowed_methods)]
+    let function = lua.create_function(run)?;
+    roots::scope(lua, roots::BINDINGS)?.raw_push(&function)?;
+    Ok(function)
 }
 
 pub fn bind<A: FromLuaMulti + 'static, R: IntoLuaMulti + 'static>(
@@ -190,5 +246,9 @@ pub fn bind<A: FromLuaMulti + 'static, R: IntoLuaMulti + 'static>(
     host: &Rc<Host>,
     run: impl Fn(Call, A) -> Answer<R> + 'static,
 ) -> mlua::Result<Function> {
-    lua.create_function(hosted(host, run))
+    let host = host.clone();
+    keep(lua, move |lua, args| {
+        let call = Call { lua, host: &host };
+        call.answer(run(call, args))
+    })
 }

@@ -27,6 +27,9 @@ pub struct Leash {
     task: AtomicU8,
     /// The pulse of the last task that must stop.
     pulled: AtomicU64,
+    /// The number of the job that the tasks belong to. Every job below `first_wanted` must stop.
+    job: AtomicU64,
+    first_wanted: AtomicU64,
     #[cfg(unix)]
     thread: std::sync::Mutex<Option<usize>>,
 }
@@ -68,9 +71,19 @@ impl Leash {
         ([Task::Idle, Task::Load, Task::Callback, Task::Step][usize::from(self.task.load(Relaxed))], pulse)
     }
 
-    /// Stops every task up to that pulse. `u64::MAX` stops all that are to come as well.
+    /// Stops every task up to that pulse.
     pub fn pull(&self, pulse: u64) {
         self.pulled.fetch_max(pulse, Relaxed);
+        self.tug();
+    }
+
+    /// Stops every task of the jobs up to that number.
+    pub fn cancel(&self, job: u64) {
+        self.first_wanted.fetch_max(job + 1, Relaxed);
+        self.tug();
+    }
+
+    fn tug(&self) {
         // The lock keeps the thread from ending meanwhile.
         #[cfg(unix)]
         self.thread.lock().iter().flat_map(|thread| **thread).for_each(signal::send);
@@ -116,6 +129,16 @@ pub fn begin(task: Task) {
     });
 }
 
+pub fn begin_job(number: u64) {
+    with_leash(|leash| leash.job.store(number, Relaxed));
+    begin(Task::Idle);
+}
+
+/// Whether the job in hand is no longer wanted.
+pub fn is_cancelled() -> bool {
+    with_leash(|leash| leash.job.load(Relaxed) < leash.first_wanted.load(Relaxed)).unwrap_or(false)
+}
+
 /// Runs something that may wait on the outside world, such as a full pipe, without its time counting.
 pub fn off_the_clock<T>(wait: impl FnOnce() -> T) -> T {
     let task = with_leash(|leash| leash.task.swap(Task::Idle as u8, Relaxed));
@@ -126,7 +149,7 @@ pub fn off_the_clock<T>(wait: impl FnOnce() -> T) -> T {
 
 /// Whether the task in hand has been told to stop.
 pub fn is_pulled() -> bool {
-    with_leash(|leash| leash.pulled.load(Relaxed) >= leash.pulse.load(Relaxed)).unwrap_or(false)
+    with_leash(|leash| leash.pulled.load(Relaxed) >= leash.pulse.load(Relaxed)).unwrap_or(false) || is_cancelled()
 }
 
 pub(super) fn must_stop() -> bool {

@@ -1,29 +1,34 @@
 //! One Lua state running one version of a scene's script.
 
 pub mod api;
-mod blocks;
+mod arena;
+mod carry;
 mod convert;
-mod export;
 mod fault;
+mod graves;
 mod handle;
 mod handles;
 mod heap;
 mod hints;
 mod host;
-mod import;
+mod image;
 pub mod leash;
+mod mirror;
 mod order;
 mod patterns;
+mod roots;
 mod sandbox;
 mod vectors;
 
+pub use carry::{Legacy, Loop};
 pub use fault::Fault;
 pub use host::{Effect, Host, Requests, Sink};
+pub use image::ScriptImage;
 
 use crate::files::Files;
 use crate::files::text::{lua_source, readable};
-use crate::scene::plain::Plain;
 use crate::scene::{Declared, Happenings, Listening, Luck, Params, Scene};
+use carry::{Past, Succession};
 use host::{Answer, Call, Complaint};
 use leash::Task;
 use mlua::{Function, IntoLuaMulti, RegistryKey, Value};
@@ -40,15 +45,21 @@ pub struct Premises {
     pub params: Params,
 }
 
+/// The name in the registry of the list of what the top level made, in the order of its declaration's graph.
+const DECLARED: &str = "carom.declared";
+
 pub struct Script {
+    /// First, so that it is closed while its finalizers still have the host.
+    heap: heap::Heap,
     host: Rc<Host>,
     /// Calls a function, and notes in `frames` where it failed.
     caller: RegistryKey,
     frames: Rc<RefCell<Vec<fault::Frame>>>,
-    /// The tables that the top level left in `state` and `data`, in the order of its declaration.
-    declared_tables: Option<RegistryKey>,
-    heap: heap::Heap,
 }
+
+// SAFETY: each `Rc` in it, mlua's included, is shared only with its own state, so all their owners move together. Neither
+// Lua nor mlua keeps anything for a state in a thread's locals.
+unsafe impl Send for Script {}
 
 impl Script {
     /// Runs the top level in a fresh state, against an empty scene.
@@ -56,7 +67,7 @@ impl Script {
         leash::begin(Task::Load);
         let source = &premises.files.source;
         let text = premises.files.main().map_err(|why| Fault::in_file(&source.shown, why))?;
-        let mut script =
+        let script =
             Self::new(premises, sink).map_err(|error| Fault::in_file(&source.shown, fault::message_of(&error)))?;
         let name = source.path.file_name().unwrap_or_default().to_string_lossy();
         let top_level = script.attempt(|call| call.host.compile(call.lua, &name, &source.shown, lua_source(&text)))?;
@@ -71,8 +82,13 @@ impl Script {
             script.host.warn(Some((name.to_string(), line)), &warning);
         }
         leash::begin(Task::Load);
-        let (plain, tables) = script.attempt(export::export)?;
-        script.declared_tables = Some(tables);
+        let plain = script.attempt(|call| {
+            let (plain, values) = carry::export(call)?;
+            call.lua.set_named_registry_value(DECLARED, values)?;
+            roots::scope(call.lua, roots::LOCALS)?.clear()?;
+            Ok(plain)
+        })?;
+        script.host.notes.borrow_mut().past.first_in_play = plain.next_serial;
         let declared = Declared::of(&script.host.scene.borrow(), plain);
         Ok((script, declared))
     }
@@ -91,16 +107,12 @@ impl Script {
             seed: premises.seed,
             is_loading: Cell::new(true),
             has_bad_override: Cell::new(false),
-            sources: RefCell::default(),
             handles: handles::Handles::new(lua)?,
-            pictures: RefCell::default(),
-            clips: RefCell::default(),
-            plot_names: RefCell::default(),
-            warned: RefCell::default(),
+            notes: RefCell::default(),
         });
         let frames = Rc::<RefCell<Vec<_>>>::default();
         let noted = frames.clone();
-        let note_frames = lua.create_function(move |lua, ()| {
+        let note_frames = host::keep(lua, move |lua, ()| {
             noted.replace(fault::user_frames(lua, 0..60).collect());
             Ok(leash::must_stop())
         })?;
@@ -108,7 +120,9 @@ impl Script {
             lua.load(include_str!("caller.lua")).set_name(format!("={}", fault::PRELUDE)).call(note_frames)?;
         sandbox::install(lua, &host)?;
         api::install(lua, &host)?;
-        Ok(Self { host, caller: lua.create_registry_value(caller)?, frames, declared_tables: None, heap })
+        host.notes.borrow_mut().past.first_own = heap::next_serial(lua);
+        lua.globals().raw_set("state", lua.create_table()?)?;
+        Ok(Self { host, caller: lua.create_registry_value(caller)?, frames, heap })
     }
 
     pub fn host(&self) -> &Host {
@@ -128,7 +142,7 @@ impl Script {
     }
 
     fn fault(&self, message: &str, stopped_at: Option<(String, usize)>) -> Fault {
-        let (sources, frames) = (self.host.sources.borrow(), self.frames.take());
+        let (sources, frames) = (self.host.notes.borrow().sources.clone(), self.frames.take());
         let fault = sources.fault(&self.host.files.source.shown, message, &frames, stopped_at);
         Fault { hint: hints::hint(self.heap.lua(), &fault), is_usage: self.host.has_bad_override.take(), ..fault }
     }
@@ -217,40 +231,53 @@ impl Script {
         self.attempt(|call| call.change(change))
     }
 
-    /// `state` and every object's `data`, as they are now.
-    pub fn export(&self) -> Result<Plain, Fault> {
-        let (plain, tables) = self.attempt(export::export)?;
-        _ = self.heap.lua().remove_registry_value(tables);
-        Ok(plain)
+    /// The sounds that it has set looping.
+    pub fn loops(&self) -> Vec<Loop> {
+        self.host.notes.borrow().past.loops.clone()
     }
 
-    /// Takes over a live scene, which `old` declared, and its plain data. Says what changed.
+    /// Lets the loops that play started in an earlier life of the scene go on.
+    pub fn keep_loops(&self, earlier: &[Loop]) {
+        self.host.notes.borrow_mut().past.keep_loops(earlier.iter());
+    }
+
+    /// What the reload that brought it in could not carry. It is given once.
+    pub fn take_notices(&self) -> Vec<String> {
+        std::mem::take(&mut self.host.notes.borrow_mut().notices)
+    }
+
+    /// What it would hand on to another script now.
+    pub fn legacy(&self) -> Result<Legacy, Fault> {
+        let (plain, _) = self.attempt(carry::export)?;
+        Ok(Legacy { plain, past: self.host.notes.borrow().past.clone() })
+    }
+
+    /// Takes over a live scene, which `old` declared, and its script's legacy. Says what changed.
     /// `new` is this script's declaration, and afterward is in terms of the live scene.
     pub fn take_over(
-        &mut self,
-        mut scene: Scene,
-        live: &Plain,
+        &self,
+        scene: Scene,
+        legacy: &Legacy,
         old: &Declared,
         new: &mut Declared,
     ) -> Result<Vec<String>, Fault> {
         leash::begin(Task::Load);
-        let tables = self.declared_tables.take();
+        let run = |function: Value, argument: &str| {
+            let result = self.run(Task::Load, function, argument);
+            leash::begin(Task::Load);
+            result.map_err(|fault| format!("{}: {}", fault.place(), fault.message))
+        };
         self.attempt(|call| {
-            let mut merged = scene.merge(old, new, &call.scene())?;
-            let dropped = std::mem::take(&mut scene.removed);
-            scene.warnings.clear();
-            call.host.scene.replace(scene);
-            let tables = call.lua.registry_value(&tables.ok_or("a script takes over only once")?)?;
-            let edits = import::import(call, &merged, dropped, [&old.plain, &new.plain, live], tables)?;
-            merged.changes.extend(edits);
-            Ok(merged.changes)
+            let declared = call.lua.named_registry_value(DECLARED)?;
+            carry::take_over(call, scene, legacy, Succession { old, new, declared }, &run)
         })
     }
 
     /// Ends the chance to take over, and lets go of what was kept for it.
-    pub fn settle(&mut self) {
-        self.declared_tables = None;
-        _ = self.attempt(|call| Ok(call.early_dead()?.clear()?));
-        self.heap.lua().expire_registry_values();
+    pub fn settle(&self) {
+        _ = self.attempt(|call| {
+            call.lua.unset_named_registry_value(DECLARED)?;
+            Ok(call.early_dead()?.clear()?)
+        });
     }
 }

@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use std::ffi::c_int;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Rank<'a> {
+pub(super) enum Rank<'a> {
     Index(i64),
     /// As bits that sort as the number does, then exactly, for whole numbers too large for a float.
     Number(i64, i64),
@@ -34,7 +34,7 @@ pub(super) fn own_metatable(table: &Table) -> mlua::Result<Option<Table>> {
 }
 
 /// A string's rank holds only while the string is alive.
-unsafe fn rank(state: *mut ffi::lua_State, index: c_int) -> Rank<'static> {
+pub(super) unsafe fn rank(state: *mut ffi::lua_State, index: c_int) -> Rank<'static> {
     let sortable = |number: f64| number.to_bits() as i64 ^ ((number.to_bits() as i64 >> 63) as u64 >> 1) as i64;
     // SAFETY: each value is read as the type that it has.
     unsafe {

@@ -53,13 +53,27 @@ local function settle(ok, ...)
   return ok, as_text((...))
 end
 
-function pcall(...) return settle(raw_pcall(...)) end
+local release = engine.release
+
+---The same for an error that no coroutine still holds.
+local function take_text(fault)
+  local text = as_text(fault)
+  release(fault)
+  return text
+end
+
+local function settle_call(ok, ...)
+  if ok then return ok, ... end
+  return ok, take_text((...))
+end
+
+function pcall(...) return settle_call(raw_pcall(...)) end
 
 function xpcall(body, handler, ...)
   -- The handler of an error that a hook raised runs with hooks off, so nothing could stop it.
   return raw_xpcall(body, function(fault)
     if must_stop() then return fault end
-    return handler(as_text(fault))
+    return handler(take_text(fault))
   end, ...)
 end
 
@@ -221,12 +235,13 @@ function load(chunk, name, _, ...)
 end
 loadstring = load
 
-local find_module, loading = engine.find_module, {}
+local find_module, begin_module, end_module, loading = engine.find_module, engine.begin_module, engine.end_module, {}
 local loaded = { _G = _G, coroutine = coroutine, debug = debug, io = io, math = math, os = os, string = string,
   table = table, utf8 = utf8 }
 package = forbid({ loaded = loaded, preload = {}, path = "?.lua;?/init.lua", cpath = "", config = "/\n;\n?\n!\n-\n" },
   "package.", "loadlib searchpath")
 local package = package
+engine.roots.modules = loaded
 
 ---Looks in the scene's folder, then in the folders under it that `package.path` names.
 ---@param name string
@@ -234,7 +249,7 @@ local function find_loader(name)
   if package.preload[name] then return package.preload[name], ":preload:" end
   local found, loader, path = raw_pcall(find_module, name)
   if found then return loader, path end
-  local complaint = as_text(loader)
+  local complaint = take_text(loader)
   if complaint:find("' not found\n", 1, true) then
     for template in package.path:gmatch("[^;]+") do
       found, loader, path = raw_pcall(find_module, (template:gsub("%?", function() return (name:gsub("%.", "/")) end)))
@@ -248,10 +263,13 @@ function require(name)
   if type(name) ~= "string" then refuse("require", "string", name) end
   if loaded[name] then return loaded[name] end
   if loading[name] then error(("module '%s' requires itself, perhaps by way of others"):format(name), 2) end
+  local first_value, first_object = begin_module()
   local loader, path = find_loader(name)
   loading[name] = true
   local _ <close> = raw_setmetatable({}, { __close = function() loading[name] = nil end })
   local module = loader(name, path)
   if module ~= nil then loaded[name] = module elseif loaded[name] == nil then loaded[name] = true end
+  end_module(name, path, first_value, first_object)
   return loaded[name], path
 end
+engine.roots.require = require

@@ -1,7 +1,7 @@
 //! Turns the standard libraries into those that scenes get. `prelude.lua` and `order.lua` are its part in Lua.
 
-use super::host::{Host, bind};
-use super::{fault, leash, order, patterns};
+use super::host::{Host, bind, keep};
+use super::{carry, fault, leash, mirror, order, patterns, roots};
 use crate::files::text::lua_source;
 use mlua::{Function, Lua, LuaString, Table, Value, ffi};
 use std::ffi::c_int;
@@ -83,12 +83,13 @@ pub fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     engine.set("index_mark", order::INDEX_MARK)?;
     engine.set("is_in_order", bare(lua, order::is_in_order)?)?;
     engine.set("within", bare(lua, leash::within)?)?;
-    engine.set("must_stop", lua.create_function(|_, ()| Ok(leash::must_stop()))?)?;
+    engine.set("must_stop", keep(lua, |_, ()| Ok(leash::must_stop()))?)?;
     let as_text = |lua: &Lua, error: Value| match error {
         Value::Error(error) => lua.create_string(fault::message_of(&error)).map(Value::String),
         other => Ok(other),
     };
-    engine.set("as_text", lua.create_function(as_text)?)?;
+    engine.set("as_text", keep(lua, as_text)?)?;
+    engine.set("release", bare(lua, mirror::release)?)?;
     engine.set("tick", bind(lua, host, |call, ()| Ok(call.scene().tick))?)?;
     let write = bind(lua, host, |call, (text, is_warning): (LuaString, bool)| {
         call.host.write(&text.as_bytes(), is_warning);
@@ -101,6 +102,9 @@ pub fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
         Ok((call.host.compile(call.lua, &path, &shown, lua_source(&bytes))?, path))
     });
     engine.set("find_module", find_module?)?;
+    engine.set("roots", roots::all(lua)?)?;
+    roots::install(lua)?;
+    carry::install(lua, host, &engine)?;
     let part = |source: &'static str| lua.load(source).set_name(format!("={}", fault::PRELUDE));
     engine.set("order", part(include_str!("order.lua")).into_function()?)?;
     part(include_str!("prelude.lua")).call(engine)

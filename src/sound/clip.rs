@@ -16,6 +16,11 @@ pub struct Clip {
 }
 
 impl Clip {
+    /// Whether the two were decoded from the same bytes.
+    pub fn is_same(&self, other: &Clip) -> bool {
+        self.fingerprint == other.fingerprint
+    }
+
     /// Reads a file's content. An error is the end of a sentence.
     pub fn decode(bytes: &[u8]) -> Result<Self, String> {
         Self::decode_within(bytes, MOST_BYTES)

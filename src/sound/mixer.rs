@@ -57,7 +57,7 @@ struct Voice {
 
 impl Voice {
     fn plays(&self, wanted: &Clip) -> bool {
-        matches!(&self.source, Source::Clip { clip, .. } if clip.fingerprint == wanted.fingerprint)
+        matches!(&self.source, Source::Clip { clip, .. } if clip.is_same(wanted))
     }
 
     fn loops(&self) -> bool {

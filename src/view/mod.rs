@@ -4,9 +4,11 @@ mod debug;
 mod joints;
 mod objects;
 pub mod overlay;
+mod show;
 
 pub use debug::debug_sketch;
 pub use objects::draw_object;
+pub use show::{Show, TOO_SLOW};
 
 use crate::frame::{Command, Frame, Projection, Sketch};
 use crate::scene::{Kinds, Scene, kinds};
@@ -50,8 +52,13 @@ impl Drawing {
         }
     }
 
-    pub fn len(&self) -> usize {
+    fn len(&self) -> usize {
         self.layers.iter().map(|layer| layer.sketch.commands.len()).sum()
+    }
+
+    /// About how much memory a clone takes.
+    pub fn bytes(&self) -> usize {
+        2 * size_of::<Command>() * self.len()
     }
 }
 

@@ -44,6 +44,11 @@ fn mechanics() {
 }
 
 #[test]
+fn reloading() {
+    run_group("reload", &[1]);
+}
+
+#[test]
 fn steady_scenes() {
     run_group("steady", &[1]);
 }

@@ -1,9 +1,9 @@
 //! Hands the newest show to the painter, and the newest picture to the window. What is overtaken is dropped.
 
 use super::{LARGEST, Message};
-use crate::app::darkroom::Show;
 use crate::picture::Picture;
 use crate::raster::Painter;
+use crate::view::Show;
 use glam::DVec2;
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};

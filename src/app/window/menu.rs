@@ -2,12 +2,13 @@
 
 use super::easel::Wishes;
 use super::{Message, Stage};
-use crate::app::darkroom::Show;
+use crate::app::darkroom::develop;
 use crate::app::{console, headless};
 use crate::files::{Files, Source, bundled};
 use crate::frame::Projection;
 use crate::input::Button;
 use crate::picture::Picture;
+use crate::view::Show;
 use crate::view::overlay::menu::{self, COLUMNS, Card, SIZE, THUMBNAIL};
 use std::sync::Arc;
 use std::time::Duration;
@@ -79,5 +80,5 @@ impl Menu {
 
 fn thumbnail(source: Source) -> Option<Picture> {
     let frame = headless::rehearse_and(&Files::new(Arc::new(source)), THUMBNAIL_TICKS, |runner| runner.frame()).ok()?;
-    Show { size: 2.0 * THUMBNAIL, ..Show::plain(Arc::new(frame)) }.picture(TIMEOUT).ok()
+    develop(&Show { size: 2.0 * THUMBNAIL, ..Show::plain(Arc::new(frame)) }, TIMEOUT).ok()
 }

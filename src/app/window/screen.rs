@@ -116,7 +116,7 @@ struct Screen {
     wishes: Wishes,
     opened: Instant,
     log: KeyLog,
-    // What the conductor has been told.
+    // What the session has been told.
     size: DVec2,
     pointer: Option<DVec2>,
     buttons: [bool; 3],

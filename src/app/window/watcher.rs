@@ -4,6 +4,7 @@
 //! then, for folders that are replaced and for drives that raise no events. In the end only content counts.
 
 use super::Message;
+use crate::app::console;
 use crate::files::{Content, Files};
 use notify::event::{AccessKind, AccessMode, CreateKind, ModifyKind};
 use notify::{EventKind, RecursiveMode, Watcher as _};
@@ -17,6 +18,8 @@ use std::time::{Duration, Instant, SystemTime};
 const QUIET: Duration = Duration::from_millis(10);
 /// How long a file that was written to may pause before it is closed. Only Linux reports the closing.
 const STILL_OPEN: Duration = Duration::from_millis(if cfg!(target_os = "linux") { 1500 } else { 30 });
+/// How long a file must be gone before that is reported. Some editors remove a file as they save it.
+const GONE: Duration = Duration::from_millis(700);
 const LOOK_AGAIN: Duration = Duration::from_millis(250);
 
 enum News {
@@ -41,6 +44,8 @@ impl Watcher {
             paths: BTreeSet::new(),
             stamps: BTreeMap::new(),
             open: BTreeSet::new(),
+            missing: BTreeMap::new(),
+            reported: Vec::new(),
             post,
         };
         std::thread::spawn(move || watch.run(&inbox));
@@ -70,6 +75,9 @@ struct Watch {
     stamps: BTreeMap<PathBuf, Stamp>,
     /// Those that have been written to and not closed.
     open: BTreeSet<PathBuf>,
+    /// Those that the running scene has read and that are gone, each since when, and what was last said of them.
+    missing: BTreeMap<PathBuf, Instant>,
+    reported: Vec<String>,
     post: Sender<Message>,
 }
 
@@ -153,6 +161,33 @@ impl Watch {
         }
     }
 
+    fn report_missing(&mut self) {
+        let (running, now) = (&self.versions[1], Instant::now());
+        let is_gone = |(path, content): &(PathBuf, Content)| {
+            matches!(content, Content::Bytes(_)) && self.stamps.get(path) == Some(&None)
+        };
+        let gone = running.reads().into_iter().filter(is_gone);
+        self.missing = gone.map(|(path, _)| (path.clone(), self.missing.get(&path).copied().unwrap_or(now))).collect();
+        let describe = |(path, _): (&PathBuf, _)| {
+            let within = running.folders().iter().find_map(|folder| path.strip_prefix(folder).ok()).unwrap_or(path);
+            let shown = if *path == running.source.path {
+                running.source.shown.clone()
+            } else {
+                running.source.shown.with_file_name(within)
+            };
+            format!("{} has been deleted or moved", shown.display())
+        };
+        let report: Vec<_> = self.missing.iter().filter(|(_, since)| now >= **since + GONE).map(describe).collect();
+        if report != self.reported {
+            report
+                .iter()
+                .filter(|line| !self.reported.contains(line))
+                .for_each(|line| console::say(&format!("warning: {line}")));
+            _ = self.post.send(Message::Missing(report.clone()));
+            self.reported = report;
+        }
+    }
+
     /// The next version, if any file has new content. Unless something has stirred, only a new stamp gets a file read.
     fn look(&mut self, is_stirred: bool) -> Option<Arc<Files>> {
         let (mut stamps, mut is_changed) = (BTreeMap::new(), false);
@@ -166,6 +201,7 @@ impl Watch {
             stamps.insert(path, stamp);
         }
         self.stamps = stamps;
+        self.report_missing();
         let next = is_changed.then(|| Files::reread(&self.versions[0].source, &self.versions))?;
         next.main()
             .is_ok_and(|text| !text.is_empty() || self.versions[0].main().is_ok_and(|old| old.is_empty()))

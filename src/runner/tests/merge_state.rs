@@ -3,10 +3,10 @@
 use super::*;
 
 /// Declares, plays one tick, and reloads with another declaration.
-fn edited(old: &str, play: &str, new: &str) -> Session {
-    let mut session = Session::new(&format!("{old}\nfunction update() {play} end"));
-    session.ticks(1).save(new);
-    session
+fn edited(old: &str, play: &str, new: &str) -> Bench {
+    let mut bench = Bench::new(&format!("{old}\nfunction update() {play} end"));
+    bench.ticks(1).save(new);
+    bench
 }
 
 #[test]
@@ -53,25 +53,23 @@ fn objects_in_state_are_the_same_values_as_the_new_scripts_own() {
     let script = "ball = Ball { data = { hits = 0, size = 1 } }";
     let play = "state.ball, state[ball], ball.data.hits = ball, 'key', 4
         state.shot, state.gone = Ball { x = 0, data = { owner = ball } }, Ball { x = 77, data = { n = 1 } } state.gone:remove()";
-    let mut session = edited(script, play, &script.replace("size = 1", "size = 2"));
+    let mut bench = edited(script, play, &script.replace("size = 1", "size = 2"));
     assert_eq!(
-        session.ask("state.ball == ball, state[ball], state.shot.data.owner == ball, ball.data.hits, ball.data.size"),
+        bench.ask("state.ball == ball, state[ball], state.shot.data.owner == ball, ball.data.hits, ball.data.size"),
         "true key true 4 2"
     );
-    assert_eq!(session.ask("state.gone.alive, state.gone.x, state.gone.data.n"), "false 77 1");
+    assert_eq!(bench.ask("state.gone.alive, state.gone.x, state.gone.data.n"), "false 77 1");
 }
 
 #[test]
-fn code_is_replaced_by_the_new_scripts_or_dropped_with_a_warning() {
+fn declared_code_is_replaced_by_the_new_scripts() {
     let script = |n: u32| {
         format!("state.f = function() return {n} end state.o = setmetatable({{}}, {{ __index = {{ n = {n} }} }})")
     };
     let play = "state.o.own, state.co, state.late = true, coroutine.create(print), setmetatable({ n = 9 }, {})";
-    let mut session = edited(&script(1), play, &script(2));
-    let warnings = session.take_said();
-    assert!(warnings.contains("coroutine at state.co") && warnings.contains("metatable at state.late"), "{warnings}");
-    assert_eq!(warnings.lines().count(), 2);
-    assert_eq!(session.ask("state.f(), state.o.n, state.o.own, state.co, state.late.n"), "2 2 true nil 9");
+    let mut bench = edited(&script(1), play, &script(2));
+    assert!(bench.take_said().starts_with("scene.lua: warning: the coroutine at state.co was dropped"));
+    assert_eq!(bench.ask("state.f(), state.o.n, state.o.own, state.co, state.late.n"), "2 2 true nil 9");
 }
 
 #[test]

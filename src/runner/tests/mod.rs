@@ -1,5 +1,8 @@
 //! Reloading and time, with files in memory and no threads.
 
+mod checkpoints;
+mod merge_code;
+mod merge_groups;
 mod merge_objects;
 mod merge_state;
 mod random_scripts;
@@ -22,14 +25,14 @@ fn files(script: &str, others: &[(&str, &[u8])]) -> Arc<Files> {
     )))
 }
 
-struct Session {
+struct Bench {
     run: Run,
     runner: Runner,
     /// All that was printed or warned of.
     said: Arc<Mutex<String>>,
 }
 
-impl Session {
+impl Bench {
     fn new(script: &str) -> Self {
         Self::of(files(&format!("{script}{ORACLE}"), &[]), None)
     }

@@ -7,11 +7,11 @@ use crate::input::InputFile;
 use crate::scene::{Kind, kinds};
 use crate::script::api::{Owner, entries};
 
-fn cases(count: u64) -> std::ops::Range<u64> {
+pub fn cases(count: u64) -> std::ops::Range<u64> {
     0..count * std::env::var("CAROM_FUZZ").map_or(1, |times| times.parse().unwrap())
 }
 
-struct Dice(Generator);
+pub struct Dice(pub Generator);
 
 impl Dice {
     fn pick<T: Clone>(&mut self, from: &[T]) -> T {
@@ -38,7 +38,7 @@ impl Dice {
     }
 
     /// One line, whose errors are caught.
-    fn statement(&mut self) -> String {
+    pub fn statement(&mut self) -> String {
         let kind = self.pick(&Kind::ALL[..Kind::Side as usize]);
         let needs = match kind {
             Kind::Polygon | Kind::Wall => "points = {{0,0},{90,10},{40,20},{10,80}}, ".into(),
@@ -79,7 +79,7 @@ impl Dice {
     }
 }
 
-fn script(top: &[String], update: &[String]) -> Arc<Files> {
+pub fn script(top: &[String], update: &[String]) -> Arc<Files> {
     let head =
         "local all, turn = { Ball {} }, 0 local function any() turn = turn + 1 return all[turn * 7 % #all + 1] end";
     let (top, update) =
@@ -95,18 +95,18 @@ fn random_calls_and_edits_leave_the_scene_sound() {
         let mut dice = Dice(Generator::new(seed));
         let (mut top, update): (Vec<_>, Vec<_>) = (0..40).map(|_| (dice.statement(), dice.statement())).unzip();
         println!("seed {seed}");
-        let mut session = Session::of(script(&top, &update), None);
+        let mut bench = Bench::of(script(&top, &update), None);
         for _ in 0..5 {
-            let frame = session.ticks(8).runner.frame();
+            let frame = bench.ticks(8).runner.frame();
             let mut picture = crate::picture::Picture::new(80, 60, vec![0; 4800]);
             painter.paint(&frame, 0.1, &mut crate::raster::Canvas::new(&mut picture), &|| true);
-            let before = session.dump();
+            let before = bench.dump();
             assert!(
                 !["x", "y", "vx", "vy", "angle", "spin"].iter().any(|key| before.contains(&format!("\"{key}\":null"))),
                 "{before}"
             );
-            session.try_save(script(&top, &update)).unwrap();
-            assert_eq!(session.dump(), before, "an unedited script changed the scene");
+            bench.try_save(script(&top, &update)).unwrap();
+            assert_eq!(bench.dump(), before, "an unedited script changed the scene");
             let line = dice.0.up_to(top.len() as u64 - 1) as usize;
             match dice.0.up_to(2) {
                 0 => _ = top.remove(line),
@@ -114,7 +114,7 @@ fn random_calls_and_edits_leave_the_scene_sound() {
                 _ => top[line] = dice.statement(),
             }
             // An edit may be refused, if it can't be applied to what play has made of the scene.
-            if session.try_save(script(&top, &update)).is_err() {
+            if bench.try_save(script(&top, &update)).is_err() {
                 break;
             }
         }

@@ -187,9 +187,9 @@ fn text(args: &mut Args) -> Answer<()> {
 
 fn image(args: &mut Args) -> Answer<()> {
     let (host, path) = (args.call.host, readable(&args.text("path")?).into_owned());
-    let known = host.pictures.borrow().get(&path).cloned();
+    let known = host.notes.borrow().pictures.get(&path).cloned();
     let picture = known.map_or_else(|| host.files.picture(&path), Ok)?;
-    host.pictures.borrow_mut().entry(path).or_insert_with(|| picture.clone());
+    host.notes.borrow_mut().pictures.entry(path).or_insert_with(|| picture.clone());
     let (at, style) = (args.point("x, y")?, Style::take(args)?);
     let at = style.in_pixels(at);
     let half = DVec2::new(picture.width as f64, picture.height as f64) * style.scale() / 2.0;

@@ -1,16 +1,19 @@
-//! The third argument of `on_hit`.
+//! The third argument of `on_hit`: a userdata that holds a `Hit`, with no finalizer.
+//!
+//! Its user value lists the handles of `a`, `b` and their two parts, which outlast the objects.
 
 use super::Owner;
 use super::reference::HIT_FIELDS;
 use super::{Args, Methods, api, no_such, with_name};
 use crate::scene::{Dimension, Hit, Id, Scene, Text, Value as Typed};
-use crate::script::handle::Handle;
-use crate::script::host::{Answer, Call, Host, hosted};
-use mlua::{AnyUserData, Lua, MetaMethod, MultiValue, UserDataFields, UserDataMethods, Value};
+use crate::script::handle::{Handle, user_value};
+use crate::script::heap::{self, Stamp};
+use crate::script::host::{Answer, Call, Host, bind};
+use mlua::{AnyUserData, Lua, MultiValue, Table, Value, ffi};
 use std::rc::Rc;
 
-/// Its user value lists the handles of `a`, `b` and their two parts, which outlast the objects.
-pub struct HitRecord(Hit);
+/// The name of the hits' metatable in the registry.
+const METATABLE: &str = "carom.hit";
 
 api! {
     Owner::Hit, "match" ("first: string, second?: string") -> "Object?, Object?, Vector?",
@@ -30,13 +33,30 @@ pub fn hit_arguments(call: Call, hit: &Hit) -> Answer<Option<(Value, Value, AnyU
         false => call.handle(id),
     };
     let (first, second) = (part(hit.parts[0], hit.a, &a)?, part(hit.parts[1], hit.b, &b)?);
-    let record = call.lua.create_any_userdata(HitRecord(*hit))?;
-    record.set_user_value(call.lua.create_sequence_from([&a, &b, &first, &second])?)?;
+    let parties = call.lua.create_sequence_from([&a, &b, &first, &second])?;
+    let metatable: Table = call.lua.named_registry_value(METATABLE)?;
+    // SAFETY: this runs as a protected call, with the two tables on the stack. The new block has the usual layout.
+    let record = unsafe {
+        call.lua.exec_raw((metatable, parties), |state| {
+            let content = ffi::lua_newuserdatauv(state, size_of::<Hit>(), 1);
+            content.cast::<Hit>().write_unaligned(*hit);
+            heap::mark_as_hit(content);
+            ffi::lua_insert(state, -3);
+            ffi::lua_setiuservalue(state, -3, 1);
+            ffi::lua_setmetatable(state, -2);
+        })
+    }?;
     Ok(Some((a, b, record)))
 }
 
+pub fn hit_in(data: &AnyUserData) -> Option<Hit> {
+    let content = data.to_pointer();
+    // SAFETY: the reference keeps it alive, and only `hit_arguments` marks a block as a hit.
+    unsafe { Stamp::of(content).is_hit().then(|| content.cast::<Hit>().read_unaligned()) }
+}
+
 fn is_called(call: Call, handle: &Handle, word: &[u8]) -> Answer<bool> {
-    Ok(match handle.remains(call.lua)? {
+    Ok(match call.remains(handle)? {
         Some(remains) => Scene::is_called(handle.kind(), &remains.values, word),
         None => {
             call.scene().object(handle.id()).is_some_and(|object| Scene::is_called(object.kind, &object.props, word))
@@ -46,9 +66,10 @@ fn is_called(call: Call, handle: &Handle, word: &[u8]) -> Answer<bool> {
 
 fn match_pair(args: &mut Args) -> Answer<MultiValue> {
     let (call, this) = (args.call, args.next());
-    let this = this.as_userdata().filter(|this| this.is::<HitRecord>()).ok_or_else(|| args.lacks_colon("hit"))?;
+    let this = this.as_userdata().and_then(|this| Some((this, hit_in(this)?.normal)));
+    let (this, normal) = this.ok_or_else(|| args.lacks_colon("hit"))?;
     let (first, second) = (args.text("first")?, args.optional(|args| args.text("second"))?);
-    let (normal, parties) = (this.borrow::<HitRecord>()?.0.normal, this.user_value::<mlua::Table>()?);
+    let parties: Table = user_value(call.lua, this, 1)?;
     // Of a compound and its part, the one that has the word. `side` is 1 or 2.
     let party = |side: usize, word: Option<&Text>| -> Answer<Option<Handle>> {
         for index in [side, side + 2] {
@@ -72,7 +93,7 @@ fn match_pair(args: &mut Args) -> Answer<MultiValue> {
 pub(super) fn register(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     let methods = Methods::new(lua, host, |owner| owner == Owner::Hit)?;
     let index = move |call: Call, (this, key): (AnyUserData, Value)| {
-        let hit = this.borrow::<HitRecord>()?.0;
+        let hit = hit_in(&this).ok_or("this is no hit")?;
         with_name(&key, |name| match name {
             "point" => call.measure(Dimension::Length, Typed::Vec(hit.point)),
             "normal" => call.vec(hit.normal),
@@ -80,15 +101,16 @@ pub(super) fn register(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
             "impulse" => call.measure(Dimension::Impulse, Typed::Num(hit.impulse)),
             "count" => Ok(Value::Integer(hit.count.into())),
             "part_a" | "part_b" => {
-                Ok(this.user_value::<mlua::Table>()?.raw_get(if name == "part_a" { 3 } else { 4 })?)
+                Ok(user_value::<Table>(call.lua, &this, 1)?.raw_get(if name == "part_a" { 3 } else { 4 })?)
             }
             _ => methods
                 .get(call.lua, name, |_| true)
                 .ok_or_else(|| no_such("a hit", &key, HIT_FIELDS.iter().map(|(name, ..)| *name).chain(["match"]))),
         })
     };
-    lua.register_userdata_type::<HitRecord>(|class| {
-        class.add_meta_field("__name", "hit");
-        class.add_meta_function(MetaMethod::Index, hosted(host, index));
-    })
+    let metatable = lua.create_table()?;
+    metatable.raw_set("__name", "hit")?;
+    metatable.raw_set("__metatable", false)?;
+    metatable.raw_set("__index", bind(lua, host, index)?)?;
+    lua.set_named_registry_value(METATABLE, metatable)
 }

@@ -117,7 +117,7 @@ fn break_apart(args: &mut Args) -> Answer<Value> {
 
 fn heading(args: &mut Args) -> Answer<Value> {
     let this = args.this()?;
-    let angle = match (this.id, this.handle.remains(args.call.lua)?) {
+    let angle = match (this.id, args.call.remains(&this.handle)?) {
         (Some(id), _) => args.call.scene().physics.body(id.slot).angle,
         (None, remains) => remains.and_then(|remains| remains.get(Field::Angle).number()).unwrap_or_default(),
     };
@@ -214,6 +214,7 @@ fn paint(args: &mut Args, fills: bool) -> Answer<()> {
         },
     };
     let color = if fills { args.optional(|args| args.typed("color", Type::Color))? } else { None };
+    args.call.note_origin(this.handle.id())?;
     act(args.call, &this, |scene, id| {
         scene.paint(id, &brush, fills.then(|| color.and_then(|color| color.color()).unwrap_or(EARTH)));
         Ok(())

@@ -14,7 +14,7 @@ mod shortcuts;
 mod sound;
 mod vector;
 
-pub use hit::{HitRecord, hit_arguments};
+pub use hit::{hit_arguments, hit_in};
 
 use super::convert::describe;
 use super::host::{Answer, Call, Complaint, Host, bind};
@@ -183,6 +183,5 @@ pub fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
             _ => {}
         }
     }
-    LIBRARIES.into_iter().try_for_each(|name| globals.raw_set(name, library(lua, host, name)?))?;
-    globals.raw_set("state", lua.create_table()?)
+    LIBRARIES.into_iter().try_for_each(|name| globals.raw_set(name, library(lua, host, name)?))
 }

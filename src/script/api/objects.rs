@@ -45,7 +45,9 @@ api! {
 
 fn construct(args: &mut Args, kind: Kind) -> Answer<Value> {
     let (call, keys) = (args.call, args.keys(kind)?);
-    let handle = call.handle(call.change(|scene| scene.create(kind, keys.props))?)?;
+    let id = call.change(|scene| scene.create(kind, keys.props))?;
+    call.note_origin(id)?;
+    let handle = call.handle(id)?;
     if let (Some(handle), Some(data)) = (Handle::of(&handle), keys.data) {
         handle.set_data(call.lua, data)?;
     }
@@ -72,7 +74,7 @@ fn read(call: Call, methods: &Methods, this: &Handle, key: &Value) -> Answer<Val
         let method = with_name(key, |name| methods.get(call.lua, name, |owner| has_method(kind, owner)));
         return method.ok_or_else(|| unknown(kind, key, false));
     };
-    let value = match (this.remains(call.lua)?, def.field) {
+    let value = match (call.remains(this)?, def.field) {
         (_, Field::Data) => return Ok(Value::Table(call.data(this)?)),
         (Some(remains), field @ (Field::A | Field::B)) if remains.get(field).object().is_some() => {
             return Ok(this.kept_body(call.lua, field)?);
@@ -110,7 +112,7 @@ fn write(call: Call, this: &Handle, key: &Value, value: &Value) -> Answer<()> {
 
 /// Such as `Ball 'player'` or `Ball 12`, the same in every run.
 fn describe(call: Call, handle: Handle) -> Answer<String> {
-    let name = match handle.remains(call.lua)? {
+    let name = match call.remains(&handle)? {
         Some(remains) => Some(remains.get(Field::Name)),
         None => call.scene().object(handle.id()).and_then(|object| object.props.get(Field::Name).cloned()),
     };

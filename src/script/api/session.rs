@@ -57,7 +57,7 @@ fn param(args: &mut Args) -> Answer<Value> {
 
 fn plot(args: &mut Args) -> Answer<()> {
     let (host, name, value) = (args.call.host, args.text("name")?, args.number("value")?);
-    let (mut names, mut requests) = (host.plot_names.borrow_mut(), host.requests.borrow_mut());
+    let (names, mut requests) = (&mut host.notes.borrow_mut().plot_names, host.requests.borrow_mut());
     if names.len() >= MAX_PLOTS && !names.contains(&name) {
         return Err(format!("the scene is at its limit of {MAX_PLOTS} plots").into());
     }

@@ -4,7 +4,8 @@ use super::Owner::Library;
 use super::{Args, api};
 use crate::files::text::readable;
 use crate::scene::{Field, Kind, Props, Value};
-use crate::script::host::{Answer, Effect};
+use crate::script::Loop;
+use crate::script::host::{Answer, Call, Effect};
 use crate::sound::{Clip, Cue, Wave};
 use std::sync::Arc;
 
@@ -14,22 +15,25 @@ api! {
     Library("sound"), "play" ("path: string, options?: SoundKeys"), "Plays a sound file. With no device it is silent.", Nothing(play);
     Library("sound"), "tone" ("keys?: ToneKeys"), "Plays a made-up sound.", Nothing(tone);
     Library("sound"), "stop" ("path?: string"), "Stops that sound, or all.", Nothing(|args| {
-        let clip = args.optional(clip)?;
+        let clip = args.optional(clip)?.map(|(_, clip)| clip);
+        let loops = &mut args.call.host.notes.borrow_mut().past.loops;
+        loops.retain(|own| clip.as_ref().is_some_and(|clip| !clip.is_same(&own.clip)));
         args.call.host.emit(Effect::Sound(Cue::Stop(clip)));
         Ok(())
     });
 }
 
-fn clip(args: &mut Args) -> Answer<Arc<Clip>> {
+/// With its path.
+fn clip(args: &mut Args) -> Answer<(String, Arc<Clip>)> {
     let (host, path) = (args.call.host, readable(&args.text("path")?).into_owned());
-    let mut clips = host.clips.borrow_mut();
+    let clips = &mut host.notes.borrow_mut().clips;
     if let Some(clip) = clips.get(&path) {
-        return Ok(clip.clone());
+        return Ok((path, clip.clone()));
     } else if clips.values().map(|clip| clip.bytes()).sum::<usize>() > MOST_BYTES {
         return Err(format!("can't load '{path}': the sounds are past their limit of {} MiB", MOST_BYTES >> 20).into());
     }
     let clip = Clip::decode(&host.files.asset(&path)?).map_err(|why| format!("can't load '{path}': {why}"))?;
-    Ok(clips.entry(path).or_insert(Arc::new(clip)).clone())
+    Ok((path.clone(), clips.entry(path).or_insert(Arc::new(clip)).clone()))
 }
 
 fn number(kind: Kind, props: &Props, field: Field) -> f64 {
@@ -37,12 +41,31 @@ fn number(kind: Kind, props: &Props, field: Field) -> f64 {
 }
 
 fn play(args: &mut Args) -> Answer<()> {
-    let (clip, props) = (clip(args)?, args.keys(Kind::Sound)?.props);
+    let ((path, clip), props) = (clip(args)?, args.keys(Kind::Sound)?.props);
     let [volume, pitch, pan] =
         [Field::Volume, Field::Pitch, Field::Pan].map(|field| number(Kind::Sound, &props, field));
     let looped = props.get(Field::Loop).is_some_and(Value::is_true);
-    args.call.host.emit(Effect::Sound(Cue::Play { clip, volume, pitch, pan, looped }));
+    let (call, cue) = (args.call, Cue::Play { clip: clip.clone(), volume, pitch, pan, looped });
+    if looped {
+        note_loop(call, Loop { clip, cue: cue.clone(), path, line: None });
+    }
+    // The top level's loops start when the script takes over, which it may never do.
+    if !(looped && call.host.is_loading.get()) {
+        call.host.emit(Effect::Sound(cue));
+    }
     Ok(())
+}
+
+fn note_loop(call: Call, mut new: Loop) {
+    let (place, notes) = (call.place(), &mut *call.host.notes.borrow_mut());
+    match notes.past.loops.iter_mut().find(|own| own.clip.is_same(&new.clip)) {
+        Some(own) => own.cue = new.cue,
+        None => {
+            let line = place.and_then(|(file, line)| notes.sources.get(&file)?.line(line));
+            new.line = (!call.host.is_loading.get()).then(|| line.unwrap_or_default().into());
+            notes.past.loops.push(new);
+        }
+    }
 }
 
 fn tone(args: &mut Args) -> Answer<()> {

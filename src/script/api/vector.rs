@@ -5,7 +5,7 @@ use super::shortcuts::{self, operate};
 use super::{Args, Methods, api, key_text, names_of, no_such, with_name};
 use crate::geometry::{angle_of, unit};
 use crate::script::convert::{self, describe};
-use crate::script::host::{Answer, Call, Host, bind};
+use crate::script::host::{Answer, Call, Host, bind, keep};
 use crate::script::vectors;
 use glam::DVec2;
 use mlua::{Lua, Value};
@@ -114,10 +114,9 @@ pub(super) fn register(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     }
     metatable.raw_set("__unm", bind(lua, host, |call, this: Value| call.vec(-parts(&this)))?)?;
     let are_equal = |_: &Lua, (a, b): (Value, Value)| Ok(convert::vector(&a) == convert::vector(&b));
-    metatable.raw_set("__eq", lua.create_function(are_equal)?)?;
-    metatable.raw_set("__tostring", lua.create_function(|_, this: Value| Ok(text(parts(&this))))?)?;
-    metatable
-        .raw_set("__concat", lua.create_function(|_, (a, b): (Value, Value)| Ok(a.to_string()? + &b.to_string()?))?)?;
+    metatable.raw_set("__eq", keep(lua, are_equal)?)?;
+    metatable.raw_set("__tostring", keep(lua, |_, this: Value| Ok(text(parts(&this))))?)?;
+    metatable.raw_set("__concat", keep(lua, |_, (a, b): (Value, Value)| Ok(a.to_string()? + &b.to_string()?))?)?;
     vectors::set_metatable(lua, metatable)
 }
 

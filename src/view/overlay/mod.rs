@@ -7,7 +7,7 @@ mod plots;
 pub mod sliders;
 pub mod timeline;
 
-pub use notices::{Banner, banner, debug_panel, help, progress, recording_badge, toast};
+pub use notices::{Banner, banner, debug_panel, help, notice, progress, recording_badge, toast};
 pub use paths::{Tense, paths};
 pub use plots::{PLOT_TICKS, Series, plots};
 

@@ -38,10 +38,28 @@ pub fn banner(sketch: &mut Sketch, window: DVec2, banner: &Banner) {
     banner.hint.iter().for_each(|hint| add(Pen::new(14.0, YELLOW), &format!("Hint: {hint}"), 3));
     banner.callers.iter().take(3).for_each(|caller| add(Pen::new(13.0, DIM), &format!("called from {caller}"), 1));
     add(Pen::new(13.0, Color::rgb(0xd9b8b5)), banner.status, 2);
+    strip(sketch, window, &rows, [Color(0xf040_1217), RED]);
+}
+
+/// Something that the user should know of, though the scene runs on. `offer` says what can be done.
+pub fn notice(sketch: &mut Sketch, window: DVec2, notices: &[String], offer: &str) {
+    const MOST: usize = 4;
+    let (room, pen) = ((window.x - 4.0 * GAP).max(40.0), Pen::new(14.0, Color::WHITE));
+    let mut texts: Vec<_> = notices.iter().take(MOST).map(|text| (pen, text.clone())).collect();
+    texts.extend((notices.len() > MOST).then(|| (pen, format!("and {} more, in the terminal", notices.len() - MOST))));
+    texts.push((Pen::new(13.0, YELLOW), offer.to_owned()));
+    let wrapped = |(pen, text): &(Pen, String)| {
+        pen.wrap(text, room).into_iter().take(2).map(|line| (*pen, line)).collect::<Vec<_>>()
+    };
+    strip(sketch, window, &texts.iter().flat_map(wrapped).collect::<Vec<_>>(), [Color(0xf03a_2e10), YELLOW]);
+}
+
+/// Rows of text across the top of the window.
+fn strip(sketch: &mut Sketch, window: DVec2, rows: &[(Pen, String)], [fill, edge]: [Color; 2]) {
     let height = rows.iter().map(|(pen, _)| row_height(pen)).sum::<f64>() + 2.0 * GAP;
-    sketch.rect(DVec2::ZERO, at(window.x, height), Ink::fill(Color(0xf040_1217)));
-    sketch.rect(at(0.0, height), at(window.x, 2.0), Ink::fill(RED));
-    lines(sketch, &rows, at(2.0 * GAP, GAP));
+    sketch.rect(DVec2::ZERO, at(window.x, height), Ink::fill(fill));
+    sketch.rect(at(0.0, height), at(window.x, 2.0), Ink::fill(edge));
+    lines(sketch, rows, at(2.0 * GAP, GAP));
 }
 
 const KEYS: [(&str, &str); 10] = [
@@ -49,7 +67,7 @@ const KEYS: [(&str, &str); 10] = [
     ("F2", "shapes, contacts and timings"),
     ("F3", "sliders and plots"),
     ("F4", "the menu of bundled scenes"),
-    ("F5", "restart"),
+    ("F5", "restart; with Shift, replay your input from the start"),
     ("F6", "pause and resume"),
     ("F7  F8", "a tick back or forward; hold to scrub"),
     ("F9", "paths: the past and, while paused, the future"),
@@ -82,8 +100,7 @@ pub fn help(sketch: &mut Sketch, window: DVec2, title: &str, about: &str, editin
     lines(sketch, &below, top + at(0.0, GAP));
 }
 
-/// A passing note, above the timeline's place.
-/// At the bottom of the window, or above the timeline if that `is_there`.
+/// A passing note at the bottom of the window, or above the timeline if that `is_there`.
 pub fn toast(sketch: &mut Sketch, window: DVec2, text: &str, is_there: bool) {
     let pen = Pen::new(13.0, BRIGHT).aligned(0.5);
     let text = pen.fit(text, window.x - 4.0 * GAP);

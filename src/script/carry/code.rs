@@ -1,0 +1,43 @@
+//! Makes a function of an earlier script again, from its bytecode.
+
+use crate::scene::plain::Code;
+use crate::script::host::{Answer, Call};
+use mlua::chunk::ChunkMode;
+use mlua::{Function, Lua, Value, ffi};
+
+/// Where the name of the source stands in what `lua_dump` of Lua 5.4 writes: after the header and the count of upvalues.
+const NAME_OFFSET: usize = 32;
+/// A string's length + 1 is written in groups of seven bits, and the last group has this bit set.
+const LAST_GROUP: u8 = 0x80;
+
+/// Its upvalues are its own, and are still to be set.
+pub fn load(call: Call, code: &Code) -> Answer<Function> {
+    let mut bytecode = code.bytecode.to_vec();
+    // The old text keeps a name of its own, so that an error shows the line that really ran.
+    if let Some(listing) = &code.listing {
+        let name = format!("@{}", call.host.notes.borrow_mut().sources.adopt(listing));
+        // `Sources` keeps names short enough for one group.
+        let old = NAME_OFFSET..NAME_OFFSET + usize::from(bytecode[NAME_OFFSET] & !LAST_GROUP);
+        bytecode.splice(old, [LAST_GROUP | (name.len() as u8 + 1)].into_iter().chain(name.bytes()));
+    }
+    Ok(call.lua.load(bytecode).set_mode(ChunkMode::Binary).into_function()?)
+}
+
+/// One upvalue of a Lua function that has it.
+#[derive(Clone, Copy)]
+pub struct Upvalue<'a>(pub &'a Function, pub u8);
+
+impl Upvalue<'_> {
+    pub fn set(self, lua: &Lua, value: Value) -> mlua::Result<()> {
+        // SAFETY: the function and the value are on the stack.
+        unsafe { lua.exec_raw((self.0, value), |state| _ = ffi::lua_setupvalue(state, 1, self.1.into())) }
+    }
+
+    /// Makes it the same variable as the other.
+    pub fn join(self, lua: &Lua, other: Upvalue) -> mlua::Result<()> {
+        // SAFETY: both are Lua functions with those upvalues, as the graphs that they were read into say.
+        unsafe {
+            lua.exec_raw((self.0, other.0), |state| ffi::lua_upvaluejoin(state, 1, self.1.into(), 2, other.1.into()))
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! Where a session's work runs. The desktop gives it threads; a driver that has none runs a slice at each poll.
+
+use super::Desk;
+use crate::script::Fault;
+
+pub struct Failed {
+    pub fault: Box<Fault>,
+    /// Whether the work is stuck, so that the desk is beyond reach.
+    pub is_lost: bool,
+}
+
+impl From<Fault> for Failed {
+    fn from(fault: Fault) -> Self {
+        Self { fault: fault.into(), is_lost: false }
+    }
+}
+
+/// Work in hand. Dropping it cancels it.
+pub trait Job<T> {
+    /// It never waits for long. It gives the result once.
+    fn poll(&mut self) -> Option<Result<T, Failed>>;
+}
+
+/// It owns the session's desk. The session has one job on that at a time, and drops it before it asks for anything else.
+pub trait Executor {
+    /// Does something short, and waits for it.
+    fn call<T: Send + 'static>(
+        &mut self,
+        work: impl FnOnce(&mut Desk) -> Result<T, Fault> + Send + 'static,
+    ) -> Result<T, Failed>;
+
+    /// Calls `slice` until it gives a result. Each call does about a tick's work.
+    fn spawn<T: Send + 'static>(
+        &mut self,
+        slice: impl FnMut(&mut Desk) -> Result<Option<T>, Fault> + Send + 'static,
+    ) -> Box<dyn Job<T>>;
+
+    /// For work that needs no desk, and so may run while the scene plays on.
+    fn spawn_aside<T: Send + 'static>(
+        &mut self,
+        work: impl FnOnce() -> Result<T, Fault> + Send + 'static,
+    ) -> Box<dyn Job<T>>;
+
+    /// Abandons a desk that is lost, and starts an empty one.
+    fn replace_desk(&mut self);
+}

@@ -1,0 +1,253 @@
+//! Puts together what the window shows: the moment's frame, and all that Carom lays over it.
+
+use super::future::TICKS_AHEAD;
+use super::mode::{Playhead, Purpose};
+use super::player::Standing;
+use crate::files::text::{lua_source, readable};
+use crate::frame::{Frame, Projection, Sketch};
+use crate::picture::Color;
+use crate::runner::{Moment, Runner, Timings};
+use crate::scene::{Param, Text};
+use crate::view::Show;
+use crate::view::overlay::{self, Banner, PLOT_TICKS, Series, Tense, sliders, timeline};
+use glam::DVec2;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// Work that takes longer than this shows its progress.
+pub const SLOW: Duration = Duration::from_millis(300);
+const NOTE_TIME: Duration = Duration::from_millis(2500);
+const NOTICE_TIME: Duration = Duration::from_secs(15);
+const MOST_SERIES: usize = 18;
+const DEFAULT_SIZE: DVec2 = DVec2::new(800.0, 600.0);
+
+#[derive(Clone, Copy)]
+pub enum Panel {
+    Help,
+    Debug,
+    Sliders,
+}
+
+/// What the debug view needs of the newest tick.
+pub struct Inspection {
+    marks: Sketch,
+    /// As `Scene::census` gives them.
+    counts: (usize, usize, usize),
+    lua_bytes: usize,
+}
+
+impl Inspection {
+    pub fn of(runner: &Runner) -> Self {
+        let scene = runner.scene();
+        Self { marks: crate::view::debug_sketch(&scene), counts: scene.census(), lua_bytes: runner.lua_bytes() }
+    }
+}
+
+#[derive(Default)]
+pub struct Hud {
+    /// By `Panel`, whether it is the other way from how it starts.
+    is_toggled: [bool; 3],
+    /// A passing note, and what the last reload could not carry. Each has the time at which it goes.
+    note: Option<(String, Duration)>,
+    notices: Option<(Vec<String>, Duration)>,
+    /// What is to be said of files that have been deleted.
+    pub missing: Vec<String>,
+    pub inspection: Option<Inspection>,
+    /// Running means in milliseconds.
+    script_time: f64,
+    physics_time: f64,
+    pub painting_time: f64,
+}
+
+pub fn shown_moment(standing: &Standing) -> Option<&Arc<Moment>> {
+    standing.history.back_from(standing.shown_clock()).next()
+}
+
+pub fn title(standing: &Standing) -> String {
+    standing.status.as_ref().map_or_else(|| standing.tried.source.name(), |status| status.title.clone())
+}
+
+pub fn scene_size(standing: &Standing) -> DVec2 {
+    standing.history.newest().map_or(DEFAULT_SIZE, |moment| moment.frame.size)
+}
+
+impl Hud {
+    pub fn shows(&self, panel: Panel) -> bool {
+        self.is_toggled[panel as usize] != matches!(panel, Panel::Sliders)
+    }
+
+    pub fn toggle(&mut self, panel: Panel) {
+        self.is_toggled[panel as usize] ^= true;
+    }
+
+    pub fn tell(&mut self, note: String, now: Duration) {
+        self.note = Some((note, now + NOTE_TIME));
+    }
+
+    pub fn set_notices(&mut self, notices: Vec<String>, now: Duration) {
+        self.notices = (!notices.is_empty()).then_some((notices, now + NOTICE_TIME));
+    }
+
+    pub fn notices(&self) -> &[String] {
+        self.notices.as_ref().map_or(&[], |(notices, _)| notices)
+    }
+
+    /// Takes down what has had its time. Says whether there was any.
+    pub fn expire(&mut self, now: Duration) -> bool {
+        self.note.take_if(|(_, end)| now >= *end).is_some() | self.notices.take_if(|(_, end)| now >= *end).is_some()
+    }
+
+    pub fn note_tick(&mut self, timings: Timings) {
+        for (mean, spent) in [(&mut self.script_time, timings.script), (&mut self.physics_time, timings.physics)] {
+            *mean += 0.05 * (spent.as_secs_f64() * 1e3 - *mean);
+        }
+    }
+
+    pub fn sliders(&self, standing: &Standing) -> Vec<Param> {
+        self.shows(Panel::Sliders)
+            .then(|| standing.params())
+            .flatten()
+            .map(|(params, _)| params.declared)
+            .unwrap_or_default()
+    }
+
+    pub fn show(&self, standing: &Standing, window: DVec2, now: Duration) -> Show {
+        let (size, background) = (DEFAULT_SIZE, Color::rgb(0x14181f));
+        let empty = || Arc::new(Frame { size, background, camera: Projection::IDENTITY, sketch: Sketch::default() });
+        let mut show =
+            Show { size: window, ..Show::plain(shown_moment(standing).map_or_else(empty, |it| it.frame.clone())) };
+        self.add_debug(standing, &mut show);
+        add_paths(standing, &mut show);
+        let sketch = &mut show.overlay;
+        if self.shows(Panel::Sliders) {
+            let below = sliders::draw(sketch, window, &self.sliders(standing));
+            overlay::plots(sketch, window, below, &series(standing));
+        }
+        add_timeline(standing, sketch, window);
+        self.add_trouble(standing, sketch, window);
+        self.add_progress(standing, sketch, window, now);
+        if self.shows(Panel::Help) {
+            add_help(standing, sketch, window);
+        }
+        show
+    }
+
+    fn add_debug(&self, standing: &Standing, show: &mut Show) {
+        let Some(Inspection { marks, counts, lua_bytes }) =
+            self.inspection.as_ref().filter(|_| self.shows(Panel::Debug))
+        else {
+            return;
+        };
+        let megabytes = |bytes: usize| bytes as f64 / f64::from(1 << 20);
+        let mut figures = vec![
+            format!("{} bodies, {} asleep", counts.0, counts.1),
+            format!("{} contacts", counts.2),
+            format!("script  {:6.2} ms", self.script_time),
+            format!("physics {:6.2} ms", self.physics_time),
+            format!("drawing {:6.2} ms", self.painting_time),
+            format!("Lua     {:6.1} MiB", megabytes(*lua_bytes)),
+            format!("history {:6.1} MiB", megabytes(standing.history.bytes())),
+        ];
+        match standing.playhead.cursor() {
+            Some(_) => figures.push("shapes show on the newest tick".into()),
+            None => show.marks = marks.clone(),
+        }
+        overlay::debug_panel(&mut show.overlay, &figures);
+    }
+
+    /// An error comes before a notice, and that before word of a missing file.
+    fn add_trouble(&self, standing: &Standing, sketch: &mut Sketch, window: DVec2) {
+        if let Some(fault) = standing.refusal.as_ref().or(standing.mode.halt()) {
+            let status = match (standing.mode.halt(), &standing.status) {
+                _ if !standing.setup.is_watched => "F5 starts again.",
+                (None, _) => "The last good version runs on. Fix it and save.",
+                (_, None) => "Fix it and save, and the scene will start.",
+                _ => "The scene has stopped here. Fix it and save to go on, or press F5 to start again.",
+            };
+            let (source, hint) = (fault.line.zip(fault.source.as_deref()), fault.hint.as_deref());
+            let banner =
+                Banner { status, place: fault.place(), message: &fault.message, source, hint, callers: &fault.callers };
+            overlay::banner(sketch, window, &banner);
+        } else if !self.notices().is_empty() {
+            let offer = "Shift+F5 replays your input under the new script  ·  F5 restarts  ·  Esc closes this";
+            overlay::notice(sketch, window, self.notices(), offer);
+        } else if !self.missing.is_empty() {
+            overlay::notice(sketch, window, &self.missing, "The last good version runs on.");
+        }
+    }
+
+    fn add_progress(&self, standing: &Standing, sketch: &mut Sketch, window: DVec2, now: Duration) {
+        let (is_slow, has_timeline) = (|began: Duration| now > began + SLOW, standing.playhead != Playhead::Playing);
+        let catch_up = standing.mode.catch_up().filter(|it| is_slow(it.began));
+        let is_loading = catch_up.is_some() || standing.loading.as_ref().is_some_and(|it| is_slow(it.began));
+        if let Some(share) = catch_up.and_then(|it| it.progress.share()) {
+            overlay::progress(sketch, window, "Catching up · Esc cancels", Some(share));
+        } else if is_loading && (standing.status.is_none() || catch_up.is_some_and(|it| it.purpose == Purpose::Open)) {
+            overlay::progress(sketch, window, "Loading…", None);
+        } else if is_loading {
+            overlay::toast(sketch, window, "Loading…", has_timeline);
+        } else if let Some((_, share)) = standing.future.progress().filter(|(began, _)| is_slow(*began)) {
+            let text = format!("Working out the future: {:.0}% · F9 cancels", 100.0 * share);
+            overlay::toast(sketch, window, &text, true);
+        } else if let Some((note, _)) = &self.note {
+            overlay::toast(sketch, window, note, has_timeline);
+        }
+    }
+}
+
+fn add_paths(standing: &Standing, show: &mut Show) {
+    let Some(moment) = shown_moment(standing).filter(|_| standing.future.is_shown) else { return };
+    let is_same_life = |past: &&Arc<Moment>| past.clock - past.tick == moment.clock - moment.tick;
+    let past = standing.history.back_from(moment.clock).take(TICKS_AHEAD as usize).take_while(is_same_life);
+    let past: Vec<_> = past.map(|past| &past.places[..]).collect();
+    let future: Vec<_> = standing.future.places.iter().map(Vec::as_slice).collect();
+    overlay::paths(&mut show.marks, &past, Tense::Past, moment.wrap, &show.frame);
+    overlay::paths(&mut show.marks, &future, Tense::Future, moment.wrap, &show.frame);
+}
+
+fn series(standing: &Standing) -> Vec<Series> {
+    let (clock, mut all) = (standing.shown_clock(), Vec::<(&Text, Series)>::new());
+    for moment in standing.history.back_from(clock).take_while(|moment| clock - moment.clock <= PLOT_TICKS as u64) {
+        for (name, value) in &moment.plots {
+            let point = ((clock - moment.clock) as usize, *value);
+            match all.iter().position(|(known, _)| *known == name) {
+                Some(index) => all[index].1.points.push(point),
+                None if all.len() < MOST_SERIES => {
+                    all.push((name, Series { name: readable(name).into_owned(), points: vec![point] }))
+                }
+                None => break,
+            }
+        }
+    }
+    all.into_iter().map(|(_, series)| series).collect()
+}
+
+fn add_timeline(standing: &Standing, sketch: &mut Sketch, window: DVec2) {
+    if let Some((span, moment)) =
+        standing.history.span().zip(shown_moment(standing)).filter(|_| standing.playhead != Playhead::Playing)
+    {
+        let (reloads, shows_paths) = (standing.history.reloads().collect(), standing.future.is_shown);
+        timeline::draw(
+            sketch,
+            window,
+            &timeline::Timeline { span, cursor: moment.clock, tick: moment.tick, reloads, shows_paths },
+        );
+    }
+}
+
+/// A scene describes itself in its opening comment.
+fn add_help(standing: &Standing, sketch: &mut Sketch, window: DVec2) {
+    let (source, text) = (&standing.tried.source, standing.tried.main().unwrap_or_default());
+    let opening = lua_source(&text[..text.len().min(4096)]);
+    let opening = readable(&opening);
+    let comments = opening.lines().filter(|line| !line.starts_with("-- #!")).map_while(|line| line.strip_prefix("--"));
+    let about = comments.map(|line| line.trim_start_matches(['-', '[']).trim()).collect::<Vec<_>>().join("\n");
+    let editing = match source.is_bundled() {
+        true => format!("To edit a copy of this scene:  carom new my-{0} --from {0}", source.name()),
+        false if standing.setup.is_watched => {
+            format!("Save {} and the change takes effect at once.", source.shown.display())
+        }
+        false => String::new(),
+    };
+    overlay::help(sketch, window, &title(standing), &about, &editing, source.is_bundled());
+}

@@ -1,0 +1,339 @@
+//! A scene as someone plays and edits it, with no threads and no clock: messages and the time go in, and effects come out.
+//!
+//! A driver gives the session an [`Executor`], passes on each [`Message`], calls [`Session::advance`] no later than
+//! [`Session::patience`] says, and carries out the [`Effect`]s.
+
+mod controls;
+mod desk;
+mod executor;
+mod future;
+mod hud;
+mod journey;
+mod loading;
+mod mode;
+mod pacer;
+mod player;
+mod status;
+mod takeover;
+
+pub use desk::Desk;
+pub use executor::{Executor, Failed, Job};
+pub use hud::SLOW;
+
+use crate::files::Files;
+use crate::frame::Frame;
+use crate::input::{Button, Event, Key};
+use crate::runner::{Moment, Run, Timings, describe_reload};
+use crate::scene::Params;
+use crate::script::Fault;
+use crate::sound::Cue;
+use crate::view::{Show, TOO_SLOW};
+use controls::{Command, Controls, Surface};
+use glam::DVec2;
+use hud::{Hud, Inspection, Panel};
+use mode::{Mode, Playhead, Purpose};
+use pacer::Pacer;
+use player::Player;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// How often work in hand is looked at.
+const BUSY_WAIT: Duration = Duration::from_millis(1);
+const IDLE_WAIT: Duration = Duration::from_millis(100);
+/// The least time between two shows, for a scene that ticks faster than any display.
+const LEAST_INTERVAL: Duration = Duration::from_millis(7);
+
+pub struct Setup {
+    pub run: Run,
+    pub files: Arc<Files>,
+    /// The last tick of an input file that is played.
+    pub input_end: Option<u64>,
+    /// The clock at which the session quits.
+    pub last_tick: Option<u64>,
+    /// Whether the driver reports saves.
+    pub is_watched: bool,
+}
+
+pub enum Message {
+    /// The window has opened, or has a new size. No tick runs before that.
+    Sized(DVec2),
+    Closed,
+    /// In window pixels.
+    Pointer(DVec2),
+    Button(Button, bool),
+    Key(Key, bool),
+    Wheel(f64),
+    Saved(Arc<Files>),
+    /// A sentence for each file of the scene that is gone now.
+    Missing(Vec<String>),
+    /// The painter gave up on a frame.
+    TooSlow,
+    /// How long a frame takes to paint of late, in milliseconds.
+    Painted(f64),
+    /// Something to tell the user in passing.
+    Note(String),
+}
+
+pub enum Effect {
+    Show(Showing),
+    Ticked {
+        moment: Arc<Moment>,
+        speed: f64,
+        timings: Timings,
+    },
+    /// The ticks after this clock have been undone.
+    WentBack(u64),
+    /// A runner with these files has taken over.
+    Arrived {
+        files: Arc<Files>,
+        params: Params,
+        is_first: bool,
+    },
+    /// It `is_asked` for by a save or a key, and otherwise by a param.
+    Reloaded {
+        changes: Vec<String>,
+        is_asked: bool,
+    },
+    /// What a reload could not carry. The script has warned of it too.
+    Notices(Vec<String>),
+    Failed(Fault),
+    Sound(Cue),
+    Screenshot(Arc<Frame>),
+    ToggleGif,
+    ToMenu,
+    Quit(u8),
+}
+
+/// What the window is to show, and be like.
+pub struct Showing {
+    pub show: Show,
+    pub title: String,
+    pub scene_size: DVec2,
+    pub is_playing: bool,
+    pub is_halted: bool,
+}
+
+/// Where a session has got to, for the outputs of its run.
+pub struct Summary {
+    pub files: Arc<Files>,
+    pub params: Params,
+    pub moment: Arc<Moment>,
+    pub is_halted: bool,
+}
+
+pub struct Session<E> {
+    player: Player<E>,
+    controls: Controls,
+    hud: Hud,
+    pacer: Pacer,
+    /// The window's size, once it is open.
+    window: Option<DVec2>,
+    /// When the last show was made, and whether something in it is no longer so.
+    shown: Option<Duration>,
+    is_stale: bool,
+}
+
+impl<E: Executor> Session<E> {
+    /// `now`, here and below, is the time since any fixed moment.
+    pub fn new(setup: Setup, executor: E, now: Duration) -> Self {
+        let (controls, hud, pacer) = Default::default();
+        Self {
+            player: Player::new(setup, executor, now),
+            controls,
+            hud,
+            pacer,
+            window: None,
+            shown: None,
+            is_stale: false,
+        }
+    }
+
+    pub fn handle(&mut self, message: Message, now: Duration) {
+        let standing = self.player.standing();
+        let surface = || Surface {
+            standing,
+            window: self.window.unwrap_or(DVec2::ONE),
+            sliders: self.hud.sliders(standing),
+            shows_help: self.hud.shows(Panel::Help),
+            takes_escape: self.hud.shows(Panel::Help)
+                || standing.mode.catch_up().is_some()
+                || !self.hud.notices().is_empty(),
+        };
+        let command = match message {
+            Message::Pointer(pointer) => self.controls.point(pointer, &surface()),
+            Message::Button(button, is_down) => self.controls.button(button, is_down, &surface()),
+            // A press of F7 or F8 steps at once, even if its release comes before the next advance.
+            Message::Key(key, is_down) => {
+                self.controls.key(key, is_down, &surface()).or_else(|| self.controls.scrub(standing.shown_clock(), now))
+            }
+            Message::Wheel(notches) => return self.controls.send(Event::Wheel(notches), &surface()),
+            Message::Painted(time) => return self.hud.painting_time = time,
+            other => return self.hear(other, now),
+        };
+        command.into_iter().for_each(|command| self.obey(command, now));
+    }
+
+    /// For the messages that don't come from the user's hands.
+    fn hear(&mut self, message: Message, now: Duration) {
+        let standing = self.player.standing();
+        let (source, is_halted) = (standing.tried.source.clone(), standing.mode.halt().is_some());
+        match message {
+            Message::Sized(size) => self.window = Some(size),
+            Message::Closed => self.player.effects.push(Effect::Quit(is_halted.into())),
+            Message::Saved(files) if Arc::ptr_eq(&files.source, &source) => {
+                return self.player.load(Purpose::Save, files, now);
+            }
+            Message::Missing(missing) => self.hud.missing = missing,
+            Message::TooSlow if matches!(standing.mode, Mode::Ready) => {
+                self.player.halt(Fault::in_file(&source.shown, TOO_SLOW))
+            }
+            Message::Note(note) => self.hud.tell(note, now),
+            _ => return,
+        }
+        self.is_stale = true;
+    }
+
+    fn obey(&mut self, command: Command, now: Duration) {
+        let standing = self.player.standing();
+        let catch_up_began = standing.mode.catch_up().map(|it| it.began);
+        match command {
+            Command::Toggle(panel) => self.hud.toggle(panel),
+            Command::ToggleFuture => self.player.toggle_future(),
+            Command::Escape if self.hud.shows(Panel::Help) => self.hud.toggle(Panel::Help),
+            Command::Escape if catch_up_began.is_none() => self.hud.set_notices(Vec::new(), now),
+            Command::TogglePause if catch_up_began.is_none_or(|began| now <= began + SLOW) => {
+                self.player.toggle_pause(now)
+            }
+            Command::Escape | Command::TogglePause => {
+                self.player.cancel();
+                self.hud.tell("Cancelled".into(), now);
+            }
+            Command::Restart => self.player.start_again(Purpose::Restart, now),
+            Command::Replay => self.player.start_again(Purpose::Replay, now),
+            Command::Seek(clock) => self.player.seek(clock),
+            Command::StepForward(ticks) => {
+                let cursor = standing.playhead.cursor();
+                self.player.seek(cursor.map_or(u64::MAX, |cursor| cursor + ticks));
+                if cursor.is_none() {
+                    self.tick(now);
+                }
+            }
+            Command::SetParam(name, typed) => self.player.set_param(name, typed),
+            Command::ToMenu => self.player.effects.push(Effect::ToMenu),
+            Command::ToggleGif => self.player.effects.push(Effect::ToggleGif),
+            Command::Screenshot => {
+                let frame = hud::shown_moment(standing).map(|moment| moment.frame.clone());
+                self.player.effects.extend(frame.map(Effect::Screenshot));
+            }
+        }
+        self.is_stale = true;
+    }
+
+    fn is_over(&self) -> bool {
+        self.player.effects.iter().any(|effect| matches!(effect, Effect::Quit(_) | Effect::ToMenu))
+    }
+
+    fn tick(&mut self, now: Duration) {
+        let input_end = self.player.standing().setup.input_end;
+        if !self.is_over() {
+            self.player.tick(|status| self.controls.take_events(status, input_end), now);
+        }
+    }
+
+    /// The scene's speed, while its ticks run.
+    fn speed(&self) -> Option<f64> {
+        let standing = self.player.standing();
+        let is_free =
+            matches!((&standing.mode, standing.playhead), (Mode::Ready, Playhead::Playing)) && self.window.is_some();
+        standing.status.as_ref().map(|status| status.speed).filter(|speed| is_free && *speed > 1e-6)
+    }
+
+    /// When the oldest work in hand began.
+    fn busy_since(&self) -> Option<Duration> {
+        let standing = self.player.standing();
+        let (loading, future) = (standing.loading.as_ref().map(|it| it.began), standing.future.progress());
+        [loading, standing.mode.catch_up().map(|it| it.began), future.map(|(began, _)| began)]
+            .into_iter()
+            .flatten()
+            .min()
+    }
+
+    /// How long the driver may wait for a message before it calls `advance` again.
+    pub fn patience(&self, now: Duration) -> Duration {
+        let is_busy = self.busy_since().is_some() || self.controls.is_scrubbing() || self.is_stale;
+        self.speed().map_or(IDLE_WAIT, |_| self.pacer.until_tick(now)).min(if is_busy { BUSY_WAIT } else { IDLE_WAIT })
+    }
+
+    /// Sees to the work in hand, and runs a tick if one is due.
+    pub fn advance(&mut self, now: Duration) -> Vec<Effect> {
+        let was_slow = self.busy_since().is_some_and(|began| now > began + SLOW);
+        self.is_stale |= self.player.follow(now) | self.hud.expire(now) | was_slow;
+        if self.player.effects.iter().any(|effect| matches!(effect, Effect::WentBack(_))) {
+            self.controls.fall_out_of_step();
+        }
+        if let Some(command) = self.controls.scrub(self.player.standing().shown_clock(), now) {
+            self.obey(command, now);
+        }
+        if self.pacer.is_due(self.speed(), now) {
+            self.tick(now);
+        }
+        self.read_effects(now);
+        if self.is_stale && !self.is_over() && self.shown.is_none_or(|shown| now >= shown + LEAST_INTERVAL) {
+            (self.is_stale, self.shown) = (false, Some(now));
+            let showing = self.showing(now);
+            self.player.effects.push(Effect::Show(showing));
+        }
+        std::mem::take(&mut self.player.effects)
+    }
+
+    /// Brings the overlays up to date with what the player has done.
+    fn read_effects(&mut self, now: Duration) {
+        for effect in &self.player.effects {
+            match effect {
+                Effect::Ticked { timings, .. } => {
+                    self.hud.note_tick(*timings);
+                    self.hud.inspection = None;
+                }
+                Effect::Arrived { .. } => self.hud.inspection = None,
+                Effect::Reloaded { changes, is_asked: true } => {
+                    self.hud.tell(describe_reload(&self.player.standing().tried.source.shown, changes), now)
+                }
+                Effect::Notices(notices) => self.hud.set_notices(notices.clone(), now),
+                _ => {}
+            }
+            self.is_stale = true;
+        }
+    }
+
+    fn showing(&mut self, now: Duration) -> Showing {
+        if self.hud.shows(Panel::Debug) && self.hud.inspection.is_none() {
+            self.hud.inspection = self.player.inspect(Inspection::of);
+        }
+        let standing = self.player.standing();
+        let scene_size = hud::scene_size(standing);
+        Showing {
+            show: self.hud.show(standing, self.window.unwrap_or(scene_size), now),
+            title: hud::title(standing),
+            scene_size,
+            is_playing: standing.is_playing(),
+            is_halted: standing.mode.halt().is_some(),
+        }
+    }
+
+    /// `None` until a script has loaded.
+    pub fn summary(&self) -> Option<Summary> {
+        let standing = self.player.standing();
+        let (status, moment) = standing.status.as_ref().zip(standing.history.newest())?;
+        let (files, params) = (status.files().clone(), status.premises.params.clone());
+        Some(Summary { files, params, moment: moment.clone(), is_halted: standing.mode.halt().is_some() })
+    }
+
+    /// That of the newest tick. It cancels any catch-up.
+    pub fn dump(&mut self) -> Option<String> {
+        self.player.cancel();
+        self.player.inspect(|runner| runner.scene().dump())
+    }
+}
+
+#[cfg(test)]
+mod tests;
