@@ -2,6 +2,7 @@
 
 mod carom;
 mod costs;
+mod history;
 mod painters;
 mod quality;
 mod solvers;
@@ -74,7 +75,10 @@ fn round(carom: &Carom, scene: &str, threads: usize) -> Result<Vec<(&'static str
 fn compare() -> Result<bool> {
     let (mut rounds, mut scenes, mut arguments) = (3, Vec::new(), std::env::args().skip(1));
     let usage = || {
-        format!("usage: cargo run --release -- [--rounds N] [SCENE...] | costs | window\nscenes: {}", SCENES.join(", "))
+        format!(
+            "usage: cargo run --release -- [--rounds N] [SCENE...] | costs | window | history\nscenes: {}",
+            SCENES.join(", ")
+        )
     };
     while let Some(argument) = arguments.next() {
         match SCENES.into_iter().find(|scene| *scene == argument) {
@@ -113,6 +117,7 @@ fn main() -> ExitCode {
     let outcome = match std::env::args().nth(1).as_deref() {
         Some("costs") => Carom::find().and_then(|carom| costs::report(&carom)).map(|()| true),
         Some("window") => Carom::find().and_then(|carom| window::report(&carom)).map(|()| true),
+        Some("history") => Carom::find().and_then(|carom| history::report(&carom)).map(|()| true),
         _ => compare(),
     };
     match outcome {

@@ -219,7 +219,7 @@ pub static FIELDS: &[FieldDef] = table! {
     Background, SCENE, Color, Rgb(0x14181f), Look, Plain, "Behind everything. Unless it is given, a land that was drawn on paper brings the paper's colour.";
     Reload, SCENE, Choice(&["keep", "restart", "replay", "off"]), Word("keep"), Look, Plain,
         "What a save does. `--reload` wins over it.";
-    Speed, SCENE, Number(0.0, 100.0), Int(1), Look, Plain, "How fast the window plays ticks.";
+    Speed, SCENE, Number(0.0, 100.0), Int(1), Look, Plain, "How fast the window plays ticks. At 0 no callback runs: to pause a game, set `world.paused`.";
     Metre, SCENE, Number(1e-6, 1e6), Nothing, Look, Plain,
         "This many pixels are a metre, and the script speaks in metres, seconds and kilograms. Gravity is then 9.81, and `exact` is on.";
     Zoom, CAMERA, Number(1e-4, 1e4), Int(1), Look, Plain, "Scene pixels for one of the world's.";

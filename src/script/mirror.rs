@@ -149,12 +149,15 @@ unsafe extern "C-unwind" fn finalize(state: State) -> c_int {
     }
 }
 
-/// `release(value)` finalizes an error value whose text has been taken. Left to the collector, it might get into an image first.
+/// `release(value, metatable)` finalizes an error value whose text has been taken. Left to the collector, it might get into
+/// an image first. A `__close` may have kept the value, so it gets that metatable whether or not it could be finalized.
 pub unsafe extern "C-unwind" fn release(state: State) -> c_int {
-    // SAFETY: only the stack is used. mlua marks the value as destroyed, so a second use of it is an error of Lua's.
+    // SAFETY: only the stack is used. Without its metatable, mlua never reads the value again.
     unsafe {
-        if is_error(state, 1) {
+        if is_error(state, 1) && ffi::lua_istable(state, 2) != 0 {
             ffi::luaL_callmeta(state, 1, c"__gc".as_ptr());
+            ffi::lua_settop(state, 2);
+            ffi::lua_setmetatable(state, 1);
         }
     }
     0

@@ -58,7 +58,7 @@ local release = engine.release
 ---The same for an error that no coroutine still holds.
 local function take_text(fault)
   local text = as_text(fault)
-  release(fault)
+  if type(fault) == "userdata" then release(fault, { __tostring = function() return text end, __metatable = false }) end
   return text
 end
 

@@ -92,3 +92,20 @@ fn with_reloading_off_only_f5_reads_a_save() {
     window.does("to 9 9 key F5");
     expect(&window, 1, 0);
 }
+
+#[test]
+fn a_deleted_file_is_named_and_the_scene_plays_on() {
+    let folder = Folder::with_scene("local n = require 'n' function draw() print(n) end");
+    folder.write("n.lua", "return 1");
+    let Some(window) = Window::open(&folder, "scene.lua") else { return };
+    window.let_ticks_pass(1);
+    for (name, back) in [("n.lua", "return 2".to_owned()), ("scene.lua", version(3))] {
+        let before = window.numbers();
+        fs::remove_file(folder.path(name)).unwrap();
+        window.until_said(&format!("{name} has been deleted"), 1);
+        window.let_ticks_pass(3);
+        assert_eq!(window.numbers(), before);
+        folder.write(name, back);
+        window.until("the file's return", |window| window.numbers() != before);
+    }
+}

@@ -30,7 +30,7 @@ const TANGLE: &str = "
       local ball = Ball { x = 900 + world.tick, y = 95, radius = 5, vy = 3, lifetime = 3, data = { born = world.tick } }
       kept[world.tick % 7 + 1], kept.text, plot = ball, string.rep('x', world.tick % 5 * 90000), world.tick < 9 and plot or nil
       for _, old in ipairs(kept) do sum = sum + old.x + old.data.born end
-      sum = sum + #(words() or '') + #kept.text + (kept.hit and kept.hit.speed or 0) + #tostring(kept.fault and pcall(tostring, kept.fault))
+      sum = sum + #(words() or '') + #kept.text + (kept.hit and kept.hit.speed or 0) + #tostring(kept.fault)
       if world.tick % 4 == 0 then collectgarbage() end
       meter.x = sum % 1000
     end

@@ -59,7 +59,7 @@ const CALLBACKS: Record = &[
     ("on_break", "joint: Joint", "Runs for each joint that broke. It has been removed, and has its last values."),
     ("draw", "", "Runs at the end of every tick, with or without a window."),
 ];
-const STATE: &str = "Lives through reloads. It holds plain data, vectors and objects.";
+const STATE: &str = "Lives through reloads. It holds tables with their classes, vectors, objects and functions.";
 
 fn class_name(kind: Kind) -> String {
     format!("{kind:?}")
