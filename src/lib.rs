@@ -8,6 +8,9 @@
 //! }
 //! ```
 
+#![cfg_attr(in_page, allow(dead_code, unused_imports))]
+
+#[cfg(not(in_page))]
 mod app;
 mod crew;
 mod files;
@@ -15,6 +18,8 @@ mod frame;
 mod geometry;
 mod input;
 mod land;
+#[cfg(any(in_page, test))]
+mod page;
 mod physics;
 mod picture;
 mod raster;
@@ -27,4 +32,11 @@ mod sound;
 mod spelling;
 mod view;
 
+#[cfg(not(in_page))]
 pub use app::run_command_line;
+
+/// A web page has no command line. It calls the functions of `page::exports`.
+#[cfg(in_page)]
+pub fn run_command_line() -> std::process::ExitCode {
+    std::process::ExitCode::SUCCESS
+}

@@ -82,9 +82,10 @@ impl Window {
     /// Clicks the timeline. Gives the milliseconds from F6 to the end of the next tick, with xdotool's own start.
     fn go_back(&self) -> Result<f64> {
         let point = |place: &str| xdotool(&format!("search --onlyvisible --name . mousemove --window %1 {place}"));
+        let running_at = self.printed.recv_timeout(PATIENCE)?;
         point("9 9").and_then(|()| xdotool("key F6 sleep 0.3"))?;
         point("900 679").and_then(|()| xdotool("sleep 0.1 click 1 sleep 0.3"))?;
-        let paused_at = self.printed.try_iter().last().ok_or("no tick has run")?.parse::<u32>()?;
+        let paused_at = self.printed.try_iter().last().unwrap_or(running_at).parse::<u32>()?;
         let start = Instant::now();
         xdotool("key --delay 0 F6")?;
         let (next, time) = (self.printed.recv_timeout(PATIENCE)?.parse::<u32>()?, start.elapsed());

@@ -1,10 +1,10 @@
 //! The command line's grammar.
 
+use crate::runner::options::{Seed, assignment, seconds, seed};
 use crate::scene::ReloadMode;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use std::ffi::OsString;
-use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -14,6 +14,7 @@ const EXAMPLES: &str = "Examples:
   carom new game               start a scene of your own, in game/main.lua
   carom game                   run it, and see each save take effect
   carom drawing.jpg            make any picture solid, and drop balls on it
+  carom pack game -o game.html one web page that plays it
   carom game --record a.input  record what you do, then play it with no window:
   carom game --headless --input a.input --gif a.gif --dump -
 
@@ -54,16 +55,27 @@ pub enum Command {
     },
     /// List the bundled scenes
     List,
-    /// Make one executable that plays a scene and takes the options of run
-    Pack {
-        scene: PathBuf,
-        #[arg(short, long, value_name = "FILE")]
-        output: PathBuf,
-    },
+    /// Make one file that plays a scene: a web page, a zip for itch.io, or a program
+    Pack(PackOptions),
     /// Print the API's stubs for the Lua language server
     Stubs,
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct PackOptions {
+    #[arg(required_unless_present = "editor")]
+    pub scene: Option<PathBuf>,
+    /// game.html, game.zip, game.exe, or with no ending a program for this system
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+    /// Make a playground: the script in an editor beside the running scene. With no scene it offers the gallery
+    #[arg(long)]
+    pub editor: bool,
+    /// The Windows carom that is to play a game.exe, when packing on another system
+    #[arg(long, value_name = "carom.exe")]
+    pub player: Option<PathBuf>,
 }
 
 #[derive(Args, Clone, Default)]
@@ -112,34 +124,9 @@ pub struct Options {
     pub timeout: Option<Duration>,
 }
 
-#[derive(Clone, Copy)]
-pub struct Seed {
-    pub value: u64,
-    pub is_random: bool,
-}
-
-fn seed(text: &str) -> Result<Seed, String> {
-    let is_random = text == "random";
-    let random = is_random.then(|| RandomState::new().hash_one(0) % 1_000_000_000);
-    let value = random.or(text.parse().ok()).ok_or("it takes a whole number from 0 up, or \"random\"")?;
-    Ok(Seed { value, is_random })
-}
-
-fn assignment(text: &str) -> Result<(String, String), String> {
-    let (name, value) =
-        text.split_once('=').filter(|(name, _)| !name.is_empty()).ok_or("it takes NAME=VALUE, such as gravity=0.2")?;
-    Ok((name.to_owned(), value.to_owned()))
-}
-
 fn reload_mode() -> impl TypedValueParser<Value = ReloadMode> {
     PossibleValuesParser::new(["keep", "restart", "replay", "off"])
         .try_map(|name| ReloadMode::named(name.as_bytes()).ok_or("no such mode"))
-}
-
-fn seconds(text: &str) -> Result<Duration, String> {
-    let seconds =
-        text.parse::<f64>().ok().filter(|seconds| *seconds > 0.0).ok_or("it takes a number of seconds above 0")?;
-    Ok(Duration::from_secs_f64(seconds.min(1e9)))
 }
 
 /// On wrong usage, or for `--help`, this prints and exits.

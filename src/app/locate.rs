@@ -53,19 +53,7 @@ pub fn has_picture_ending(file: &Path) -> bool {
 fn around_picture(file: &Path) -> Source {
     let mut source = Source::on_disk(file);
     let name = file.file_name().unwrap_or_default().to_string_lossy();
-    let quoted: String = name
-        .bytes()
-        .map(|byte| {
-            if byte.is_ascii_alphanumeric() || b" .-_".contains(&byte) {
-                char::from(byte).into()
-            } else {
-                format!("\\{byte:03}")
-            }
-        })
-        .collect();
     source.path.add_extension("lua");
-    source
-        .memory
-        .insert(source.path.clone(), include_str!("picture.lua").replace("picture.png", &quoted).into_bytes().into());
+    source.memory.insert(source.path.clone(), bundled::around_picture(&name).into_bytes().into());
     source
 }

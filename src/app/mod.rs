@@ -63,7 +63,7 @@ pub fn run_command_line() -> ExitCode {
 }
 
 fn dispatch() -> Result<u8, Failure> {
-    if let Some(source) = pack::unpack()? {
+    if let Some(source) = pack::own_scene()? {
         return run(Plan::new(source, cli::parse_packed())?);
     }
     let command = cli::parse();
@@ -75,7 +75,7 @@ fn dispatch() -> Result<u8, Failure> {
         Some(Command::Run { scene, options }) => return run(Plan::new(locate::scene(&scene)?, *options)?),
         Some(Command::Check { scenes, ticks }) => return Ok(headless::check(&scenes, ticks)),
         Some(Command::New { dir, from }) => new::create(&dir, from.as_deref())?,
-        Some(Command::Pack { scene, output }) => pack::pack(locate::scene(&scene)?, &output)?,
+        Some(Command::Pack(options)) => pack::pack(&options)?,
         Some(Command::List) => {
             bundled::scenes()
                 .iter()

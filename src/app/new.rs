@@ -23,14 +23,15 @@ pub fn create(dir: &Path, from: Option<&str>) -> Result<(), Failure> {
     };
     let text = match from {
         Some(name) => bundled::scene(name).ok_or_else(|| unknown(name))?.text,
-        None => include_str!("starter.lua"),
+        None => bundled::STARTER,
     };
     let main = dir.join("main.lua");
     if main.symlink_metadata().is_ok() {
         return Err(format!("{} exists already, and new never overwrites; name another folder", main.display()).into());
     }
-    let used =
-        super::pack::strings_in(text.as_bytes()).into_iter().filter_map(|name| Some((bundled::asset(&name)?, name)));
+    let used = crate::files::text::strings_in(text.as_bytes())
+        .into_iter()
+        .filter_map(|name| Some((bundled::asset(&name)?, name)));
     for (bytes, name) in used {
         add(&dir.join("assets").join(name), &bytes)?;
     }

@@ -56,8 +56,8 @@ impl Output {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => None,
                 Err(error) => return Err(error),
             };
-            let place = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-            let folder = place.parent().and_then(|folder| folder.canonicalize().ok());
+            let place = dunce::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+            let folder = place.parent().and_then(|folder| dunce::canonicalize(folder).ok());
             let folder = folder.ok_or(io::Error::other("its folder doesn't exist"))?;
             let draft = draft_in(&folder, mode)?;
             existing
@@ -91,7 +91,7 @@ impl Output {
         let read = files.reads().into_iter().filter(|(_, content)| *content != Content::Missing).map(|(path, _)| path);
         let scene = Some(files.source.shown.clone()).filter(|_| files.source.has_disk);
         let mut in_use = read.chain(scene).chain(others.iter().cloned()).chain(std::env::current_exe());
-        match in_use.any(|path| path == place || path.canonicalize().is_ok_and(|real| real == place)) {
+        match in_use.any(|path| path == place || dunce::canonicalize(&path).is_ok_and(|real| real == place)) {
             true => Err(format!("won't write {}: this run uses that file for something else", self.shown.display())),
             false => Ok(()),
         }

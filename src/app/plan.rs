@@ -3,18 +3,17 @@
 use super::cli::Options;
 use super::{Failure, console};
 use crate::files::text::{normalized, readable};
-use crate::files::{Bytes, Content, Files, Source};
+use crate::files::{Files, Source};
 use crate::input::{Event, InputFile};
+use crate::runner::options::{DEFAULT_TIMEOUT, check_sets, no_param, scripts};
 use crate::runner::{Run, Tape};
 use crate::scene::Params;
 use crate::script::{Fault, Sink};
-use crate::spelling::suggestion;
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(2);
 const MOST_INPUT_BYTES: u64 = 512 << 20;
 
 pub struct Plan {
@@ -72,17 +71,8 @@ impl Plan {
         }
     }
 
-    /// Refuses a `--set` that names no param. One that the scene's text mentions may yet be declared in a callback.
     pub fn check_sets(&self, params: &Params, files: &Files) -> Result<(), Fault> {
-        let texts = scripts(files);
-        let is_mentioned = |name: &str| texts.iter().any(|text| super::pack::strings_in(text).contains(name));
-        match self.options.set.iter().find(|(name, _)| params.find(name).is_none() && !is_mentioned(name)) {
-            Some((name, _)) => Err(Fault {
-                is_usage: true,
-                ..Fault::in_file(&self.source.shown, format!("--set: {}", no_param(name, params)))
-            }),
-            None => Ok(()),
-        }
+        check_sets(&self.options.set, params, files)
     }
 
     /// Refuses a headless run that counts on an input file for its end, when that has no events.
@@ -110,21 +100,6 @@ impl Plan {
     }
 }
 
-/// The scene's own file and the modules that it has read.
-fn scripts(files: &Files) -> Vec<Bytes> {
-    let read = files.reads().into_iter().filter(|(path, _)| path.extension().is_some_and(|ending| ending == "lua"));
-    let texts = read.filter_map(|(_, content)| if let Content::Bytes(bytes) = content { Some(bytes) } else { None });
-    texts.chain(files.main()).collect()
-}
-
-fn no_param(name: &str, params: &Params) -> String {
-    let advice = match params.declared.is_empty() {
-        true => format!("; declare it with param(\"{name}\", default)"),
-        false => suggestion(name, params.declared.iter().map(|param| param.name.as_str())),
-    };
-    format!("the scene has no param '{name}'{advice}")
-}
-
 /// `-` is standard input.
 fn read_input(path: &Path) -> Result<InputFile, Fault> {
     let mut bytes = Vec::new();
@@ -140,6 +115,5 @@ fn read_input(path: &Path) -> Result<InputFile, Fault> {
             format!("this input file is past the limit of {} MiB", MOST_INPUT_BYTES >> 20),
         ));
     }
-    let parsed = InputFile::parse(&readable(&normalized(&bytes)));
-    parsed.map_err(|(line, why)| Fault { line: Some(line), ..Fault::in_file(path, why.replace(char::is_control, "?")) })
+    crate::runner::options::input_file(path, &bytes)
 }

@@ -143,7 +143,7 @@ impl<T> Pending<T> {
         } else {
             self.spent + if task == Task::Idle { Duration::ZERO } else { passed }
         };
-        let limit = if task == Task::Load { 5 * self.timeout } else { self.timeout };
+        let limit = task.limit(self.timeout);
         let stopping =
             if console::is_stopping() { self.stopping.get_or_insert(self.looked).elapsed() } else { Duration::ZERO };
         if self.spent > limit || stopping > LAST_CHANCE {

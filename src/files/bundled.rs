@@ -12,6 +12,16 @@ pub const FOLDER: &str = "scripts";
 /// The folder in which a source in memory keeps assets by the names that its script gives.
 pub const BY_NAME: &str = "by-name";
 
+/// The scene that a new project starts with.
+pub const STARTER: &str = include_str!("starter.lua");
+
+/// A scene that makes the picture of that name solid.
+pub fn around_picture(name: &str) -> String {
+    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b" .-_".contains(byte);
+    let escaped = |byte: u8| if is_plain(&byte) { char::from(byte).into() } else { format!("\\{byte:03}") };
+    include_str!("picture.lua").replace("picture.png", &name.bytes().map(escaped).collect::<String>())
+}
+
 /// A name of any form as a single part of a path.
 pub fn flattened(name: &str) -> String {
     name.bytes().map(|byte| format!("{byte:02x}")).collect()

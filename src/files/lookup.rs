@@ -85,7 +85,7 @@ impl Files {
         let (path, bytes) = self
             .first_of(&places)?
             .ok_or_else(|| format!("module '{name}' not found\nlooked for {}", listed(&places)))?;
-        let real = Some(&path).filter(|_| self.source.has_disk).and_then(|path| path.canonicalize().ok());
+        let real = Some(&path).filter(|_| self.source.has_disk).and_then(|path| dunce::canonicalize(path).ok());
         if real.is_some_and(|real| !self.folders.iter().any(|folder| real.starts_with(folder))) {
             return Err(outside());
         }

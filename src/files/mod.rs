@@ -107,7 +107,7 @@ pub struct Files {
 
 impl Files {
     pub fn new(source: Arc<Source>) -> Arc<Self> {
-        let real = |path: &Path| Some(path).filter(|_| source.has_disk).and_then(|path| path.canonicalize().ok());
+        let real = |path: &Path| Some(path).filter(|_| source.has_disk).and_then(|path| dunce::canonicalize(path).ok());
         let given = source.path.parent().unwrap_or(Path::new(""));
         let mut folders: Vec<_> =
             real(&source.path).and_then(|path| path.parent().map(Path::to_owned)).into_iter().collect();

@@ -1,6 +1,7 @@
 //! Text as editors really save it.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// The file as UTF-8, if it was UTF-16 or UTF-32, without its byte-order mark. Bytes that are not UTF-8 stay as they are.
@@ -103,4 +104,13 @@ impl Listing {
     pub fn all_statements(&self) -> impl Iterator<Item = &[u8]> {
         self.statements([1, usize::MAX])
     }
+}
+
+/// Every piece of a line that lies between two quotes, and so every plain string in a Lua file.
+pub fn strings_in(lua: &[u8]) -> BTreeSet<String> {
+    let source = lua_source(lua);
+    let text = readable(&source);
+    let quoted =
+        |quote: char| text.lines().flat_map(move |line| line.split(quote).skip(1)).filter(|piece| piece.len() < 1000);
+    quoted('"').chain(quoted('\'')).map(|piece| piece.replace("\\\\", "\\")).collect()
 }

@@ -49,6 +49,16 @@ const ALIASES: &[(&str, &str)] = &[
     (";", "semicolon"), ("'", "apostrophe"), ("`", "backquote"), ("[", "left_bracket"), ("]", "right_bracket"),
 ];
 
+/// The web's names for positions, where ours differ by more than case and underscores.
+#[rustfmt::skip]
+const POSITIONS: &[(&str, &str)] = &[
+    ("ShiftLeft", "left_shift"), ("ShiftRight", "right_shift"), ("ControlLeft", "left_ctrl"), ("ControlRight", "right_ctrl"),
+    ("AltLeft", "left_alt"), ("AltRight", "right_alt"), ("MetaLeft", "left_super"), ("MetaRight", "right_super"),
+    ("Quote", "apostrophe"), ("BracketLeft", "left_bracket"), ("BracketRight", "right_bracket"), ("ContextMenu", "menu"),
+    ("NumpadDecimal", "numpad_dot"), ("NumpadDivide", "numpad_slash"), ("NumpadMultiply", "numpad_asterisk"),
+    ("NumpadSubtract", "numpad_minus"), ("NumpadAdd", "numpad_plus"),
+];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Key(pub(super) u8);
 
@@ -64,6 +74,28 @@ impl Key {
 
     pub fn names() -> impl Iterator<Item = &'static str> {
         KEYS.iter().copied().chain(PAIRS)
+    }
+
+    /// The names of a key on any layout, given what it `types` without Shift, and its position as the web names it.
+    ///
+    /// It is named for what it types, if that has a name, and otherwise for what a US keyboard has there. A key of the
+    /// number row always has its digit too.
+    pub fn struck(types: Option<char>, position: &str) -> impl Iterator<Item = Self> + use<> {
+        let types = types.filter(|_| !position.starts_with("Numpad"));
+        let label = types.and_then(|letter| Self::named(letter.encode_utf8(&mut [0; 4])).ok());
+        let place =
+            Self::at(position).filter(|key| label.is_none_or(|label| position.starts_with("Digit") && label != *key));
+        label.into_iter().chain(place)
+    }
+
+    fn at(position: &str) -> Option<Self> {
+        let renamed = POSITIONS.iter().find(|(theirs, _)| *theirs == position).map(|(_, ours)| *ours);
+        let bare =
+            ["Key", "Digit", "Arrow"].iter().find_map(|prefix| position.strip_prefix(prefix)).unwrap_or(position);
+        let is_it = |name: &&str| {
+            renamed.map_or_else(|| name.replace('_', "").eq_ignore_ascii_case(bare), |ours| ours == *name)
+        };
+        KEYS.iter().position(is_it).map(|index| Self(index as u8))
     }
 }
 
@@ -84,5 +116,29 @@ impl KeySet {
             0 => Err(format!("there is no key '{written}'{}", suggestion(written, Key::names()))),
             bits => Ok(Self(bits)),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn names(types: Option<char>, position: &str) -> String {
+        Key::struck(types, position).map(Key::name).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn a_key_is_named_for_what_it_types_or_else_for_its_place() {
+        let french = [names(Some('a'), "KeyQ"), names(Some('é'), "Digit2"), names(Some('-'), "Digit6")];
+        assert_eq!(french, ["a", "2", "minus 6"]);
+        assert_eq!([names(Some('ц'), "KeyW"), names(Some('1'), "Digit1"), names(Some('Z'), "KeyY")], ["w", "1", "z"]);
+    }
+
+    #[test]
+    fn each_family_of_positions_has_our_name() {
+        let positions = ["F10", "ShiftLeft", "PageUp", "NumpadEnter", "BracketRight", "ArrowLeft", "Lang1"];
+        let ours = ["f10", "left_shift", "page_up", "numpad_enter", "right_bracket", "left", ""];
+        assert_eq!(positions.map(|position| names(None, position)), ours);
+        assert_eq!(names(Some('7'), "Numpad7"), "numpad_7");
     }
 }

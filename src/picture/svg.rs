@@ -16,10 +16,14 @@ pub fn is_svg(bytes: &[u8]) -> bool {
 }
 
 pub fn decode(bytes: &[u8]) -> Result<Picture, String> {
+    let failure = || Err("its SVG can't be drawn".into());
+    if cfg!(in_page) {
+        return std::panic::catch_unwind(|| draw(bytes)).unwrap_or_else(|_| failure());
+    }
     // A thread of its own has a stack of known size, and turns a panic in the renderer into an error.
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || draw(bytes));
-        thread.ok().and_then(|thread| thread.join().ok()).unwrap_or_else(|| Err("its SVG can't be drawn".into()))
+        thread.ok().and_then(|thread| thread.join().ok()).unwrap_or_else(failure)
     })
 }
 

@@ -6,6 +6,7 @@
 mod checkpoint;
 mod history;
 mod moment;
+pub mod options;
 mod start;
 mod tape;
 mod timings;

@@ -13,11 +13,12 @@ use std::ffi::{c_int, c_void};
 use std::ptr::{NonNull, null_mut};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-pub const MAX_BYTES: usize = 1 << 30;
+/// A web page has 4 GiB in all, and a table that grows needs room for its old and its new array.
+pub const MAX_BYTES: usize = if cfg!(in_page) { 1 << 29 } else { 1 << 30 };
 /// A request this large can't be for a Lua stack, so the stack can be read while it is refused.
 const LARGE: usize = 32 << 20;
 /// Room for small requests between passing the limit and the hook that ends the script.
-const GRACE: usize = 128 << 20;
+const GRACE: usize = MAX_BYTES / 8;
 /// The size at which a collection starts, as a percentage of what the last one left.
 const USUAL_PAUSE: c_int = 200;
 const EAGER_PAUSE: c_int = 140;

@@ -1,7 +1,7 @@
 //! Stops a script that runs too long.
 //!
 //! A standing hook halves Lua's speed. So none is set until time is up: then another thread pulls the leash, and a
-//! signal sets the hook on the coroutine that is running. Where there are no signals, a sparse hook stands.
+//! signal sets the hook on the coroutine that is running. Where there are no signals, the interpreter polls.
 
 use super::heap;
 use mlua::ffi;
@@ -9,6 +9,7 @@ use std::cell::Cell;
 use std::ffi::{CStr, c_int};
 use std::ptr::{null, null_mut};
 use std::sync::atomic::{AtomicPtr, AtomicU8, AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 /// What the thread is doing, which decides how long it may take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +18,13 @@ pub enum Task {
     Load,
     Callback,
     Step,
+}
+
+impl Task {
+    /// How long it may take, given the limit for a callback.
+    pub fn limit(self, timeout: Duration) -> Duration {
+        if self == Self::Load { 5 * timeout } else { timeout }
+    }
 }
 
 /// The link between one thread that runs scripts and whoever watches it.
@@ -30,7 +38,9 @@ pub struct Leash {
     /// The number of the job that the tasks belong to. Every job below `first_wanted` must stop.
     job: AtomicU64,
     first_wanted: AtomicU64,
-    #[cfg(unix)]
+    /// If no other thread watches, the limit for a callback. Polls then pull the leash.
+    own_timeout: Option<Duration>,
+    #[cfg(has_signals)]
     thread: std::sync::Mutex<Option<usize>>,
 }
 
@@ -44,20 +54,39 @@ thread_local! {
     static WANTS_COLLECTION: Cell<bool> = const { Cell::new(false) };
     static IS_FULL: Cell<bool> = const { Cell::new(false) };
     static PLACE: Cell<Option<Place>> = const { Cell::new(None) };
+    /// The pulse at the last poll, and when that was first seen.
+    static POLLED: Cell<Option<(u64, Instant)>> = const { Cell::new(None) };
+    static PATTERN_STEPS: Cell<u8> = const { Cell::new(0) };
 }
 
 impl Leash {
+    /// For a program with one thread.
+    #[cfg(any(in_page, test))]
+    pub fn timing_itself(timeout: Duration) -> Self {
+        POLLED.set(None);
+        Self { own_timeout: Some(timeout), ..Self::default() }
+    }
+
+    fn time_itself(&self) {
+        let (Some(timeout), (task, pulse)) = (self.own_timeout, self.pulse()) else { return };
+        match POLLED.get().filter(|(polled, _)| *polled == pulse) {
+            Some((_, since)) if since.elapsed() > task.limit(timeout) => self.pull(pulse),
+            Some(_) => {}
+            None => POLLED.set(Some((pulse, Instant::now()))),
+        }
+    }
+
     /// Runs `work` on this thread, with every script in it on this leash.
     pub fn hold<T>(&self, work: impl FnOnce() -> T) -> T {
-        struct Held<'a>(#[cfg_attr(not(unix), expect(dead_code))] &'a Leash);
+        struct Held<'a>(#[cfg_attr(not(has_signals), expect(dead_code))] &'a Leash);
         impl Drop for Held<'_> {
             fn drop(&mut self) {
                 LEASH.set(null());
-                #[cfg(unix)]
+                #[cfg(has_signals)]
                 self.0.thread.lock().iter_mut().for_each(|thread| **thread = None);
             }
         }
-        #[cfg(unix)]
+        #[cfg(has_signals)]
         self.thread.lock().iter_mut().for_each(|thread| **thread = Some(signal::prepare()));
         LEASH.set(self);
         let _held = Held(self);
@@ -85,12 +114,12 @@ impl Leash {
 
     fn tug(&self) {
         // The lock keeps the thread from ending meanwhile.
-        #[cfg(unix)]
+        #[cfg(has_signals)]
         self.thread.lock().iter().flat_map(|thread| **thread).for_each(signal::send);
     }
 }
 
-#[cfg(unix)]
+#[cfg(has_signals)]
 mod signal {
     /// It is ignored by default, and nothing else here uses it.
     const SIGNAL: libc::c_int = libc::SIGURG;
@@ -159,11 +188,6 @@ pub(super) fn must_stop() -> bool {
 /// Runs `work`, which calls into `state`. Also says whether Lua's memory filled up, and where it was stopped.
 pub(super) fn run<T>(state: *mut ffi::lua_State, work: impl FnOnce() -> T) -> (T, bool, Option<Place>) {
     RUNNING.with(|running| running.store(state, Relaxed));
-    #[cfg(not(unix))]
-    // SAFETY: the state is open.
-    unsafe {
-        disarm(state)
-    };
     if is_pulled() {
         arm();
     }
@@ -182,7 +206,31 @@ fn arm() {
 
 unsafe fn disarm(state: *mut ffi::lua_State) {
     // SAFETY: the caller has a live state.
-    unsafe { ffi::lua_sethook(state, Some(hook), if cfg!(unix) { 0 } else { ffi::LUA_MASKCOUNT }, 10_000) };
+    unsafe { ffi::lua_sethook(state, None, 0, 0) };
+}
+
+/// Does what a signal would. See `lua_config.h`.
+#[unsafe(no_mangle)]
+extern "C" fn carom_poll() {
+    with_leash(Leash::time_itself);
+    if must_stop() || WANTS_COLLECTION.get() {
+        arm();
+    }
+}
+
+/// Ends the match of a pattern once the script must stop. See `lua_config.h`.
+#[unsafe(no_mangle)]
+unsafe extern "C-unwind" fn carom_poll_pattern() {
+    if PATTERN_STEPS.replace(PATTERN_STEPS.get().wrapping_add(1)) != 0 {
+        return;
+    }
+    carom_poll();
+    let state = RUNNING.with(|running| running.load(Relaxed));
+    if must_stop() && !state.is_null() {
+        note_place();
+        // SAFETY: the string library calls this on the running coroutine, only where it may raise an error itself.
+        unsafe { ffi::luaL_error(state, c"the script was stopped".as_ptr()) };
+    }
 }
 
 /// Has the memory looked at before the script's next instruction.

@@ -15,7 +15,6 @@ mod image;
 pub mod leash;
 mod mirror;
 mod order;
-mod patterns;
 mod roots;
 mod sandbox;
 mod vectors;
@@ -28,6 +27,7 @@ pub use image::ScriptImage;
 use crate::files::Files;
 use crate::files::text::{lua_source, readable};
 use crate::scene::{Declared, Happenings, Listening, Luck, Params, Scene};
+use crate::spelling::in_units;
 use carry::{Past, Succession};
 use host::{Answer, Call, Complaint};
 use leash::Task;
@@ -161,7 +161,7 @@ impl Script {
         };
         let (message, hint) =
             if is_full || message.ends_with("not enough memory") || message.ends_with("string too large") {
-                let message = format!("the script is past the limit of {} GiB for Lua's memory", heap::MAX_BYTES >> 30);
+                let message = format!("the script is past the limit of {} for Lua's memory", in_units(heap::MAX_BYTES));
                 (message, "does a table or a string grow without end?")
             } else if leash::is_pulled() {
                 let what = if task == Task::Load { "loading" } else { "a callback" };

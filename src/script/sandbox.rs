@@ -1,7 +1,7 @@
 //! Turns the standard libraries into those that scenes get. `prelude.lua` and `order.lua` are its part in Lua.
 
 use super::host::{Host, bind, keep};
-use super::{carry, fault, leash, mirror, order, patterns, roots};
+use super::{carry, fault, leash, mirror, order, roots};
 use crate::files::text::lua_source;
 use mlua::{Function, Lua, LuaString, Table, Value, ffi};
 use std::ffi::c_int;
@@ -30,31 +30,10 @@ unsafe extern "C-unwind" fn atan(state: *mut ffi::lua_State) -> c_int {
     1
 }
 
-/// Stands in for a pattern function, which is its first upvalue. The second says whether that finds every match.
-unsafe extern "C-unwind" fn match_on_leash(state: *mut ffi::lua_State) -> c_int {
-    // SAFETY: the strings stay on the stack, and nothing here needs dropping when an error jumps out.
-    unsafe {
-        let [text, pattern] = [1, 2].map(|index| {
-            let mut length = 0;
-            let start = ffi::luaL_checklstring(state, index, &mut length);
-            std::slice::from_raw_parts(start.cast::<u8>(), length)
-        });
-        let finds_all = ffi::lua_toboolean(state, ffi::lua_upvalueindex(2)) != 0;
-        let is_plain = !finds_all && ffi::lua_toboolean(state, 4) != 0;
-        if !is_plain && patterns::may_be_slow(text.len(), pattern) {
-            let start = match if finds_all { 1 } else { ffi::luaL_optinteger(state, 3, 1) } {
-                from_end @ ..0 => text.len().saturating_sub(from_end.unsigned_abs() as usize),
-                from_start => (from_start as usize).saturating_sub(1),
-            };
-            patterns::rehearse(text, pattern, start, finds_all);
-            if leash::must_stop() {
-                leash::note_place();
-                ffi::lua_pushstring(state, c"the script was stopped".as_ptr());
-                ffi::lua_error(state);
-            }
-        }
-        ffi::lua_tocfunction(state, ffi::lua_upvalueindex(1)).map_or(0, |original| original(state))
-    }
+/// Lua's `^`. See `lua_config.h`.
+#[unsafe(no_mangle)]
+extern "C" fn carom_pow(base: f64, exponent: f64) -> f64 {
+    libm::pow(base, exponent)
 }
 
 pub fn bare(lua: &Lua, function: ffi::lua_CFunction) -> mlua::Result<Function> {
@@ -63,18 +42,11 @@ pub fn bare(lua: &Lua, function: ffi::lua_CFunction) -> mlua::Result<Function> {
 }
 
 pub fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
-    let (math, string): (Table, Table) = (lua.globals().get("math")?, lua.globals().get("string")?);
+    let math: Table = lua.globals().get("math")?;
     for (name, function) in from_libm!(sin cos tan asin acos exp sinh cosh tanh log log2 log10) {
         math.set(name, bare(lua, function)?)?;
     }
     math.set("atan", bare(lua, atan)?)?;
-    for (name, finds_all) in [("find", false), ("match", false), ("gmatch", true), ("gsub", true)] {
-        let upvalues = (string.get::<Function>(name)?, finds_all);
-        // SAFETY: the two upvalues are on the stack.
-        let guarded: Function =
-            unsafe { lua.exec_raw(upvalues, |state| ffi::lua_pushcclosure(state, match_on_leash, 2)) }?;
-        string.set(name, guarded)?;
-    }
 
     let engine = lua.create_table()?;
     engine.set("sorted_keys", bare(lua, order::sorted_keys)?)?;

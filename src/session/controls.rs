@@ -75,6 +75,11 @@ impl Controls {
         self.scrub.is_some()
     }
 
+    /// Whether the next tick's events include a press of a key or a button.
+    pub fn has_press(&self) -> bool {
+        self.events.iter().any(|event| matches!(event, Event::Press(_) | Event::KeyDown(_)))
+    }
+
     /// The scene has gone back in time, to other input.
     pub fn fall_out_of_step(&mut self) {
         self.is_out_of_step = true;
@@ -89,7 +94,13 @@ impl Controls {
         } else if input_end == Some(status.clock) && events.is_empty() {
             self.actual = status.input;
         } else if std::mem::take(&mut self.is_out_of_step) {
-            return status.input.events_toward(&self.actual);
+            // A press that has come and gone since then is in `events` alone.
+            let mut reached = status.input;
+            events.iter().for_each(|event| reached.apply(event));
+            let caught_up = reached.events_toward(&self.actual);
+            let pointed = (status.input.pointer != self.actual.pointer).then_some(Event::Move(self.actual.pointer));
+            let others = caught_up.into_iter().filter(|event| !matches!(event, Event::Move(_)));
+            return pointed.into_iter().chain(events).chain(others).collect();
         }
         events
     }

@@ -21,6 +21,13 @@ pub trait Job<T> {
     fn poll(&mut self) -> Option<Result<T, Failed>>;
 }
 
+/// A job that does a slice of its work at each poll.
+impl<T, F: FnMut() -> Result<Option<T>, Fault>> Job<T> for F {
+    fn poll(&mut self) -> Option<Result<T, Failed>> {
+        self().map_err(Failed::from).transpose()
+    }
+}
+
 /// It owns the session's desk. The session has one job on that at a time, and drops it before it asks for anything else.
 pub trait Executor {
     /// Does something short, and waits for it.

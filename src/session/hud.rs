@@ -1,5 +1,6 @@
 //! Puts together what the window shows: the moment's frame, and all that Carom lays over it.
 
+use super::Editing;
 use super::future::TICKS_AHEAD;
 use super::mode::{Playhead, Purpose};
 use super::player::Standing;
@@ -157,12 +158,13 @@ impl Hud {
 
     /// An error comes before a notice, and that before word of a missing file.
     fn add_trouble(&self, standing: &Standing, sketch: &mut Sketch, window: DVec2) {
-        if let Some(fault) = standing.refusal.as_ref().or(standing.mode.halt()) {
-            let status = match (standing.mode.halt(), &standing.status) {
-                _ if !standing.setup.is_watched => "F5 starts again.",
-                (None, _) => "The last good version runs on. Fix it and save.",
-                (_, None) => "Fix it and save, and the scene will start.",
-                _ => "The scene has stopped here. Fix it and save to go on, or press F5 to start again.",
+        if let Some(fault) = standing.fault() {
+            let fix = if standing.setup.editing == Editing::InPage { "Fix it" } else { "Fix it and save" };
+            let status = &match (standing.mode.halt(), &standing.status) {
+                _ if standing.setup.editing == Editing::Never => "F5 starts again.".into(),
+                (None, _) => format!("The last good version runs on. {fix}."),
+                (_, None) => format!("{fix}, and the scene will start."),
+                _ => format!("The scene has stopped here. {fix} to go on, or press F5 to start again."),
             };
             let (source, hint) = (fault.line.zip(fault.source.as_deref()), fault.hint.as_deref());
             let banner =
@@ -244,7 +246,7 @@ fn add_help(standing: &Standing, sketch: &mut Sketch, window: DVec2) {
     let about = comments.map(|line| line.trim_start_matches(['-', '[']).trim()).collect::<Vec<_>>().join("\n");
     let editing = match source.is_bundled() {
         true => format!("To edit a copy of this scene:  carom new my-{0} --from {0}", source.name()),
-        false if standing.setup.is_watched => {
+        false if standing.setup.editing == Editing::OnDisk => {
             format!("Save {} and the change takes effect at once.", source.shown.display())
         }
         false => String::new(),

@@ -19,6 +19,7 @@ mod takeover;
 pub use desk::Desk;
 pub use executor::{Executor, Failed, Job};
 pub use hud::SLOW;
+pub use mode::Purpose;
 
 use crate::files::Files;
 use crate::frame::Frame;
@@ -31,7 +32,7 @@ use crate::view::{Show, TOO_SLOW};
 use controls::{Command, Controls, Surface};
 use glam::DVec2;
 use hud::{Hud, Inspection, Panel};
-use mode::{Mode, Playhead, Purpose};
+use mode::{Mode, Playhead};
 use pacer::Pacer;
 use player::Player;
 use std::sync::Arc;
@@ -50,8 +51,18 @@ pub struct Setup {
     pub input_end: Option<u64>,
     /// The clock at which the session quits.
     pub last_tick: Option<u64>,
-    /// Whether the driver reports saves.
-    pub is_watched: bool,
+    /// Whether a press of a key or a button ends the playing of that file.
+    pub input_yields: bool,
+    pub editing: Editing,
+}
+
+/// How the user changes the script, which the driver then reports as saves.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Editing {
+    Never,
+    OnDisk,
+    /// In an editor beside the scene.
+    InPage,
 }
 
 pub enum Message {
@@ -87,7 +98,10 @@ pub enum Effect {
     Arrived {
         files: Arc<Files>,
         params: Params,
-        is_first: bool,
+        purpose: Purpose,
+        /// Whether it has run all the ticks so far again.
+        #[cfg_attr(not(any(in_page, test)), expect(dead_code))]
+        is_replay: bool,
     },
     /// It `is_asked` for by a save or a key, and otherwise by a param.
     Reloaded {
@@ -180,7 +194,7 @@ impl<E: Executor> Session<E> {
         match message {
             Message::Sized(size) => self.window = Some(size),
             Message::Closed => self.player.effects.push(Effect::Quit(is_halted.into())),
-            Message::Saved(files) if Arc::ptr_eq(&files.source, &source) => {
+            Message::Saved(files) if files.source.path == source.path => {
                 return self.player.load(Purpose::Save, files, now);
             }
             Message::Missing(missing) => self.hud.missing = missing,
@@ -229,13 +243,12 @@ impl<E: Executor> Session<E> {
         self.is_stale = true;
     }
 
-    fn is_over(&self) -> bool {
-        self.player.effects.iter().any(|effect| matches!(effect, Effect::Quit(_) | Effect::ToMenu))
-    }
-
     fn tick(&mut self, now: Duration) {
+        if self.player.standing().setup.input_yields && self.controls.has_press() && self.player.end_input() {
+            self.controls.fall_out_of_step();
+        }
         let input_end = self.player.standing().setup.input_end;
-        if !self.is_over() {
+        if !ends_session(&self.player.effects) {
             self.player.tick(|status| self.controls.take_events(status, input_end), now);
         }
     }
@@ -264,8 +277,17 @@ impl<E: Executor> Session<E> {
         self.speed().map_or(IDLE_WAIT, |_| self.pacer.until_tick(now)).min(if is_busy { BUSY_WAIT } else { IDLE_WAIT })
     }
 
-    /// Sees to the work in hand, and runs a tick if one is due.
+    /// Does `work`, and adds a show if one is due.
     pub fn advance(&mut self, now: Duration) -> Vec<Effect> {
+        let mut effects = self.work(now);
+        if !ends_session(&effects) && self.shown.is_none_or(|shown| now >= shown + LEAST_INTERVAL) {
+            effects.extend(self.show(now).map(Effect::Show));
+        }
+        effects
+    }
+
+    /// Sees to the work in hand, and runs a tick if one is due.
+    pub fn work(&mut self, now: Duration) -> Vec<Effect> {
         let was_slow = self.busy_since().is_some_and(|began| now > began + SLOW);
         self.is_stale |= self.player.follow(now) | self.hud.expire(now) | was_slow;
         if self.player.effects.iter().any(|effect| matches!(effect, Effect::WentBack(_))) {
@@ -278,11 +300,6 @@ impl<E: Executor> Session<E> {
             self.tick(now);
         }
         self.read_effects(now);
-        if self.is_stale && !self.is_over() && self.shown.is_none_or(|shown| now >= shown + LEAST_INTERVAL) {
-            (self.is_stale, self.shown) = (false, Some(now));
-            let showing = self.showing(now);
-            self.player.effects.push(Effect::Show(showing));
-        }
         std::mem::take(&mut self.player.effects)
     }
 
@@ -305,19 +322,24 @@ impl<E: Executor> Session<E> {
         }
     }
 
-    fn showing(&mut self, now: Duration) -> Showing {
+    /// `None` if the last show still holds.
+    pub fn show(&mut self, now: Duration) -> Option<Showing> {
+        if !std::mem::take(&mut self.is_stale) {
+            return None;
+        }
+        self.shown = Some(now);
         if self.hud.shows(Panel::Debug) && self.hud.inspection.is_none() {
             self.hud.inspection = self.player.inspect(Inspection::of);
         }
         let standing = self.player.standing();
         let scene_size = hud::scene_size(standing);
-        Showing {
+        Some(Showing {
             show: self.hud.show(standing, self.window.unwrap_or(scene_size), now),
             title: hud::title(standing),
             scene_size,
             is_playing: standing.is_playing(),
             is_halted: standing.mode.halt().is_some(),
-        }
+        })
     }
 
     /// `None` until a script has loaded.
@@ -333,6 +355,38 @@ impl<E: Executor> Session<E> {
         self.player.cancel();
         self.player.inspect(|runner| runner.scene().dump())
     }
+}
+
+/// For a driver that does the session's work itself, and can let the user take over from an input file.
+#[cfg(any(in_page, test))]
+impl<E: Executor> Session<E> {
+    /// Whether another call of `work` would do something, though no time had passed.
+    pub fn has_work(&self, now: Duration) -> bool {
+        self.busy_since().is_some() || (self.speed().is_some() && self.pacer.until_tick(now).is_zero())
+    }
+
+    /// Whether no script is on its way in.
+    pub fn is_settled(&self) -> bool {
+        self.player.standing().loading.is_none() && self.player.standing().mode.catch_up().is_none()
+    }
+
+    /// The error that the banner shows.
+    pub fn fault(&self) -> Option<&Fault> {
+        self.player.standing().fault()
+    }
+
+    pub fn plays_input(&self) -> bool {
+        let standing = self.player.standing();
+        standing.setup.input_end.is_some_and(|end| standing.status.as_ref().is_none_or(|status| status.clock < end))
+    }
+
+    pub fn end_input(&mut self) {
+        self.player.end_input();
+    }
+}
+
+fn ends_session(effects: &[Effect]) -> bool {
+    effects.iter().any(|effect| matches!(effect, Effect::Quit(_) | Effect::ToMenu))
 }
 
 #[cfg(test)]

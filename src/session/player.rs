@@ -42,6 +42,10 @@ impl Standing {
         self.playhead == Playhead::Playing && self.status.is_some() && self.mode.halt().is_none()
     }
 
+    pub fn fault(&self) -> Option<&Fault> {
+        self.refusal.as_ref().or(self.mode.halt())
+    }
+
     /// The clock of the moment that is shown.
     pub fn shown_clock(&self) -> u64 {
         self.playhead.cursor().or(self.history.newest().map(|moment| moment.clock)).unwrap_or(0)
@@ -210,10 +214,12 @@ impl<E: Executor> Player<E> {
 
     fn arrive(&mut self, purpose: Purpose, mut arrival: Arrival) {
         let (this, clock) = (&mut self.standing, arrival.status.clock);
-        let was_halted = this.mode.halt().is_some();
+        let (was_halted, is_replay) = (this.mode.halt().is_some(), arrival.history.is_some());
         this.mode = Mode::Ready;
         if purpose == Purpose::Resume {
-            // An input file that is being played goes on.
+            // An input file that is being played goes on, unless it yields and has been played to its end.
+            let newest = this.status.as_ref().map_or(0, |status| status.clock);
+            this.setup.input_end.take_if(|end| this.setup.input_yields && newest >= *end);
             this.setup.run.tape.cut_after(clock.max(this.setup.input_end.unwrap_or(0)));
             this.history.cut_after(clock);
             self.effects.push(Effect::WentBack(clock));
@@ -237,7 +243,7 @@ impl<E: Executor> Player<E> {
         let (files, params) = (arrival.status.files().clone(), arrival.status.premises.params.clone());
         files.drop_unused();
         this.refusal.take_if(|_| Arc::ptr_eq(&files, &this.tried) || arrival.status.mode == ReloadMode::Off);
-        self.effects.push(Effect::Arrived { files, params, is_first: purpose == Purpose::Open });
+        self.effects.push(Effect::Arrived { files, params, purpose, is_replay });
         if matches!(purpose, Purpose::Save | Purpose::Replay | Purpose::Slider)
             || (purpose == Purpose::Open && was_halted)
         {
@@ -355,6 +361,16 @@ impl<E: Executor> Player<E> {
         let this = &self.standing;
         let is_due = this.setup.last_tick.zip(this.status.as_ref()).is_some_and(|(last, status)| status.clock >= last);
         self.effects.extend(asked.or(is_due.then_some(0)).map(Effect::Quit));
+    }
+
+    /// Drops the rest of an input file that is being played. Says whether there was one.
+    pub fn end_input(&mut self) -> bool {
+        let this = &mut self.standing;
+        let has_ended = this.setup.input_end.take().is_some();
+        if has_ended {
+            this.setup.run.tape.cut_after(this.status.as_ref().map_or(0, |status| status.clock));
+        }
+        has_ended
     }
 
     pub fn set_param(&mut self, name: String, typed: String) {

@@ -26,34 +26,28 @@ impl Clip {
         Self::decode_within(bytes, MOST_BYTES)
     }
 
-    #[cfg(not(feature = "sound"))]
+    #[cfg(not(has_miniaudio))]
     fn decode_within(_: &[u8], _: usize) -> Result<Self, String> {
         Ok(Self::new(Vec::new(), 1, 1))
     }
 
-    #[cfg(feature = "sound")]
+    #[cfg(has_miniaudio)]
     fn decode_within(bytes: &[u8], most_bytes: usize) -> Result<Self, String> {
-        use maudio::data_source::sources::decoder::{DecoderBuilder, DecoderOps};
-        let unknown = |_| "it is not a WAV, MP3, FLAC or Ogg Vorbis sound";
-        let mut decoder = DecoderBuilder::new_i16().from_memory(bytes).map_err(unknown)?;
-        if decoder.data_format().map_err(unknown)?.channels > 2 {
-            decoder = DecoderBuilder::new_i16().channels(2).from_memory(bytes).map_err(unknown)?;
-        }
-        let format = decoder.data_format().map_err(unknown)?;
-        let channels = format.channels as usize;
+        let mut decoder =
+            super::decoder::Decoder::new(bytes).ok_or("it is not a WAV, MP3, FLAC or Ogg Vorbis sound")?;
         let (mut samples, mut chunk) = (Vec::new(), [0; 8192]);
         // The length in a header may be missing or false, so the samples are counted as they come.
-        while let Ok(frames @ 1..) = decoder.read_pcm_frames_into(&mut chunk) {
-            if (samples.len() + frames * channels) * size_of::<i16>() > most_bytes {
+        while let count @ 1.. = decoder.read(&mut chunk) {
+            if (samples.len() + count) * size_of::<i16>() > most_bytes {
                 return Err(format!("it is past the limit of {} MiB for a decoded sound", MOST_BYTES >> 20));
             }
-            samples.extend_from_slice(&chunk[..frames * channels]);
+            samples.extend_from_slice(&chunk[..count]);
         }
         if samples.is_empty() {
             return Err("it is empty or truncated".into());
         }
         samples.shrink_to_fit();
-        Ok(Self::new(samples, channels, format.sample_rate.into()))
+        Ok(Self::new(samples, decoder.channels(), decoder.rate()))
     }
 
     pub(super) fn new(samples: Vec<i16>, channels: usize, rate: u32) -> Self {
@@ -82,7 +76,7 @@ impl Clip {
     }
 }
 
-#[cfg(all(test, feature = "sound"))]
+#[cfg(all(test, has_miniaudio))]
 mod tests {
     use super::*;
 

@@ -1,10 +1,12 @@
 //! Sound: cues go in from any thread, and are mixed on the device's own.
 
 // Without a device nothing pulls samples from the mixer, but it stays compiled and tested.
-#![cfg_attr(not(feature = "sound"), allow(dead_code))]
+#![cfg_attr(not(has_miniaudio), allow(dead_code))]
 
 mod clip;
-#[cfg(feature = "sound")]
+#[cfg(has_miniaudio)]
+mod decoder;
+#[cfg(all(has_miniaudio, not(in_page)))]
 mod device;
 mod mixer;
 mod tone;
@@ -60,6 +62,15 @@ struct Line {
 }
 
 impl Speaker {
+    /// A speaker whose device is whoever holds the feed.
+    #[cfg(any(in_page, test))]
+    pub fn wired() -> (Self, Feed) {
+        let (cues, incoming) = channel();
+        let speaker = Self { line: Line { cues, _open: channel().0 }.into(), ..Self::default() };
+        let feed = Feed { incoming, shared: speaker.shared.clone(), mixer: Mixer::default() };
+        (speaker, feed)
+    }
+
     /// Never waits.
     pub fn play(&self, cue: Cue) {
         let is_needless = matches!(cue, Cue::Stop(_)) && self.line.get().is_none();
@@ -77,9 +88,9 @@ impl Speaker {
     fn open(&self) -> Line {
         let ((cues, incoming), (_open, closed)) = (channel(), channel());
         let feed = Feed { incoming, shared: self.shared.clone(), mixer: Mixer::default() };
-        #[cfg(feature = "sound")]
+        #[cfg(all(has_miniaudio, not(in_page)))]
         let _ = std::thread::Builder::new().name("sound".into()).spawn(move || device::play(feed, &closed));
-        #[cfg(not(feature = "sound"))]
+        #[cfg(any(not(has_miniaudio), in_page))]
         drop((feed, closed));
         Line { cues, _open }
     }
@@ -100,7 +111,7 @@ impl Shared {
 }
 
 /// The device's end of the line.
-struct Feed {
+pub struct Feed {
     incoming: Receiver<Cue>,
     shared: Arc<Shared>,
     mixer: Mixer,
@@ -108,12 +119,23 @@ struct Feed {
 
 impl Feed {
     /// Fills `out` with left and right samples in turn.
-    fn fill(&mut self, out: &mut [f32]) {
+    pub fn fill(&mut self, out: &mut [f32]) {
         for cue in self.incoming.try_iter().take(ROOM_FOR_ALL) {
             self.shared.waiting.fetch_sub(1, Relaxed);
             self.mixer.take(cue);
         }
         self.mixer.fill(out, self.shared.paused.load(Relaxed));
+    }
+
+    /// Takes in the loops and stops that have come while there was no device, and drops the other cues.
+    #[cfg(all(has_miniaudio, not(in_page)))]
+    fn pass_over(&mut self) {
+        for cue in self.incoming.try_iter() {
+            self.shared.waiting.fetch_sub(1, Relaxed);
+            if !cue.is_one_shot() {
+                self.mixer.take(cue);
+            }
+        }
     }
 }
 
@@ -124,14 +146,6 @@ mod tests {
     const BEEP: Cue =
         Cue::Tone { frequency: 440.0, slide: None, seconds: 9.0, wave: Wave::Sine, volume: 1.0, pan: 0.0 };
 
-    /// A speaker whose device is the test.
-    fn wired() -> (Speaker, Feed) {
-        let (cues, incoming) = channel();
-        let speaker = Speaker { line: Line { cues, _open: channel().0 }.into(), ..Speaker::default() };
-        let feed = Feed { incoming, shared: speaker.shared.clone(), mixer: Mixer::default() };
-        (speaker, feed)
-    }
-
     fn ends_in_sound(feed: &mut Feed) -> bool {
         let mut out = [0.0; 4800];
         feed.fill(&mut out);
@@ -140,7 +154,7 @@ mod tests {
 
     #[test]
     fn a_flood_of_tones_is_cut_short_and_loses_no_stop() {
-        let (speaker, mut feed) = wired();
+        let (speaker, mut feed) = Speaker::wired();
         (0..100_000).for_each(|_| speaker.play(BEEP));
         assert_eq!(speaker.shared.waiting.load(Relaxed), ROOM_FOR_ONE_SHOTS);
         speaker.play(Cue::Stop(None));
@@ -151,7 +165,7 @@ mod tests {
 
     #[test]
     fn one_shots_do_not_pile_up_during_a_pause() {
-        let (speaker, mut feed) = wired();
+        let (speaker, mut feed) = Speaker::wired();
         speaker.set_paused(true);
         speaker.play(BEEP);
         speaker.set_paused(false);

@@ -57,3 +57,8 @@ fn steady_scenes() {
 fn the_lua_api() {
     run_group("api", &[1]);
 }
+
+#[test]
+fn lua_itself() {
+    run_group("lua", &[1]);
+}

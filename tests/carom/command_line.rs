@@ -258,14 +258,21 @@ fn a_pack_runs_where_its_sources_are_gone() {
     for own in ["game/main.lua", "game/levels/2.lua", "assets/a.svg"] {
         folder.carom(&format!("pack game -o {own}")).fails(1, &["won't write"]);
     }
-    Ran::from(folder.command("pack game -o").arg(elsewhere.path("play.exe")).output().unwrap()).ok();
+    Ran::from(
+        folder
+            .command("pack game -o")
+            .arg(elsewhere.path(&format!("play{}", std::env::consts::EXE_SUFFIX)))
+            .output()
+            .unwrap(),
+    )
+    .ok();
     drop(folder);
-    let played = Command::new(elsewhere.path("play.exe"))
+    let played = Command::new(elsewhere.path(&format!("play{}", std::env::consts::EXE_SUFFIX)))
         .args(["--headless", "--ticks", "500", "--set", "level=2"])
         .output()
         .unwrap();
     assert_eq!(Ran::from(played).ok(), "game\ttwo\t4\t6\n");
-    let packed = std::fs::read(elsewhere.path("play.exe")).unwrap();
+    let packed = std::fs::read(elsewhere.path(&format!("play{}", std::env::consts::EXE_SUFFIX))).unwrap();
     assert!(!String::from_utf8_lossy(&packed[packed.len() - 4000..]).contains("private note"));
 }
 

@@ -8,6 +8,7 @@ mod errors;
 mod gallery;
 mod manual;
 mod mechanics;
+mod page;
 mod pinned;
 mod sandbox;
 #[cfg(target_os = "linux")]

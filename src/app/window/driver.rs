@@ -11,7 +11,7 @@ use crate::app::{Failure, console, stopwatch};
 use crate::files::Files;
 use crate::runner::{Run, describe_reload};
 use crate::scene::ReloadMode;
-use crate::session::{Effect, Message, SLOW, Session, Setup, Showing};
+use crate::session::{Editing, Effect, Message, Purpose, SLOW, Session, Setup, Showing};
 use crate::sound::{Cue, Speaker};
 use std::sync::Arc;
 use std::time::Duration;
@@ -42,8 +42,9 @@ pub fn play(plan: Plan, stage: &mut Stage) -> Result<Exit, Failure> {
     let (run, recorder) = (plan.run(console::sink(true, Some(speaker.clone()))), Recorder::new(&plan, &files)?);
     let is_watched = plan.source.has_disk && plan.options.reload != Some(ReloadMode::Off);
     let watcher = is_watched.then(|| Watcher::new(files.clone(), stage.post.clone()));
+    let (input_end, editing) = (plan.input_end(), if is_watched { Editing::OnDisk } else { Editing::Never });
     let setup =
-        Setup { run: run.clone(), files, input_end: plan.input_end(), last_tick: plan.options.ticks, is_watched };
+        Setup { run: run.clone(), files, input_end, last_tick: plan.options.ticks, input_yields: false, editing };
     let mut session = Session::new(setup, Threads::new(plan.source.shown.clone(), plan.timeout()), stopwatch());
     stage.size.into_iter().for_each(|size| session.handle(Message::Sized(size), stopwatch()));
     let (captures, painted) = (Captures::new(plan.clone(), stage.post.clone()), stage.easel.painted());
@@ -81,8 +82,8 @@ impl Driver<'_> {
                 return Ok((!is_well).then_some(Exit::Quit(1)));
             }
             Effect::WentBack(clock) => self.recorder.cut_after(clock),
-            Effect::Arrived { files, params, is_first } => {
-                if is_first {
+            Effect::Arrived { files, params, purpose, .. } => {
+                if purpose == Purpose::Open {
                     self.plan.check_sets(&params, &files)?;
                     self.recorder.protect(&files)?;
                 }

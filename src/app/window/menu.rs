@@ -9,12 +9,10 @@ use crate::frame::Projection;
 use crate::input::Button;
 use crate::picture::Picture;
 use crate::view::Show;
-use crate::view::overlay::menu::{self, COLUMNS, Card, SIZE, THUMBNAIL};
+use crate::view::overlay::menu::{self, COLUMNS, Card, SIZE, THUMBNAIL, THUMBNAIL_TICKS};
 use std::sync::Arc;
 use std::time::Duration;
 
-/// How long a scene runs before its thumbnail is drawn.
-const THUMBNAIL_TICKS: u64 = 90;
 const TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Default)]

@@ -7,11 +7,10 @@ mod captures;
 mod driver;
 mod easel;
 mod menu;
+mod native;
 mod screen;
 mod threads;
 mod watcher;
-#[cfg(target_os = "linux")]
-mod x11;
 
 use super::Failure;
 use super::cli::Options;

@@ -2,55 +2,22 @@
 
 use super::Message;
 use super::easel::{Easel, Wishes};
-#[cfg(target_os = "linux")]
-use super::x11::Native;
-use crate::input::{Button, Key, KeySet};
+use super::native::{self, Gesture, Native};
+use crate::input::{Button, Key};
 use glam::DVec2;
-use minifb::{MouseButton, MouseMode, ScaleMode, Window, WindowOptions};
-use std::cell::RefCell;
-use std::rc::Rc;
+use minifb::{MouseMode, ScaleMode, Window, WindowOptions};
 use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
-/// Except on X11, a click that falls between two polls is lost, so they must be closer than the shortest click.
+/// Where minifb is polled, a click that falls between two polls is lost, so they must be closer than the shortest click.
 const POLL: Duration = Duration::from_millis(2);
 /// While the scene is still and so is the pointer.
 const LAZY_POLL: Duration = Duration::from_millis(25);
 const POINTER_REST: Duration = Duration::from_millis(700);
 /// minifb doesn't redraw what another window has uncovered.
 const REFRESH: Duration = Duration::from_millis(500);
-/// Except on X11, a window can't be resized, only replaced. This is the least time between two changes of size.
+/// Where minifb is polled, a window can't be resized, only replaced. This is the least time between two changes of size.
 const LEAST_LIFE: Duration = Duration::from_millis(200);
-/// What minifb reports for one notch of the wheel.
-const NOTCH: f64 = if cfg!(windows) {
-    12.0
-} else if cfg!(target_os = "macos") {
-    1.0
-} else {
-    2.0
-};
-
-pub enum Click {
-    Button(Button, bool),
-    Wheel(f64),
-}
-
-/// Elsewhere there is only minifb.
-#[cfg(not(target_os = "linux"))]
-enum Native {}
-
-#[cfg(not(target_os = "linux"))]
-impl Native {
-    fn of(_: &Window) -> Option<Self> {
-        None
-    }
-
-    fn next_click(&self) -> Option<(DVec2, Click)> {
-        match *self {}
-    }
-
-    fn resize(&self, _: DVec2) {}
-}
 
 /// Until the user closes the window, or the run `is_over`.
 pub fn run(easel: &Easel, post: &Sender<Message>, is_over: impl Fn() -> bool) -> Result<(), String> {
@@ -66,7 +33,7 @@ pub fn run(easel: &Easel, post: &Sender<Message>, is_over: impl Fn() -> bool) ->
             .is_none_or(|screen| screen.wishes.size != wishes.size && screen.opened.elapsed() > LEAST_LIFE)
         {
             match &mut screen {
-                Some(Screen { native: Some(native), wishes: own, opened, .. }) => {
+                Some(Screen { native, wishes: own, opened, .. }) if Native::RESIZES => {
                     native.resize(wishes.size);
                     (own.size, *opened) = (wishes.size, Instant::now());
                 }
@@ -98,24 +65,12 @@ pub fn run(easel: &Easel, post: &Sender<Message>, is_over: impl Fn() -> bool) ->
     Ok(())
 }
 
-#[derive(Clone, Default)]
-struct KeyLog(Rc<RefCell<Vec<(minifb::Key, bool)>>>);
-
-impl minifb::InputCallback for KeyLog {
-    fn add_char(&mut self, _: u32) {}
-
-    fn set_key_state(&mut self, key: minifb::Key, is_down: bool) {
-        self.0.borrow_mut().push((key, is_down));
-    }
-}
-
 struct Screen {
     /// Before the window, so that it is dropped first.
-    native: Option<Native>,
+    native: Native,
     window: Window,
     wishes: Wishes,
     opened: Instant,
-    log: KeyLog,
     // What the session has been told.
     size: DVec2,
     pointer: Option<DVec2>,
@@ -128,21 +83,20 @@ struct Screen {
 
 impl Screen {
     fn open(wishes: &Wishes, place: Option<(isize, isize)>) -> Result<Self, String> {
+        native::prepare()?;
         let options = WindowOptions { resize: true, scale_mode: ScaleMode::UpperLeft, ..WindowOptions::default() };
         let mut window = Window::new(&wishes.title, wishes.size.x as usize, wishes.size.y as usize, options).map_err(|error| {
             format!("can't open a window ({error:?}). With no display, run a scene with --headless, and see it with --screenshot or --gif")
         })?;
-        let (log, now) = (KeyLog::default(), Instant::now());
+        let now = Instant::now();
         window.set_target_fps(0);
-        window.set_input_callback(Box::new(log.clone()));
         place.into_iter().for_each(|(x, y)| window.set_position(x, y));
         let (wishes, size) = (wishes.clone(), DVec2::ZERO);
         Ok(Self {
-            native: Native::of(&window),
+            native: Native::of(&window).ok_or("can't listen to the window's input")?,
             window,
             wishes,
             opened: now,
-            log,
             size,
             pointer: None,
             buttons: [false; 3],
@@ -168,22 +122,27 @@ impl Screen {
         }
     }
 
-    /// Those since the last poll, each with where the pointer was.
-    fn clicks(&self, pointer: DVec2) -> Vec<(DVec2, Click)> {
-        if let Some(native) = &self.native {
-            return std::iter::from_fn(|| native.next_click()).collect();
-        }
-        let now =
-            [MouseButton::Left, MouseButton::Right, MouseButton::Middle].map(|own| self.window.get_mouse_down(own));
-        let changed =
-            Button::ALL.into_iter().zip(now).filter(|(button, is_down)| self.buttons[*button as usize] != *is_down);
-        let turn = self.window.get_scroll_wheel().filter(|(_, turn)| *turn != 0.0);
-        let wheel = turn.map(|(_, turn)| Click::Wheel(f64::from(turn) / NOTCH));
-        changed
-            .map(|(button, is_down)| Click::Button(button, is_down))
-            .chain(wheel)
-            .map(|click| (pointer, click))
-            .collect()
+    fn pass_on(&mut self, gesture: Gesture, post: &Sender<Message>) {
+        let message = match gesture {
+            Gesture::Wheel(at, notches) => {
+                self.point(at, post);
+                Message::Wheel(notches)
+            }
+            Gesture::Button(at, button, is_down) => {
+                self.point(at, post);
+                self.buttons[button as usize] = is_down;
+                Message::Button(button, is_down)
+            }
+            // A key that is held repeats.
+            Gesture::Key(key, is_down) if self.keys.contains(&key) == is_down => return,
+            Gesture::Key(key, is_down) => {
+                self.keys.retain(|other| *other != key);
+                self.keys.extend(is_down.then_some(key));
+                Message::Key(key, is_down)
+            }
+        };
+        self.stirred = Instant::now();
+        _ = post.send(message);
     }
 
     fn report(&mut self, post: &Sender<Message>) {
@@ -194,60 +153,19 @@ impl Screen {
             send(Message::Sized(size));
         }
         let pointer = self.window.get_unscaled_mouse_pos(MouseMode::Pass).map(|(x, y)| DVec2::new(x.into(), y.into()));
-        let clicks = self.clicks(pointer.unwrap_or_default());
+        let gestures = self.native.gestures(&self.window);
+        let has_clicks = gestures.iter().any(|gesture| !matches!(gesture, Gesture::Key(..)));
         let matters =
             |at: &DVec2| self.buttons.contains(&true) || (at.cmpge(DVec2::ZERO).all() && at.cmplt(size).all());
-        if let Some(at) = pointer.filter(|at| clicks.is_empty() && matters(at)) {
+        if let Some(at) = pointer.filter(|at| !has_clicks && matters(at)) {
             self.point(at, post);
         }
-        for (at, click) in clicks {
-            self.point(at, post);
-            self.stirred = Instant::now();
-            send(match click {
-                Click::Wheel(notches) => Message::Wheel(notches),
-                Click::Button(button, is_down) => {
-                    self.buttons[button as usize] = is_down;
-                    Message::Button(button, is_down)
-                }
-            });
-        }
-        for (key, is_down) in self.log.0.take().into_iter().filter_map(|(key, is_down)| Some((our_key(key)?, is_down)))
-        {
-            // A key that is held repeats.
-            if self.keys.contains(&key) != is_down {
-                if is_down {
-                    self.keys.push(key)
-                } else {
-                    self.keys.retain(|other| *other != key)
-                }
-                send(Message::Key(key, is_down));
-            }
-        }
+        gestures.into_iter().for_each(|gesture| self.pass_on(gesture, post));
         // A key's release goes to whichever window has the focus by then.
-        let is_active = self.window.is_active();
+        // On macOS, minifb 0.29 has the answer the wrong way round.
+        let is_active = self.window.is_active() != cfg!(target_os = "macos");
         if std::mem::replace(&mut self.was_active, is_active) && !is_active {
             self.keys.drain(..).for_each(|key| send(Message::Key(key, false)));
         }
-    }
-}
-
-/// minifb's names are ours, but for their case and underscores.
-fn our_key(key: minifb::Key) -> Option<Key> {
-    let theirs = format!("{key:?}");
-    let is_single = |name: &&str| KeySet::named(name).is_ok_and(|set| set.0.is_power_of_two());
-    let name = Key::names().find(|name| name.replace('_', "").eq_ignore_ascii_case(theirs.trim_start_matches("Key")));
-    Key::named(name.filter(is_single)?).ok()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::our_key;
-    use minifb::Key::*;
-
-    #[test]
-    fn each_family_of_keys_has_our_name() {
-        let keys = [Key1, K, F10, LeftShift, PageUp, NumPad7, NumPadEnter, RightBracket, Left, Unknown];
-        let names = ["1", "k", "f10", "left_shift", "page_up", "numpad_7", "numpad_enter", "right_bracket", "left", ""];
-        assert_eq!(keys.map(|key| our_key(key).map_or("", |key| key.name())), names);
     }
 }

@@ -152,8 +152,8 @@ impl Watch {
     }
 
     fn watch_folders(&mut self) {
-        let in_real_folder = |path: &Path| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
-        let spellings = |path: PathBuf| [in_real_folder(&path), path.canonicalize().ok()];
+        let in_real_folder = |path: &Path| Some(dunce::canonicalize(path.parent()?).ok()?.join(path.file_name()?));
+        let spellings = |path: PathBuf| [in_real_folder(&path), dunce::canonicalize(path).ok()];
         self.paths = self.known().into_keys().flat_map(spellings).flatten().collect();
         let folders: BTreeSet<_> = self.paths.iter().filter_map(|path| path.parent()).collect();
         for (notifier, folder) in self.notifier.iter_mut().flat_map(|notifier| [(notifier, &folders)]) {
@@ -194,7 +194,7 @@ impl Watch {
         for (path, old) in self.known() {
             let stamp = std::fs::metadata(&path)
                 .ok()
-                .and_then(|about| Some((about.modified().ok()?, about.len(), path.canonicalize().ok())));
+                .and_then(|about| Some((about.modified().ok()?, about.len(), dunce::canonicalize(&path).ok())));
             if is_stirred || self.stamps.get(&path) != Some(&stamp) {
                 is_changed |= Some(Content::read(&path)).is_some_and(|new| new != old && !is_in_mid_save(&new));
             }

@@ -216,3 +216,7 @@ pub fn stubs() -> String {
 
 #[cfg(test)]
 mod page;
+#[cfg(any(in_page, test))]
+mod vocabulary;
+#[cfg(any(in_page, test))]
+pub use vocabulary::vocabulary;

@@ -34,14 +34,6 @@ struct Slices {
     sticks: Rc<Cell<bool>>,
 }
 
-struct Polled<T>(Box<dyn FnMut() -> Result<Option<T>, Fault>>);
-
-impl<T> Job<T> for Polled<T> {
-    fn poll(&mut self) -> Option<Result<T, Failed>> {
-        self.0().map_err(Failed::from).transpose()
-    }
-}
-
 impl Executor for Slices {
     fn call<T>(&mut self, work: impl FnOnce(&mut Desk) -> Result<T, Fault>) -> Result<T, Failed> {
         if self.sticks.take() {
@@ -55,15 +47,15 @@ impl Executor for Slices {
         mut slice: impl FnMut(&mut Desk) -> Result<Option<T>, Fault> + 'static,
     ) -> Box<dyn Job<T>> {
         let Self { desk, count, .. } = self.clone();
-        Box::new(Polled(Box::new(move || {
+        Box::new(move || {
             count.set(count.get() + 1);
             slice(&mut desk.borrow_mut())
-        })))
+        })
     }
 
     fn spawn_aside<T: 'static>(&mut self, work: impl FnOnce() -> Result<T, Fault> + 'static) -> Box<dyn Job<T>> {
         let mut work = Some(work);
-        Box::new(Polled(Box::new(move || work.take().map(|work| work()).transpose())))
+        Box::new(move || work.take().map(|work| work()).transpose())
     }
 
     fn replace_desk(&mut self) {
@@ -102,8 +94,14 @@ impl User {
             }
         });
         let run = Run { seed: 1, reload, tape: Arc::default(), sink: Some(sink) };
-        let setup =
-            Setup { run, files: Files::new(source.clone()), input_end: None, last_tick: None, is_watched: true };
+        let setup = Setup {
+            run,
+            files: Files::new(source.clone()),
+            input_end: None,
+            last_tick: None,
+            input_yields: false,
+            editing: Editing::OnDisk,
+        };
         let slices =
             Slices { desk: Rc::new(RefCell::new(Desk::new(stopwatch))), count: Rc::default(), sticks: Rc::default() };
         let session = Session::new(setup, slices.clone(), Duration::ZERO);

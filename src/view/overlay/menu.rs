@@ -6,6 +6,8 @@ use crate::picture::Picture;
 use std::sync::Arc;
 
 pub const SIZE: DVec2 = DVec2::new(1192.0, 652.0);
+/// How long a scene runs before its thumbnail is drawn.
+pub const THUMBNAIL_TICKS: u64 = 90;
 pub const THUMBNAIL: DVec2 = DVec2::new(176.0, 132.0);
 pub const COLUMNS: usize = 6;
 const PITCH: DVec2 = DVec2::new(192.0, 174.0);

@@ -1,0 +1,86 @@
+//! Finds the files that go into a pack.
+
+use crate::app::locate;
+use crate::files::text::strings_in;
+use crate::files::{Bytes, Content, Files, Source, bundled};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::Arc;
+
+const MOST_BYTES: usize = 1 << 30;
+const MOST_ENTRIES: usize = 50_000;
+const DEEPEST: usize = 12;
+/// Folders of other tools, which hold nothing that a scene loads.
+const SKIPPED: [&str; 2] = ["target", "node_modules"];
+
+pub struct Bundle {
+    /// The scene's path among the files.
+    pub main: String,
+    pub files: BTreeMap<String, Bytes>,
+}
+
+/// All that a scene may load: the Lua files, pictures and sounds in its folders, and
+/// any other file that it has used or that one of its strings names.
+pub fn gather(files: &Files) -> Result<Bundle, String> {
+    let (source, mut walk) = (&files.source, Walk::default());
+    let folder = format!(
+        "pack/{}",
+        Some(source.name()).filter(|name| name != "assets" && !name.is_empty()).unwrap_or("scene".into())
+    );
+    let main = format!("{folder}/{}", source.path.file_name().unwrap_or_default().to_string_lossy());
+    walk.contents.insert(main.clone(), files.main()?);
+    // A scene that isn't on disk names all that it needs.
+    for own in files.folders().iter().filter(|_| source.memory.is_empty()) {
+        walk.add_folder(own, &folder, 0)?;
+        own.parent().map_or(Ok(()), |above| walk.add_folder(&above.join("assets"), "pack/assets", 0))?;
+    }
+    let scripts = walk.contents.iter().filter(|(path, _)| path.ends_with(".lua") || **path == main);
+    let mut names: BTreeSet<_> =
+        scripts.flat_map(|(_, bytes)| strings_in(bytes)).filter(|name| is_loadable(Path::new(name))).collect();
+    names.extend(files.assets().into_iter().map(|(name, _)| name));
+    let memory = walk.contents.iter().map(|(path, bytes)| (path.into(), bytes.clone())).collect();
+    let packed = Files::new(Arc::new(Source::in_memory(&main, memory)));
+    for (bytes, name) in names.into_iter().filter_map(|name| Some((files.asset(&name).ok()?, name))) {
+        if packed.asset(&name).ok().as_ref() != Some(&bytes) {
+            walk.contents.insert(format!("{}/{}", bundled::BY_NAME, bundled::flattened(&name)), bytes);
+        }
+    }
+    Ok(Bundle { main, files: walk.contents })
+}
+
+pub fn is_loadable(file: &Path) -> bool {
+    let is_known = |ending: &std::ffi::OsStr| {
+        ["lua", "wav", "mp3", "flac", "ogg"].iter().any(|known| ending.eq_ignore_ascii_case(known))
+    };
+    locate::has_picture_ending(file) || file.extension().is_some_and(is_known)
+}
+
+#[derive(Default)]
+struct Walk {
+    contents: BTreeMap<String, Bytes>,
+    bytes: usize,
+    entries: usize,
+}
+
+impl Walk {
+    fn add_folder(&mut self, folder: &Path, inside: &str, depth: usize) -> Result<(), String> {
+        for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+            let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
+            self.entries += 1;
+            if self.entries > MOST_ENTRIES || self.bytes > MOST_BYTES {
+                return Err(format!(
+                    "the scene's folder is past the limit of {MOST_ENTRIES} files or 1 GiB; give the scene a folder of its own"
+                ));
+            } else if name.starts_with('.') {
+                continue;
+            }
+            if path.is_dir() && depth < DEEPEST && !SKIPPED.contains(&&*name) {
+                self.add_folder(&path, &format!("{inside}/{name}"), depth + 1)?;
+            } else if let Some(Content::Bytes(bytes)) = is_loadable(&path).then(|| Content::read(&path)) {
+                self.bytes += bytes.len();
+                self.contents.entry(format!("{inside}/{name}")).or_insert(bytes);
+            }
+        }
+        Ok(())
+    }
+}

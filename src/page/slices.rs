@@ -1,0 +1,38 @@
+//! Runs a session's work on the page's one thread, a slice at each poll.
+
+use super::stopwatch;
+use crate::script::Fault;
+use crate::session::{Desk, Executor, Failed, Job};
+use std::cell::RefCell;
+use std::rc::Rc;
+
+pub struct Slices(Rc<RefCell<Desk>>);
+
+impl Slices {
+    pub fn new() -> Self {
+        Self(Rc::new(RefCell::new(Desk::new(stopwatch))))
+    }
+}
+
+impl Executor for Slices {
+    fn call<T>(&mut self, work: impl FnOnce(&mut Desk) -> Result<T, Fault>) -> Result<T, Failed> {
+        Ok(work(&mut self.0.borrow_mut())?)
+    }
+
+    fn spawn<T: 'static>(
+        &mut self,
+        mut slice: impl FnMut(&mut Desk) -> Result<Option<T>, Fault> + 'static,
+    ) -> Box<dyn Job<T>> {
+        let desk = self.0.clone();
+        Box::new(move || slice(&mut desk.borrow_mut()))
+    }
+
+    fn spawn_aside<T: 'static>(&mut self, work: impl FnOnce() -> Result<T, Fault> + 'static) -> Box<dyn Job<T>> {
+        let mut work = Some(work);
+        Box::new(move || work.take().map(|work| work()).transpose())
+    }
+
+    fn replace_desk(&mut self) {
+        *self = Self::new();
+    }
+}

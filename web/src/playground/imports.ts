@@ -1,0 +1,40 @@
+// Reads a file that the user has dropped or chosen, and makes sure that it is whole before the project gets it.
+import { messageOf } from "../dom";
+import { Engine } from "../engine";
+import type { Content } from "../project";
+
+const MOST_BYTES = 32 << 20;
+export const ACCEPTED = "image/png,image/jpeg,.gif,.bmp,.webp,.svg,.lua,.wav,.mp3,.ogg,.flac,.input";
+
+export interface Imported {
+  kind: "picture" | "recording" | "other";
+  content: Content;
+  /** For a picture, a whole scene that makes it solid. */
+  scene?: string;
+}
+
+export async function read(file: File, module: WebAssembly.Module): Promise<Imported> {
+  try {
+    if (file.size > MOST_BYTES) throw new Error(`it is past the limit of ${MOST_BYTES >> 20} MiB for a file in the playground`);
+    const content = new Uint8Array(await file.arrayBuffer());
+    if (/\.lua$/i.test(file.name)) {
+      return { kind: "other", content: readText(content) };
+    } else if (/\.(input|wav|mp3|ogg|flac)$/i.test(file.name)) {
+      return { kind: /\.input$/i.test(file.name) ? "recording" : "other", content };
+    }
+    // A worker of its own, since a picture may take all of one's memory.
+    const engine = new Engine(module);
+    const checked = engine.ask("check_picture", { name: file.name, content: engine.numberOf(content) });
+    return { kind: "picture", content, ...(await checked.finally(() => engine.end())) };
+  } catch (error) {
+    throw new Error(`Can't add ${file.name}: ${messageOf(error)}.`, { cause: error });
+  }
+}
+
+function readText(bytes: Uint8Array): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
+  } catch {
+    throw new Error("it is not saved as UTF-8");
+  }
+}
