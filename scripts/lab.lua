@@ -13,19 +13,15 @@ local foot, along = vec(4.4, 5.4), vec.polar(slope, 1)
 local top = foot - along * 4.2
 Polygon { points = { top, foot, { top.x, foot.y } }, fixed = true, color = "#c9b48a" }
 local block = Box { name = "block", pos = top + along * 0.3 + along:rotated(-math.pi / 2) * 0.15, angle = slope,
-  width = 0.5, height = 0.3, mass = 1, color = "#e4572e" }
+  width = 0.5, height = 0.3, mass = 1, color = "#e4572e", show = { "forces" } }
 
-local heavy = Box { name = "heavy", x = 5.5, y = 2.6, width = 0.44, height = 0.44, mass = m1, color = "#2f6fb5" }
+local heavy = Box { name = "heavy", x = 5.5, y = 2.6, width = 0.44, height = 0.44, mass = m1, color = "#2f6fb5",
+  show = { "forces" } }
 local light = Box { x = 6.3, y = 4.4, width = 0.4, height = 0.4, mass = m2, color = "#7fb2e5" }
 local rope = Pulley { a = heavy, b = light, over = { { 5.5, 0.9 }, { 6.3, 0.9 } }, color = "#4a5568" }
 
 local sliding = math.max(0, g * (math.sin(slope) - grip * math.cos(slope)))
 local falling = g * (m1 - m2) / (m1 + m2)
-
----Draws a force of 10 N as an arrow of 1 m.
----@param from Vector
----@param force Vector
-local function arrow(from, force) gfx.arrow(from, from + force / 10, { color = "#1f2937", stroke_width = 2 }) end
 
 function draw()
   plot("block, m/s", block.speed)
@@ -33,19 +29,12 @@ function draw()
   plot("heavy mass, m/s", heavy.vy)
   plot("g (M − m) t / (M + m)", falling * world.time)
 
-  local support = vec(0, 0)
-  for _, contact in ipairs(block:contacts()) do support = support + contact.force end
-  arrow(block.pos, support)
-  arrow(block.pos, vec(0, block.mass * g))
-  arrow(heavy.pos, rope.force)
-  arrow(heavy.pos, vec(0, m1 * g))
-
   local t = math.max(world.time, 1 / 60)
   gfx.text(("t = %.2f s"):format(world.time), 0.2, 0.15, { size = 24 })
   gfx.text(("Block: %.3f m/s², in theory %.3f"):format(block.speed / t, sliding), 0.2, 0.65, "#b23c17")
   gfx.text(("Heavy mass: %.3f m/s², in theory %.3f"):format(heavy.vy / t, falling), 0.2, 0.95, "#2f6fb5")
   gfx.text(("Tension: %.3f N, in theory %.3f"):format(-rope.force.y, m1 * (g - falling)), 0.2, 1.25, "#2f6fb5")
-  gfx.text("The grid is 1 m, and an arrow of 1 m is 10 N", 4.8, 5.65, { size = 14, align = "center" })
+  gfx.text("The grid is 1 m", 4.8, 5.65, { size = 14, align = "center" })
   -- The formulas hold only until a body gets to the bottom.
   if world.time >= 4 or heavy.ground or block.x > foot.x - 0.4 then restart() end
 end

@@ -30,6 +30,7 @@ mod session;
 mod simd;
 mod sound;
 mod spelling;
+mod syntax;
 mod view;
 
 #[cfg(not(in_page))]

@@ -1,5 +1,6 @@
 //! The command line's grammar.
 
+use super::sweep::Range;
 use crate::runner::options::{Seed, assignment, seconds, seed};
 use crate::scene::ReloadMode;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -46,6 +47,8 @@ pub enum Command {
         #[arg(long, value_name = "N", default_value_t = 120)]
         ticks: u64,
     },
+    /// Run a scene for every combination of some params, on all cores, and write a CSV row for each run
+    Sweep(Box<SweepOptions>),
     /// Write a starter scene, with editor completion set up
     New {
         dir: PathBuf,
@@ -61,6 +64,35 @@ pub enum Command {
     Stubs,
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct SweepOptions {
+    pub scene: PathBuf,
+    /// A param, and COUNT even steps for it with both ends included. The first one changes slowest
+    #[arg(long, value_name = "NAME=FROM:TO:COUNT", value_parser = Range::parse, required_unless_present = "seeds")]
+    pub vary: Vec<Range>,
+    /// Run each combination with the seeds from 1 to N
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
+    pub seeds: u64,
+    /// How long each run lasts, unless it calls quit()
+    #[arg(long, value_name = "N")]
+    pub ticks: u64,
+    /// Where the rows go: the varied values, the seed, and the last value of each plot [default: standard output]
+    #[arg(long, value_name = "FILE.csv")]
+    pub csv: Option<PathBuf>,
+    /// Override another param, in every run
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    pub set: Vec<(String, String)>,
+    /// Play an input file in every run
+    #[arg(long, value_name = "FILE")]
+    pub input: Option<PathBuf>,
+    /// How many runs go on at once; the rows are the same with any number [default: all cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub threads: Option<u32>,
+    /// How long one callback or step may run [default: 2]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<Duration>,
 }
 
 #[derive(Args)]
@@ -136,7 +168,11 @@ pub fn parse() -> Option<Command> {
         ["help", "-h", "--help", "-V", "--version"].iter().any(|own| word == own)
             || Cli::command().find_subcommand(word).is_some()
     };
-    if args.get(1).is_some_and(|first| !is_own(first)) {
+    // `carom sweep` with nothing to vary runs a scene of that name, if there is one.
+    let varies =
+        args.iter().any(|word| ["--vary", "--seeds"].iter().any(|own| word.to_string_lossy().starts_with(own)));
+    let is_scene = |word: &OsString| word == "sweep" && !varies && super::locate::scene(word.as_ref()).is_ok();
+    if args.get(1).is_some_and(|first| !is_own(first) || is_scene(first)) {
         args.insert(1, "run".into());
     }
     Cli::parse_from(args).command

@@ -3,21 +3,24 @@
 use super::output::Output;
 use crate::files::text::readable;
 use crate::scene::Text;
+use crate::script::Plot;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Seek, SeekFrom, Write};
 
 pub struct Csv {
     output: Output,
+    /// The names of the columns before those of the plots.
+    leading: Vec<String>,
     names: Vec<Text>,
     /// Each row has the columns that were known when it was written.
     rows: io::Result<BufWriter<File>>,
 }
 
 impl Csv {
-    pub fn new(output: Output) -> Self {
+    pub fn new(output: Output, leading: Vec<String>) -> Self {
         let folder = output.place().and_then(|place| place.parent());
         let rows = folder.map_or_else(tempfile::tempfile, tempfile::tempfile_in).map(BufWriter::new);
-        Self { output, names: Vec::new(), rows }
+        Self { output, leading, names: Vec::new(), rows }
     }
 
     pub fn output(&self) -> &Output {
@@ -34,19 +37,18 @@ impl Csv {
         }
     }
 
-    pub fn add(&mut self, clock: u64, plots: &[(Text, f64)]) {
+    /// The `leading` cells are numbers.
+    pub fn add(&mut self, leading: Vec<String>, plots: &[Plot]) {
         let mut cells = vec![String::new(); self.names.len()];
-        for (name, value) in plots {
+        for Plot { name, value, .. } in plots {
             let column = self.names.iter().position(|known| known == name).unwrap_or_else(|| {
                 self.names.push(name.clone());
                 cells.push(String::new());
                 cells.len() - 1
             });
-            let is_plain = *value == 0.0 || (1e-9..1e16).contains(&value.abs());
-            cells[column] = if is_plain { (value + 0.0).to_string() } else { format!("{value:e}") };
+            cells[column] = cell(*value);
         }
-        cells.insert(0, clock.to_string());
-        self.attempt(|rows| writeln!(rows, "{}", cells.join(",")));
+        self.attempt(|rows| writeln!(rows, "{}", [leading, cells].concat().join(",")));
     }
 
     /// Drops the rows of ticks that were rewound.
@@ -64,20 +66,23 @@ impl Csv {
     pub fn finish(mut self) -> Result<(), String> {
         let written = self.rows.and_then(|mut rows| {
             let mut out = BufWriter::new(&mut self.output);
-            writeln!(
-                out,
-                "tick{}",
-                self.names.iter().map(|name| format!(",{}", as_text(&readable(name)))).collect::<String>()
-            )?;
+            let names = self.leading.iter().map(|name| as_text(name));
+            let header: Vec<_> = names.chain(self.names.iter().map(|name| as_text(&readable(name)))).collect();
+            writeln!(out, "{}", header.join(","))?;
             rows.rewind()?;
             for row in BufReader::new(rows.get_ref()).lines() {
                 let row = row?;
-                writeln!(out, "{row}{}", ",".repeat(self.names.len() - row.matches(',').count()))?;
+                writeln!(out, "{row}{}", ",".repeat(header.len() - 1 - row.matches(',').count()))?;
             }
             out.flush()
         });
         self.output.commit(written)
     }
+}
+
+pub fn cell(value: f64) -> String {
+    let is_plain = value == 0.0 || (1e-9..1e16).contains(&value.abs());
+    if is_plain { (value + 0.0).to_string() } else { format!("{value:e}") }
 }
 
 /// An apostrophe keeps a spreadsheet from taking the cell for a formula.

@@ -30,7 +30,8 @@ fn advice(named: &Path) -> String {
     let beside = std::fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
     let mut names: Vec<_> = beside.map(|entry| folder.join(entry.file_name()).display().to_string()).collect();
     names.sort();
-    let own = bundled::scenes().into_iter().map(|scene| scene.name).chain(["run", "check", "new", "list", "pack"]);
+    let own =
+        bundled::scenes().into_iter().map(|scene| scene.name).chain(["run", "check", "sweep", "new", "list", "pack"]);
     match meant(&named.to_string_lossy(), names.iter().map(String::as_str).chain(own.map(|name| name as &str))) {
         Some(name) => format!("did you mean '{name}'?"),
         None => "`carom list` shows the bundled ones".into(),

@@ -11,6 +11,8 @@ mod output;
 mod pack;
 mod plan;
 mod recorder;
+mod rewrite;
+mod sweep;
 mod window;
 mod worker;
 
@@ -67,13 +69,14 @@ fn dispatch() -> Result<u8, Failure> {
         return run(Plan::new(source, cli::parse_packed())?);
     }
     let command = cli::parse();
-    if !matches!(command, Some(Command::Run { .. })) {
+    if !matches!(command, Some(Command::Run { .. } | Command::Sweep(_))) {
         crew::set_threads(cores());
     }
     match command {
         None => return window::open(None),
         Some(Command::Run { scene, options }) => return run(Plan::new(locate::scene(&scene)?, *options)?),
         Some(Command::Check { scenes, ticks }) => return Ok(headless::check(&scenes, ticks)),
+        Some(Command::Sweep(options)) => return sweep::sweep(*options),
         Some(Command::New { dir, from }) => new::create(&dir, from.as_deref())?,
         Some(Command::Pack(options)) => pack::pack(&options)?,
         Some(Command::List) => {

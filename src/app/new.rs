@@ -29,9 +29,8 @@ pub fn create(dir: &Path, from: Option<&str>) -> Result<(), Failure> {
     if main.symlink_metadata().is_ok() {
         return Err(format!("{} exists already, and new never overwrites; name another folder", main.display()).into());
     }
-    let used = crate::files::text::strings_in(text.as_bytes())
-        .into_iter()
-        .filter_map(|name| Some((bundled::asset(&name)?, name)));
+    let used =
+        crate::syntax::strings_in(text.as_bytes()).into_iter().filter_map(|name| Some((bundled::asset(&name)?, name)));
     for (bytes, name) in used {
         add(&dir.join("assets").join(name), &bytes)?;
     }

@@ -97,6 +97,12 @@ impl Output {
         }
     }
 
+    /// Has all that was written so far reach the disk.
+    pub fn sync(&mut self) -> io::Result<()> {
+        let Target::Draft(draft, _) = &mut self.target else { return Ok(()) };
+        draft.flush().and_then(|()| draft.get_ref().as_file().sync_all())
+    }
+
     /// Puts the file in its place, unless writing it has failed.
     pub fn commit(self, written: io::Result<()>) -> Result<(), String> {
         let result = written.and_then(|()| match self.target {

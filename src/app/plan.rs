@@ -2,10 +2,9 @@
 
 use super::cli::Options;
 use super::{Failure, console};
-use crate::files::text::{normalized, readable};
 use crate::files::{Files, Source};
 use crate::input::{Event, InputFile};
-use crate::runner::options::{DEFAULT_TIMEOUT, check_sets, no_param, scripts};
+use crate::runner::options::{DEFAULT_TIMEOUT, check_sets, no_param};
 use crate::runner::{Run, Tape};
 use crate::scene::Params;
 use crate::script::{Fault, Sink};
@@ -77,7 +76,7 @@ impl Plan {
 
     /// Refuses a headless run that counts on an input file for its end, when that has no events.
     pub fn check_end(&self, files: &Files) -> Result<(), Fault> {
-        let may_quit = || scripts(files).iter().any(|text| readable(&normalized(text)).contains("quit"));
+        let may_quit = || files.scripts().values().any(|text| crate::syntax::mentions(text, "quit"));
         match &self.options.input {
             Some(path) if self.options.ticks.or(self.input_end()).is_none() && !may_quit() => {
                 Err(Fault::in_file(path, "this input file has no events, so nothing would end the run; give --ticks"))

@@ -9,7 +9,7 @@ use crate::files::Files;
 use crate::frame::Frame;
 use crate::picture::encode_png;
 use crate::runner::{Run, Timings};
-use crate::scene::Text;
+use crate::script::Plot;
 use crate::view::Show;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -52,7 +52,7 @@ impl Recorder {
             record: open(&options.record)?,
             screenshot: open(&options.screenshot)?,
             dump: open(&options.dump)?,
-            csv: open(&options.csv)?.map(Csv::new),
+            csv: open(&options.csv)?.map(|output| Csv::new(output, vec!["tick".into()])),
             gif: open(&options.gif)?,
             darkroom: None,
             ticks: 0,
@@ -88,16 +88,9 @@ impl Recorder {
     }
 
     /// Takes in a tick. If it says no, an output has failed, and `finish` will say how.
-    pub fn add(
-        &mut self,
-        clock: u64,
-        plots: &[(Text, f64)],
-        frame: Option<Arc<Frame>>,
-        speed: f64,
-        timings: Timings,
-    ) -> bool {
+    pub fn add(&mut self, clock: u64, plots: &[Plot], frame: Option<Arc<Frame>>, speed: f64, timings: Timings) -> bool {
         self.began.get_or_insert_with(Instant::now);
-        self.csv.iter_mut().for_each(|csv| csv.add(clock, plots));
+        self.csv.iter_mut().for_each(|csv| csv.add(vec![clock.to_string()], plots));
         let is_well = frame.filter(|_| self.wants_frames()).is_none_or(|frame| self.expose(frame));
         (self.ticks, self.seconds) = (self.ticks + 1, self.seconds + 1.0 / 60.0 / speed.max(0.01));
         self.spent.script += timings.script;

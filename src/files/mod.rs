@@ -89,7 +89,7 @@ impl Content {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Memory {
     /// Each path on disk, and whether the scene itself asked for it.
     reads: BTreeMap<PathBuf, (Content, bool)>,
@@ -102,6 +102,8 @@ pub struct Files {
     pub source: Arc<Source>,
     /// The folder of the scene file and, if that is a link, of the link.
     folders: Vec<PathBuf>,
+    /// A path, and what stands in for its content.
+    draft: Option<(PathBuf, Bytes)>,
     memory: Mutex<Memory>,
 }
 
@@ -113,7 +115,13 @@ impl Files {
             real(&source.path).and_then(|path| path.parent().map(Path::to_owned)).into_iter().collect();
         folders.push(real(given).unwrap_or_else(|| given.to_owned()));
         folders.dedup();
-        Arc::new(Self { source, folders, memory: Mutex::default() })
+        Arc::new(Self { source, folders, draft: None, memory: Mutex::default() })
+    }
+
+    /// This version, as it would be with other text in one script.
+    pub fn with(&self, path: &Path, text: Bytes) -> Arc<Self> {
+        let (source, folders, memory) = (self.source.clone(), self.folders.clone(), self.memory().clone().into());
+        Arc::new(Self { source, folders, draft: Some((path.to_owned(), text)), memory })
     }
 
     /// The next version, with the files that `earlier` ones read as they are now.
@@ -160,8 +168,18 @@ impl Files {
             + 200 * theirs.len()
     }
 
-    fn read(&self, path: &Path) -> Content {
-        if let Some(bytes) = self.source.memory.get(path) {
+    /// The scene's own file, and the modules that it has read or has in memory.
+    pub fn scripts(&self) -> BTreeMap<PathBuf, Bytes> {
+        let mut paths: Vec<_> = self.memory().reads.keys().chain(self.source.memory.keys()).cloned().collect();
+        paths.retain(|path| path.extension().is_some_and(|ending| ending == "lua"));
+        let script =
+            |path: PathBuf| if let Content::Bytes(bytes) = self.read(&path) { Some((path, bytes)) } else { None };
+        paths.into_iter().chain([self.source.path.clone()]).filter_map(script).collect()
+    }
+
+    pub fn read(&self, path: &Path) -> Content {
+        let draft = self.draft.as_ref().filter(|(own, _)| own == path).map(|(_, text)| text);
+        if let Some(bytes) = draft.or(self.source.memory.get(path)) {
             return Content::Bytes(bytes.clone());
         } else if !self.source.has_disk {
             return Content::Missing;

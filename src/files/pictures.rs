@@ -12,7 +12,7 @@ const MOST_BYTES: usize = 1 << 30;
 static DECODED: Mutex<Vec<(Bytes, Weak<Picture>)>> = Mutex::new(Vec::new());
 
 /// The pictures of one version of the files. They are not kept alive here, because history keeps old versions.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Loaded(BTreeMap<String, Weak<Picture>>);
 
 impl Files {

@@ -1,35 +1,56 @@
 //! Text as editors really save it.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 use std::sync::Arc;
+
+/// UTF-16, UTF-32, or bytes that have ASCII as it is.
+#[derive(Clone, Copy)]
+pub struct Encoding {
+    /// Of a code unit, in bytes.
+    pub width: usize,
+    is_big_endian: bool,
+}
+
+impl Encoding {
+    pub fn of(bytes: &[u8]) -> Self {
+        let (width, is_big_endian) = match bytes {
+            [0xff, 0xfe, 0, 0, ..] => (4, false),
+            [0, 0, 0xfe, 0xff, ..] => (4, true),
+            // Without a mark, UTF-16 shows by the zeros between its first letters.
+            [0xff, 0xfe, ..] | [1..=127, 0, 1..=127, 0, ..] => (2, false),
+            [0xfe, 0xff, ..] | [0, 1..=127, 0, 1..=127, ..] => (2, true),
+            _ => (1, false),
+        };
+        Self { width, is_big_endian }
+    }
+
+    pub fn units(self, bytes: &[u8]) -> impl Iterator<Item = u32> {
+        let join = |high: u32, low: &u8| high << 8 | u32::from(*low);
+        let unit =
+            move |unit: &[u8]| if self.is_big_endian { unit.iter().fold(0, join) } else { unit.iter().rfold(0, join) };
+        bytes.chunks_exact(self.width).map(unit)
+    }
+
+    /// As UTF-8, if it is UTF-16 or UTF-32.
+    pub fn decode(self, bytes: &[u8]) -> Cow<'_, [u8]> {
+        let letters: Vec<_> = match self.width {
+            1 => return Cow::Borrowed(bytes),
+            2 => char::decode_utf16(self.units(bytes).map(|unit| unit as u16)).map(Result::ok).collect(),
+            _ => self.units(bytes).map(char::from_u32).collect(),
+        };
+        let letters = letters.into_iter().map(|letter| letter.unwrap_or(char::REPLACEMENT_CHARACTER));
+        Cow::Owned(letters.collect::<String>().into_bytes())
+    }
+
+    pub fn encode(self, ascii: u8) -> impl Iterator<Item = u8> {
+        let low = if self.is_big_endian { self.width - 1 } else { 0 };
+        (0..self.width).map(move |index| if index == low { ascii } else { 0 })
+    }
+}
 
 /// The file as UTF-8, if it was UTF-16 or UTF-32, without its byte-order mark. Bytes that are not UTF-8 stay as they are.
 pub fn normalized(bytes: &[u8]) -> Cow<'_, [u8]> {
-    let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units = bytes.as_chunks().0.iter().map(|pair| unit(*pair));
-        Cow::Owned(
-            char::decode_utf16(units)
-                .map(|letter| letter.unwrap_or(char::REPLACEMENT_CHARACTER))
-                .collect::<String>()
-                .into_bytes(),
-        )
-    };
-    let widest = |bytes: &[u8], unit: fn([u8; 4]) -> u32| {
-        let letters =
-            bytes.as_chunks().0.iter().map(|four| char::from_u32(unit(*four)).unwrap_or(char::REPLACEMENT_CHARACTER));
-        Cow::Owned(letters.collect::<String>().into_bytes())
-    };
-    let mut text = match bytes {
-        [0xff, 0xfe, 0, 0, rest @ ..] => widest(rest, u32::from_le_bytes),
-        [0, 0, 0xfe, 0xff, rest @ ..] => widest(rest, u32::from_be_bytes),
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
-        // Without a mark, UTF-16 shows by the zeros between its first letters.
-        [1..=127, 0, 1..=127, 0, ..] => wide(bytes, u16::from_le_bytes),
-        [0, 1..=127, 0, 1..=127, ..] => wide(bytes, u16::from_be_bytes),
-        _ => Cow::Borrowed(bytes),
-    };
+    let mut text = Encoding::of(bytes).decode(bytes);
     while text.starts_with("\u{feff}".as_bytes()) {
         text.to_mut().drain(..3);
     }
@@ -104,13 +125,4 @@ impl Listing {
     pub fn all_statements(&self) -> impl Iterator<Item = &[u8]> {
         self.statements([1, usize::MAX])
     }
-}
-
-/// Every piece of a line that lies between two quotes, and so every plain string in a Lua file.
-pub fn strings_in(lua: &[u8]) -> BTreeSet<String> {
-    let source = lua_source(lua);
-    let text = readable(&source);
-    let quoted =
-        |quote: char| text.lines().flat_map(move |line| line.split(quote).skip(1)).filter(|piece| piece.len() < 1000);
-    quoted('"').chain(quoted('\'')).map(|piece| piece.replace("\\\\", "\\")).collect()
 }

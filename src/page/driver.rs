@@ -13,7 +13,7 @@ use crate::runner::options::{DEFAULT_TIMEOUT, check_sets, input_file};
 use crate::runner::{Run, Tape, Timings};
 use crate::script::leash::Leash;
 use crate::script::{self, Fault};
-use crate::session::{Editing, Effect, Message, Purpose, Session, Setup};
+use crate::session::{Editing, Effect, Message, Purpose, Rewrite, Session, Setup};
 use crate::sound::{Feed, Speaker};
 use crate::view::Show;
 use glam::DVec2;
@@ -66,6 +66,8 @@ pub struct Driver {
     printed: Arc<Mutex<String>>,
     /// Files for the user, each with its ending.
     downloads: Vec<(&'static str, Vec<u8>)>,
+    /// Edits by hand, for the page to make in its editor.
+    rewrites: Vec<Json>,
     now: Duration,
     /// The canvas's size and density.
     canvas: (DVec2, f64),
@@ -117,6 +119,7 @@ impl Driver {
             feed,
             printed,
             downloads: Vec::new(),
+            rewrites: Vec::new(),
             now: Duration::ZERO,
             canvas: (DVec2::ZERO, 1.0),
             spent: Default::default(),
@@ -134,6 +137,11 @@ impl Driver {
 
     fn load(&mut self, version: Numbered) {
         self.session.handle(Message::Saved(Files::new(self.log.admit(version))), self.now);
+    }
+
+    /// The page's answer to a rewrite.
+    pub fn written(&mut self, refusal: Option<String>) {
+        self.session.handle(Message::Written(refusal.map_or(Ok(()), Err)), self.now);
     }
 
     pub fn take_over(&mut self) {
@@ -213,6 +221,9 @@ impl Driver {
                     self.ended = self.misuse.as_ref().map(|_| 2);
                 }
             }
+            Effect::Rewrite(Rewrite { path, old, new }) => {
+                self.rewrites.push(json!({ "path": path, "old": readable(&old), "new": readable(&new) }))
+            }
             Effect::Sound(cue) => self.speaker.play(cue),
             Effect::Screenshot(frame) => self.downloads.push(("png", self.screen.png(&Show::plain(frame)))),
             Effect::ToggleGif => {
@@ -229,6 +240,7 @@ impl Driver {
             "fault": self.misuse.as_ref().or(self.session.fault()).map(describe),
             "plays_input": self.session.plays_input(),
             "clock": self.clock(),
+            "rewrites": std::mem::take(&mut self.rewrites),
         }));
         if !self.options.headless || self.ended.is_some() || self.session.fault().is_some() {
             self.add_picture(&mut reply);

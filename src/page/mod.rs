@@ -31,6 +31,10 @@ pub enum Request {
         version: Version,
     },
     Turn(Turn),
+    /// The answer to a rewrite, with why it was not made.
+    Written {
+        why_not: Option<String>,
+    },
     TakeOver,
     /// The run so far: its input, its saves and its dump.
     Report,
@@ -92,6 +96,7 @@ impl Page {
             Request::Open(launch) => self.driver = Some(Driver::new(launch, &self.contents)?),
             Request::Save { version } => driver?.save(version.source(&self.contents)?),
             Request::Turn(turn) => return Ok(driver?.turn(turn)),
+            Request::Written { why_not } => driver?.written(why_not),
             Request::TakeOver => driver?.take_over(),
             Request::Report => return Ok(driver?.report().into()),
             Request::Gallery => return Ok(gallery::scenes().into()),

@@ -90,7 +90,7 @@ impl Screen {
             // Writing to memory can't fail.
             _ = gif.push(picture, length.as_secs_f64());
         }
-        overlay::recording_badge(&mut show.overlay, show.size);
+        overlay::recording_badge(&mut show.overlay, show.badge_corner);
         if length > LONGEST_GIF { self.toggle_gif(show.size, now) } else { None }
     }
 }

@@ -27,9 +27,12 @@ impl Executor for Slices {
         Box::new(move || slice(&mut desk.borrow_mut()))
     }
 
-    fn spawn_aside<T: 'static>(&mut self, work: impl FnOnce() -> Result<T, Fault> + 'static) -> Box<dyn Job<T>> {
-        let mut work = Some(work);
-        Box::new(move || work.take().map(|work| work()).transpose())
+    fn spawn_aside<T: 'static>(
+        &mut self,
+        mut slice: impl FnMut(&mut Desk) -> Result<Option<T>, Fault> + 'static,
+    ) -> Box<dyn Job<T>> {
+        let mut desk = Desk::new(stopwatch);
+        Box::new(move || slice(&mut desk))
     }
 
     fn replace_desk(&mut self) {

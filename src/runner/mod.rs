@@ -123,9 +123,14 @@ impl Runner {
         self.run.reload.unwrap_or_else(|| self.scene().reload_mode())
     }
 
+    /// Those of the top level.
+    pub fn take_requests(&self) -> Requests {
+        self.script.host().requests.take()
+    }
+
     /// The code that the top level quit with, if it did.
     pub fn take_quit(&self) -> Option<u8> {
-        self.script.host().requests.take().quit
+        self.take_requests().quit
     }
 
     pub fn take_notices(&self) -> Vec<String> {

@@ -1,6 +1,6 @@
 use super::Runner;
 use crate::frame::Frame;
-use crate::scene::Text;
+use crate::script::Plot;
 use glam::{DVec2, Vec2};
 use std::sync::Arc;
 
@@ -13,7 +13,7 @@ pub struct Moment {
     /// `world.tick`.
     pub tick: u64,
     pub frame: Arc<Frame>,
-    pub plots: Vec<(Text, f64)>,
+    pub plots: Vec<Plot>,
     /// The serial number and position of the oldest bodies.
     pub places: Vec<(u32, Vec2)>,
     /// The size of a scene whose edges join.
@@ -21,7 +21,7 @@ pub struct Moment {
 }
 
 impl Runner {
-    pub fn moment(&self, plots: Vec<(Text, f64)>) -> Moment {
+    pub fn moment(&self, plots: Vec<Plot>) -> Moment {
         let (scene, mut frame) = (self.scene(), self.frame());
         frame.sketch.commands.shrink_to_fit();
         Moment {

@@ -1,11 +1,12 @@
 //! The options of a run that both the command line and a page's address give.
 
-use crate::files::text::{normalized, readable, strings_in};
-use crate::files::{Bytes, Content, Files};
+use crate::files::Files;
+use crate::files::text::{normalized, readable};
 use crate::input::InputFile;
 use crate::scene::Params;
 use crate::script::Fault;
 use crate::spelling::suggestion;
+use crate::syntax::strings_in;
 use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 use std::time::Duration;
@@ -44,7 +45,7 @@ pub fn input_file(path: &Path, bytes: &[u8]) -> Result<InputFile, Fault> {
 
 /// Refuses a `--set` that names no param. One that the scene's text mentions may yet be declared in a callback.
 pub fn check_sets(sets: &[(String, String)], params: &Params, files: &Files) -> Result<(), Fault> {
-    let is_mentioned = |name: &str| scripts(files).iter().any(|text| strings_in(text).contains(name));
+    let is_mentioned = |name: &str| files.scripts().values().any(|text| strings_in(text).contains(name));
     match sets.iter().find(|(name, _)| params.find(name).is_none() && !is_mentioned(name)) {
         Some((name, _)) => Err(Fault {
             is_usage: true,
@@ -52,18 +53,6 @@ pub fn check_sets(sets: &[(String, String)], params: &Params, files: &Files) -> 
         }),
         None => Ok(()),
     }
-}
-
-/// The scene's own file and the modules that it has read.
-pub fn scripts(files: &Files) -> Vec<Bytes> {
-    let in_memory = files.source.memory.iter().map(|(path, bytes)| (path.clone(), Content::Bytes(bytes.clone())));
-    let read = files
-        .reads()
-        .into_iter()
-        .chain(in_memory)
-        .filter(|(path, _)| path.extension().is_some_and(|ending| ending == "lua"));
-    let texts = read.filter_map(|(_, content)| if let Content::Bytes(bytes) = content { Some(bytes) } else { None });
-    texts.chain(files.main()).collect()
 }
 
 pub fn no_param(name: &str, params: &Params) -> String {

@@ -36,10 +36,11 @@ pub enum Start {
         files: Arc<Files>,
         live: Arc<Snapshot>,
     },
-    /// It starts at clock 0. `params` are those of the present, which is at `until`.
+    /// `from` is 0, or the clock of a restart on the tape. `params` are those of the present, which is at `until`.
     Replayed {
         files: Arc<Files>,
         params: Params,
+        from: u64,
         until: u64,
     },
 }
@@ -54,12 +55,19 @@ impl Start {
         files
     }
 
+    pub fn with_files(&self, other: Arc<Files>) -> Self {
+        let mut start = self.clone();
+        let (Self::Fresh { files, .. } | Self::Merged { files, .. } | Self::Replayed { files, .. }) = &mut start;
+        *files = other;
+        start
+    }
+
     /// What the clock reads at first.
     pub fn clock(&self) -> u64 {
         match self {
             Self::Fresh { clock, .. } => *clock,
             Self::Merged { live, .. } => live.clock,
-            Self::Replayed { .. } => 0,
+            Self::Replayed { from, .. } => *from,
         }
     }
 
@@ -145,15 +153,15 @@ impl Runner {
                 runner.script.host().drawing.replace(live.drawing.clone());
                 Ok((Self { wants_restart: live.wants_restart, is_newborn: false, ..runner }, changes))
             }
-            Start::Replayed { until, .. } => {
-                Ok((Self::for_replay(run, loaded, *until)?, vec![format!("replayed {until} ticks")]))
+            Start::Replayed { from, until, .. } => {
+                Ok((Self::for_replay(run, loaded, *from, *until)?, vec![format!("replayed {} ticks", until - from)]))
             }
         }
     }
 
     /// A param that the top level reads has its present value from the start. Any other changes when it did before.
     /// One whose default was edited has that default throughout.
-    fn for_replay(run: &Run, mut loaded: Loaded, until: u64) -> Result<Self, Fault> {
+    fn for_replay(run: &Run, mut loaded: Loaded, from: u64, until: u64) -> Result<Self, Fault> {
         let present = loaded.script.host().params.borrow().clone();
         let is_overridden = |name: &str| present.overrides().any(|(overridden, _)| overridden == name);
         let is_fixed =
@@ -163,7 +171,7 @@ impl Runner {
         let passed_over: BTreeSet<_> =
             run.tape.sets(until).into_iter().map(|(name, _)| name).chain(latest).filter(is_fixed).collect();
         let mut params = Params::default();
-        let at_first = run.tape.sets(0).into_iter().filter(|(name, _)| !passed_over.contains(name));
+        let at_first = run.tape.sets(from).into_iter().filter(|(name, _)| !passed_over.contains(name));
         at_first.for_each(|(name, typed)| params.preset(&name, &typed));
         present
             .overrides()
@@ -172,7 +180,7 @@ impl Runner {
         if !params.overrides().eq(present.overrides()) {
             loaded = Loaded::new(&run.muted(), Premises { params, ..loaded.premises })?;
         }
-        Ok(Self { passed_over: (passed_over, until), ..loaded.into_runner(run, 0, Input::default()) })
+        Ok(Self { passed_over: (passed_over, until), ..loaded.into_runner(run, from, run.tape.input_at(from)) })
     }
 
     /// What the next script will most likely be loaded with.
@@ -187,7 +195,7 @@ impl Runner {
             ReloadMode::Restart => {
                 Start::Fresh { files, params: self.params(), clock: self.clock, input: self.input() }
             }
-            ReloadMode::Replay => Start::Replayed { files, params: self.params(), until: self.clock },
+            ReloadMode::Replay => Start::Replayed { files, params: self.params(), from: 0, until: self.clock },
             ReloadMode::Keep | ReloadMode::Off => {
                 let live = Snapshot {
                     legacy: self.script.legacy()?,

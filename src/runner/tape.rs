@@ -1,6 +1,6 @@
 //! The input of a whole run.
 
-use crate::input::{Event, header};
+use crate::input::{Event, Input, header};
 use crate::scene::Params;
 use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
@@ -33,6 +33,23 @@ impl Tape {
     pub fn sets(&self, until: u64) -> Vec<(String, String)> {
         let set = |(_, event): &(u64, Event)| if let Event::Set(set) = event { Some((**set).clone()) } else { None };
         self.read().iter().take_while(|(tick, _)| *tick <= until).filter_map(set).collect()
+    }
+
+    /// The pointer, and what is held, once the clock reads this.
+    pub fn input_at(&self, clock: u64) -> Input {
+        let mut input = Input::default();
+        self.read()
+            .iter()
+            .take_while(|(tick, _)| *tick <= clock && clock > 0)
+            .for_each(|(_, event)| input.apply(event));
+        input.begin_tick();
+        input
+    }
+
+    /// The clock at the last restart up to this one, or 0.
+    pub fn last_restart(&self, clock: u64) -> u64 {
+        let is_due = |(tick, event): &&(u64, Event)| *tick <= clock + 1 && *event == Event::Restart;
+        self.read().iter().rfind(is_due).map_or(0, |(tick, _)| tick.saturating_sub(1))
     }
 
     pub fn first_params(&self) -> Params {

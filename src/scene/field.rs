@@ -31,7 +31,7 @@ macro_rules! fields {
 fields! {
     Pos "pos" X "x" Y "y" Vel "vel" Vx "vx" Vy "vy" Angle "angle" Spin "spin"
     Name "name" Tag "tag" Data "data" Kind "kind" Alive "alive" Visible "visible" Active "active"
-    Color "color" Stroke "stroke" StrokeWidth "stroke_width" Image "image" Lifetime "lifetime" Trail "trail"
+    Color "color" Stroke "stroke" StrokeWidth "stroke_width" Image "image" Lifetime "lifetime" Trail "trail" Show "show"
     Gravity "gravity" AirFriction "air_friction" Bounce "bounce" Grip "grip" MaxSpeed "max_speed" ThrowSpeed "throw_speed"
     Draggable "draggable" Mass "mass" Fixed "fixed" Sensor "sensor" Ignore "ignore" Upright "upright"
     Density "density" Inertia "inertia" SpinFriction "spin_friction" RollingGrip "rolling_grip" OneWay "one_way" Belt "belt"
@@ -46,7 +46,7 @@ fields! {
     HeapGrip "heap_grip" HeapDamping "heap_damping" Exact "exact" Paused "paused" Time "time" Metre "metre"
     Bottom "bottom" Right "right" Left "left" Top "top"
     Alpha "alpha" Align "align" Behind "behind" Screen "screen"
-    Volume "volume" Pitch "pitch" Pan "pan" Loop "loop" Frequency "frequency" Slide "slide" Ticks "ticks" Wave "wave"
+    Volume "volume" Pitch "pitch" Pan "pan" Loop "loop" Frequency "frequency" Slide "slide" Ticks "ticks" Wave "wave" Panel "panel"
     SpinGiven " spin given" Pivot " pivot" AnchorA " anchor a" AnchorB " anchor b" RestAngle " rest angle" ImageArea " image area"
     AxisAngle " axis angle" Seat " seat" SeatAngle " seat angle"
 }
@@ -60,7 +60,10 @@ pub enum Type {
     NumberOrFalse(f64, f64),
     Bool,
     Text,
+    TextOrNumber,
     Choice(&'static [&'static str]),
+    /// One of them, or a list of any.
+    Choices(&'static [&'static str]),
     Vector,
     NumberOrVector,
     /// A vector that is not zero.
@@ -99,6 +102,8 @@ impl Type {
             Self::Bool => "true or false".into(),
             Self::Text => "a string".into(),
             Self::Choice(choices) => format!("one of \"{}\"", choices.join("\", \"")),
+            Self::Choices(choices) => format!("a list of any of \"{}\"", choices.join("\", \"")),
+            Self::TextOrNumber => "a string or a number".into(),
             Self::Vector => "a vector, such as vec(3, 4) or {3, 4}".into(),
             Self::NumberOrVector => "a number or a vector".into(),
             Self::Direction => "a vector that is not zero, such as {0, 1}".into(),

@@ -125,6 +125,8 @@ pub static FIELDS: &[FieldDef] = table! {
     Lifetime, BODIES | DEFAULTS, NumberOrFalse(0.0, FURTHEST), Nothing, Look, Plain,
         "Ticks until it is removed. It counts down.";
     Trail, BODIES | DEFAULTS, NumberOrFalse(0.0, 10_000.0), Nothing, Look, Plain, "Ticks of path to draw behind it.";
+    Show, BODIES | DEFAULTS, Choices(&["velocity", "forces"]), Nothing, Look, Plain,
+        "Labelled arrows to draw from it. All forces in the scene have one scale, and so have all velocities.";
 
     // Shapes
     Radius, BALL | DEFAULTS, SIZE, Int(20), Shape, Length,
@@ -249,4 +251,7 @@ pub static FIELDS: &[FieldDef] = table! {
     Slide, TONE, Number(0.0, 1e6), Nothing, Look, Plain, "The frequency that it glides to.";
     Ticks, TONE, Number(0.0, 36_000.0), Int(10), Look, Plain, "How long it lasts.";
     Wave, TONE, Choice(&["sine", "square", "triangle", "saw", "noise"]), Word("sine"), Look, Plain, "Its timbre.";
+    X, PLOT, Number(f64::MIN, f64::MAX), Worked("the time"), Look, Plain, "What the value is plotted against.";
+    Panel, PLOT, TextOrNumber, Nothing, Look, Plain,
+        "Plots that name the same panel share a graph, with this as its title. Others share one if they are of like size.";
 };

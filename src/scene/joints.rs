@@ -24,7 +24,7 @@ impl Scene {
     }
 
     /// Where a joint with these values is tied, in the scene.
-    pub(super) fn tied_points(&self, props: &Props) -> [DVec2; 2] {
+    pub fn tied_points(&self, props: &Props) -> [DVec2; 2] {
         ENDS.map(|(end, anchor)| {
             let anchor = [end, anchor].into_iter().find_map(|field| props.get(field)?.vector()).unwrap_or_default();
             self.member(props, end).map_or(anchor, |body| Pose::new(body.pos, body.angle).place(anchor))
@@ -223,7 +223,8 @@ impl Scene {
             | Kind::Defaults
             | Kind::Style
             | Kind::Sound
-            | Kind::Tone) => unreachable!("{} is not a joint", kind.title()),
+            | Kind::Tone
+            | Kind::Plot) => unreachable!("{} is not a joint", kind.title()),
         }
     }
 

@@ -29,6 +29,7 @@ pub enum Kind {
     Style,
     Sound,
     Tone,
+    Plot,
 }
 
 /// A set of kinds, a bit each.
@@ -63,6 +64,7 @@ pub mod kinds {
     pub const STYLE: Kinds = Kind::Style.bit();
     pub const SOUND: Kinds = Kind::Sound.bit();
     pub const TONE: Kinds = Kind::Tone.bit();
+    pub const PLOT: Kinds = Kind::Plot.bit();
 
     pub const OUTLINES: Kinds = ASTEROID | BOX | POLYGON;
     pub const BODIES: Kinds = BALL | OUTLINES | CAPSULE | COMPOUND;
@@ -75,10 +77,11 @@ pub mod kinds {
 
 impl Kind {
     #[rustfmt::skip]
-    pub const ALL: [Self; 28] = [
+    pub const ALL: [Self; 29] = [
         Self::Ball, Self::Asteroid, Self::Box, Self::Polygon, Self::Capsule, Self::Compound, Self::Wall, Self::Land, Self::Probe,
         Self::Field, Self::Pin, Self::Rod, Self::Rope, Self::Spring, Self::Weld, Self::Slider, Self::Wheel, Self::Pulley, Self::Gear,
         Self::Side, Self::Scene, Self::World, Self::Camera, Self::Walls, Self::Defaults, Self::Style, Self::Sound, Self::Tone,
+        Self::Plot,
     ];
 
     pub const fn bit(self) -> Kinds {
@@ -96,7 +99,7 @@ impl Kind {
         [
             "Ball", "Asteroid", "Box", "Polygon", "Capsule", "Compound", "Wall", "Land", "Probe",
             "Field", "Pin", "Rod", "Rope", "Spring", "Weld", "Slider", "Wheel", "Pulley", "Gear",
-            "Side", "scene", "world", "camera", "walls", "defaults", "style", "sound.play", "sound.tone",
+            "Side", "scene", "world", "camera", "walls", "defaults", "style", "sound.play", "sound.tone", "plot",
         ][self as usize]
     }
 

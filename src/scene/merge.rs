@@ -77,6 +77,7 @@ impl Scene {
                 },
             };
             merged.ids.insert(object.id, live);
+            self.set_origin(live, fresh.in_slot(object.id.slot).origin.clone());
             bases.push(before);
             if self.object(live).is_none() {
                 merged

@@ -10,6 +10,7 @@ mod dump;
 pub mod field;
 mod field_table;
 mod force_fields;
+mod free_body;
 mod groups;
 mod hand;
 mod joints;
@@ -18,6 +19,7 @@ mod lands;
 mod matching;
 mod merge;
 mod object;
+mod origin;
 mod params;
 pub mod plain;
 mod props;
@@ -30,10 +32,12 @@ mod value;
 mod walls;
 
 pub use field::Field;
+pub use free_body::Cause;
 pub use kind::{Kind, Kinds, kinds};
 pub use matching::Declared;
 pub use merge::Merged;
 pub use object::{Look, Object, Remains};
+pub use origin::Sites;
 pub use params::{Param, Params, Slider};
 pub use props::Props;
 pub use settings::ReloadMode;
@@ -94,6 +98,9 @@ pub struct Scene {
     /// Those of the fields, and of the joints that have a strength.
     field_slots: BTreeSet<u32>,
     breakables: BTreeSet<u32>,
+    /// Those of the bodies that have a `show`, and the greatest lasting force on any of them so far.
+    arrowed_slots: BTreeSet<u32>,
+    greatest_force: f64,
     compounds: compounds::Compounds,
     /// The pairs that touched after the last step, sorted. They are kept only while a script listens for their leaving.
     touching: Vec<[Id; 2]>,
@@ -132,6 +139,8 @@ impl Scene {
             land_slots: BTreeSet::new(),
             field_slots: BTreeSet::new(),
             breakables: BTreeSet::new(),
+            arrowed_slots: BTreeSet::new(),
+            greatest_force: 0.0,
             compounds: Default::default(),
             touching: Vec::new(),
             units: Units::default(),
@@ -245,7 +254,18 @@ impl Scene {
         let default_seed = if kind == Kind::Asteroid { self.draw_seed() } else { 0 };
         let id = Id::NOBODY;
         self.admit(
-            Object { id, kind, props, look: Look::default(), whole, born: 0, default_seed, bytes: 0, ground: None },
+            Object {
+                id,
+                kind,
+                props,
+                look: Look::default(),
+                whole,
+                born: 0,
+                default_seed,
+                bytes: 0,
+                ground: None,
+                origin: None,
+            },
             body,
         )
     }
@@ -340,6 +360,7 @@ impl Scene {
             &mut self.land_slots,
             &mut self.field_slots,
             &mut self.breakables,
+            &mut self.arrowed_slots,
         ] {
             slots.remove(&slot);
         }

@@ -1,3 +1,4 @@
+use super::origin::Origin;
 use super::{Field, Id, Kind, Props, Value};
 use crate::land::{Land, Stroke};
 use crate::picture::Color;
@@ -10,6 +11,8 @@ pub struct Object {
     pub kind: Kind,
     pub props: Props,
     pub look: Look,
+    /// There is none for what the engine makes, such as a shard.
+    pub origin: Option<Origin>,
     /// Which of the fields of motion were last written as whole numbers, a bit each, so that they read back as such.
     pub(super) whole: u8,
     /// The scene's `age` when its lifetime began.

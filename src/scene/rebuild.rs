@@ -206,7 +206,9 @@ impl Scene {
         let [is_mortal, has_trail] =
             [Field::Lifetime, Field::Trail].map(|field| self.given(object, field).and_then(Value::number).is_some());
         let can_break = object.kind.is(kinds::JOINTS) && object.props.number(Field::Strength).is_some();
+        let has_arrows = self.given(object, Field::Show).is_some();
         self.in_slot_mut(slot).look = look;
+        _ = if has_arrows { self.arrowed_slots.insert(slot) } else { self.arrowed_slots.remove(&slot) };
         _ = if can_break { self.breakables.insert(slot) } else { self.breakables.remove(&slot) };
         _ = if is_mortal { self.mortals.insert(slot) } else { self.mortals.remove(&slot) };
         if has_trail {

@@ -56,6 +56,7 @@ impl Scene {
         self.feel(pointer);
         self.age += 1;
         self.extend_trails();
+        self.note_greatest_force();
         let hits = self.gather(hits);
         let touched = std::mem::take(&mut self.touching);
         let leaves = if listening.leaves { self.find_leaves(touched, &hits) } else { Vec::new() };

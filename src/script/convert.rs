@@ -120,7 +120,9 @@ pub fn describe(value: &Lua) -> String {
 pub fn refusal(name: &str, ty: Type, value: &Lua) -> Complaint {
     let advice = match (ty, value) {
         (Type::Color | Type::ColorOrFalse, Lua::String(word)) => meant(&word.to_string_lossy(), Color::names()),
-        (Type::Choice(choices), Lua::String(word)) => meant(&word.to_string_lossy(), choices.iter().copied()),
+        (Type::Choice(choices) | Type::Choices(choices), Lua::String(word)) => {
+            meant(&word.to_string_lossy(), choices.iter().copied())
+        }
         _ => None,
     };
     let advice = advice.map_or(String::new(), |word| format!("; did you mean \"{word}\"?"));
@@ -173,8 +175,17 @@ impl Call<'_> {
                 let whole = value.as_integer().or(rounded.map(|number| number as i64));
                 whole.filter(|whole| (low..=high).contains(whole)).map(Value::Int)
             }
-            (Type::Text | Type::Ignore, Lua::String(word)) => Some(text(word)?),
-            (Type::Choice(choices), Lua::String(word)) if choices.iter().any(|choice| *word == *choice) => {
+            (Type::Text | Type::TextOrNumber | Type::Ignore, Lua::String(word)) => Some(text(word)?),
+            (Type::TextOrNumber, _) => number(value).map(|number| Value::text(&Value::Num(number).to_string())),
+            (Type::Choices(choices), Lua::Table(list)) if list.raw_len() > 0 || list.is_empty() => {
+                let word = |index: usize| {
+                    self.typed(&format!("item {index} of {name}"), Type::Choice(choices), &list.raw_get(index)?)
+                };
+                Some(Value::List((1..=list.raw_len()).map(word).collect::<Answer<_>>()?))
+            }
+            (Type::Choice(choices) | Type::Choices(choices), Lua::String(word))
+                if choices.iter().any(|choice| *word == *choice) =>
+            {
                 Some(text(word)?)
             }
             (Type::Color | Type::ColorOrFalse, Lua::String(css)) => css.to_str().ok().and_then(|css| css_color(&css)),

@@ -2,6 +2,7 @@
 
 use super::Fault;
 use crate::spelling::meant;
+use crate::syntax::{code_of, unused_local_function};
 use mlua::{Lua, Table, Value};
 
 pub const CALLBACKS: [&str; 5] = ["update", "draw", "on_hit", "on_leave", "on_break"];
@@ -76,21 +77,6 @@ const FIRST_WORDS: &[(&[&str], &str)] = &[
 
 fn look_up(table: &[(&[&str], &'static str)], matches: impl Fn(&str) -> bool) -> Option<&'static str> {
     table.iter().find(|(names, _)| names.iter().any(|name| matches(name))).map(|(_, advice)| *advice)
-}
-
-/// The line without its strings and its comment.
-fn code_of(line: &str) -> String {
-    let (mut code, mut quote, mut letters) = (String::new(), None, line.chars());
-    while let Some(letter) = letters.next() {
-        match (quote, letter) {
-            (Some(_), '\\') => _ = letters.next(),
-            (Some(open), _) => quote = (open != letter).then_some(open),
-            (None, '"' | '\'') => quote = Some(letter),
-            (None, '-') if letters.as_str().starts_with('-') => break,
-            (None, _) => code.push(letter),
-        }
-    }
-    code
 }
 
 fn for_letter(letter: char) -> String {
@@ -218,11 +204,9 @@ pub fn misnamed_callbacks(lua: &Lua) -> Vec<(Option<(String, usize)>, String)> {
 /// Each callback that the scene's text makes local and never uses, with its line.
 pub fn local_callbacks(lua: &Lua, text: &str) -> Vec<(usize, String)> {
     let warning = |name: &str| {
-        let line = text.lines().position(|line| line.starts_with(&format!("local function {name}(")))?;
-        let words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-        let is_lost = words.filter(|word| *word == name).count() == 1
-            && lua.globals().raw_get(name).is_ok_and(|own: Value| own.is_nil());
-        is_lost.then(|| (line + 1, format!("Carom never calls a local '{name}'; take away the word local")))
+        let is_missing = lua.globals().raw_get(name).is_ok_and(|own: Value| own.is_nil());
+        let line = is_missing.then(|| unused_local_function(text, name))??;
+        Some((line, format!("Carom never calls a local '{name}'; take away the word local")))
     };
     CALLBACKS.into_iter().filter_map(warning).collect()
 }

@@ -7,7 +7,7 @@ use super::{Past, leash, roots};
 use crate::files::Files;
 use crate::input::Input;
 use crate::picture::Picture;
-use crate::scene::{Params, Scene, Text};
+use crate::scene::{Params, Scene, Sites, Text};
 use crate::sound::{Clip, Cue};
 use crate::view::Drawing;
 use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua};
@@ -35,7 +35,27 @@ pub type Sink = Arc<dyn Fn(Effect) + Send + Sync>;
 pub struct Requests {
     pub quit: Option<u8>,
     pub restart: bool,
-    pub plots: Vec<(Text, f64)>,
+    pub plots: Vec<Plot>,
+}
+
+/// One value of a plot.
+#[derive(Clone, Debug)]
+pub struct Plot {
+    pub name: Text,
+    pub value: f64,
+    /// Without it, the value is plotted against time.
+    pub x: Option<f64>,
+    pub panel: Option<Text>,
+}
+
+impl Plot {
+    /// It takes the place of an earlier value of the same plot.
+    pub fn put_in(self, plots: &mut Vec<Self>) {
+        match plots.iter_mut().find(|earlier| earlier.name == self.name) {
+            Some(earlier) => *earlier = self,
+            None => plots.push(self),
+        }
+    }
 }
 
 pub struct Host {
@@ -59,6 +79,7 @@ pub struct Host {
 #[derive(Clone, Default)]
 pub(super) struct Notes {
     pub sources: Sources,
+    pub sites: Sites,
     /// Those that `gfx` and `sound` have used, so that each is decoded once.
     pub pictures: HashMap<String, Arc<Picture>>,
     pub clips: HashMap<String, Arc<Clip>>,

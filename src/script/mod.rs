@@ -21,7 +21,7 @@ mod vectors;
 
 pub use carry::{Legacy, Loop};
 pub use fault::Fault;
-pub use host::{Effect, Host, Requests, Sink};
+pub use host::{Effect, Host, Plot, Requests, Sink};
 pub use image::ScriptImage;
 
 use crate::files::Files;

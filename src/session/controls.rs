@@ -1,12 +1,15 @@
 //! Sorts what the user does into commands for the session and input for the scene.
 
+use super::editor::Gesture;
 use super::hud::Panel;
+use super::layout::Layout;
 use super::mode::Playhead;
 use super::player::Standing;
 use super::status::Status;
 use crate::frame::Projection;
 use crate::input::{Button, Event, Input, Key, KeySet};
 use crate::scene::Param;
+use crate::view::overlay::bar::Tool;
 use crate::view::overlay::{sliders, timeline};
 use glam::DVec2;
 use std::time::Duration;
@@ -21,13 +24,16 @@ pub enum Command {
     Toggle(Panel),
     ToggleFuture,
     TogglePause,
-    /// Closes the help or a notice, or cancels a catch-up.
+    /// Closes the help or a notice, or cancels a catch-up, a drag or a selection.
     Escape,
     Restart,
     Replay,
     Seek(u64),
     /// By this many ticks. Past the newest it runs one.
     StepForward(u64),
+    Edit(Gesture),
+    /// Of the inspector, by notches of the wheel.
+    Scroll(f64),
     SetParam(String, String),
     ToMenu,
     ToggleGif,
@@ -37,16 +43,18 @@ pub enum Command {
 /// What the window has in it, which decides what a click or a key means.
 pub struct Surface<'a> {
     pub standing: &'a Standing,
-    pub window: DVec2,
+    pub layout: &'a Layout,
     pub sliders: Vec<Param>,
     pub shows_help: bool,
+    pub shows_bar: bool,
+    pub has_selection: bool,
     pub takes_escape: bool,
 }
 
 #[derive(Default)]
 pub struct Controls {
     /// In window pixels.
-    pointer: DVec2,
+    pointer: Option<DVec2>,
     /// The pointer, buttons and keys as they really are, which a paused scene doesn't know.
     actual: Input,
     /// For the next tick.
@@ -60,6 +68,10 @@ pub struct Controls {
 enum Drag {
     Timeline,
     Slider(Param),
+    /// In the paused scene, or its inspector.
+    Edit,
+    /// On a button of the bar.
+    Tool,
     /// A press that a switch or the help has taken.
     Spent,
 }
@@ -73,6 +85,13 @@ struct Scrub {
 impl Controls {
     pub fn is_scrubbing(&self) -> bool {
         self.scrub.is_some()
+    }
+
+    /// Where the pointer is, unless it is in the middle of a drag.
+    pub fn free_pointer(&self) -> Option<DVec2> {
+        let is_dragging =
+            self.actual.is_down(Button::Left) || self.drag.as_ref().is_some_and(|it| !matches!(it, Drag::Tool));
+        self.pointer.filter(|_| !is_dragging)
     }
 
     /// Whether the next tick's events include a press of a key or a button.
@@ -105,7 +124,7 @@ impl Controls {
         events
     }
 
-    pub fn send(&mut self, event: Event, surface: &Surface) {
+    fn send(&mut self, event: Event, surface: &Surface) {
         self.actual.apply(&event);
         if surface.standing.is_playing() {
             self.events.pop_if(|last| matches!((&*last, &event), (Event::Move(_), Event::Move(_))));
@@ -116,12 +135,13 @@ impl Controls {
     }
 
     pub fn point(&mut self, pointer: DVec2, surface: &Surface) -> Option<Command> {
-        let (window, history) = (surface.window, &surface.standing.history);
-        self.pointer = pointer;
+        let (window, history) = (surface.layout.window, &surface.standing.history);
+        self.pointer = Some(pointer);
         match &self.drag {
             Some(Drag::Timeline) => Some(Command::Seek(timeline::clock_at(window, history.span()?, pointer))),
             Some(Drag::Slider(param)) => self.slide(param, surface),
-            Some(Drag::Spent) => None,
+            Some(Drag::Edit) => Some(Command::Edit(Gesture::Move(pointer))),
+            Some(Drag::Tool | Drag::Spent) => None,
             None => {
                 let size = history.newest().map_or(window, |moment| moment.frame.size);
                 // Hundredths keep a recording readable.
@@ -135,55 +155,114 @@ impl Controls {
     }
 
     fn slide(&self, param: &Param, surface: &Surface) -> Option<Command> {
-        let typed = sliders::value_at(surface.window, param, self.pointer);
+        let typed = sliders::value_at(surface.layout.window, param, self.pointer?);
         let is_set = surface.sliders.iter().any(|shown| shown.name == param.name && shown.value.to_string() == typed);
         (!is_set).then(|| Command::SetParam(param.name.clone(), typed))
     }
 
+    pub fn wheel(&mut self, notches: f64, surface: &Surface) -> Option<Command> {
+        (!surface.has_selection).then(|| self.send(Event::Wheel(notches), surface));
+        surface.has_selection.then_some(Command::Scroll(notches))
+    }
+
     pub fn button(&mut self, button: Button, is_down: bool, surface: &Surface) -> Option<Command> {
-        let (window, pointer, is_left_press) = (surface.window, self.pointer, button == Button::Left && is_down);
-        let has_timeline = surface.standing.playhead != Playhead::Playing;
-        if is_left_press && surface.shows_help {
-            self.drag = Some(Drag::Spent);
-            return Some(Command::Toggle(Panel::Help));
-        } else if is_left_press && has_timeline && timeline::area(window).distance_squared(pointer) == 0.0 {
-            self.drag = Some(Drag::Timeline);
-            return self.point(pointer, surface);
-        } else if let Some(param) = sliders::under(window, &surface.sliders, pointer).filter(|_| is_left_press) {
-            self.drag = Some(if param.slider.is_some() { Drag::Slider(param.clone()) } else { Drag::Spent });
-            return self.slide(param, surface);
-        } else if button == Button::Left && self.drag.take().is_some() {
-            return None;
+        if button == Button::Left
+            && let Some(taken) = if is_down { self.press(surface) } else { self.release() }
+        {
+            return taken;
         }
-        let command = self.point(pointer, surface);
+        let command = self.point(self.pointer.unwrap_or_default(), surface);
         self.send(if is_down { Event::Press(button) } else { Event::Release(button) }, surface);
         command
     }
 
-    pub fn key(&mut self, key: Key, is_down: bool, surface: &Surface) -> Option<Command> {
-        let has_shift = KeySet::named("shift").is_ok_and(|shift| shift.0 & self.actual.keys.down != 0);
-        match (key.name(), is_down) {
-            ("f1", true) => return Some(Command::Toggle(Panel::Help)),
-            ("escape", true) if surface.takes_escape => return Some(Command::Escape),
-            ("f2", true) => return Some(Command::Toggle(Panel::Debug)),
-            ("f3", true) => return Some(Command::Toggle(Panel::Sliders)),
-            ("f4", true) if surface.standing.tried.source.is_bundled() => return Some(Command::ToMenu),
-            ("f5", true) => return Some(if has_shift { Command::Replay } else { Command::Restart }),
-            ("f6", true) => return Some(Command::TogglePause),
-            (name @ ("f7" | "f8"), true) => {
-                self.scrub = Some(Scrub { is_forward: name == "f8", next: Duration::ZERO, count: 0 })
-            }
-            (name @ ("f7" | "f8"), false) => _ = self.scrub.take_if(|scrub| scrub.is_forward == (name == "f8")),
-            ("f9", true) => return Some(Command::ToggleFuture),
-            ("f10", true) => return Some(Command::ToggleGif),
-            ("f12", true) => return Some(Command::Screenshot),
-            ("f1" | "f2" | "f3" | "f5" | "f6" | "f9" | "f10" | "f12", false) => {}
-            _ => self.send(if is_down { Event::KeyDown(key) } else { Event::KeyUp(key) }, surface),
-        }
-        None
+    /// `None` leaves the press to the scene.
+    fn press(&mut self, surface: &Surface) -> Option<Option<Command>> {
+        let (layout, pointer) = (surface.layout, self.pointer.unwrap_or_default());
+        let is_paused = surface.standing.playhead != Playhead::Playing;
+        let (drag, command) = if surface.shows_help {
+            (Drag::Spent, Some(Command::Toggle(Panel::Help)))
+        } else if let Some(tool) = layout.bar.under(pointer).filter(|_| surface.shows_bar) {
+            (Drag::Tool, self.use_tool(tool))
+        } else if is_paused && timeline::area(layout.window).distance_squared(pointer) == 0.0 {
+            self.drag = Some(Drag::Timeline);
+            return Some(self.point(pointer, surface));
+        } else if let Some(param) = sliders::under(layout.gauges, &surface.sliders, pointer) {
+            (if param.slider.is_some() { Drag::Slider(param.clone()) } else { Drag::Spent }, self.slide(param, surface))
+        } else {
+            is_paused.then_some((Drag::Edit, Some(Command::Edit(Gesture::Press(pointer)))))?
+        };
+        self.drag = Some(drag);
+        Some(command)
     }
 
-    /// Moves through time from the clock that is `shown`, while F7 or F8 is down.
+    fn release(&mut self) -> Option<Option<Command>> {
+        let drag = self.drag.take()?;
+        self.scrub.take_if(|_| matches!(drag, Drag::Tool));
+        Some(matches!(drag, Drag::Edit).then_some(Command::Edit(Gesture::Release)))
+    }
+
+    fn use_tool(&mut self, tool: Tool) -> Option<Command> {
+        Some(match tool {
+            Tool::Pause | Tool::Play => Command::TogglePause,
+            Tool::Back | Tool::Step => {
+                self.scrub = Some(Scrub { is_forward: tool == Tool::Step, next: Duration::ZERO, count: 0 });
+                return None;
+            }
+            Tool::Future => Command::ToggleFuture,
+            Tool::Restart => Command::Restart,
+            Tool::Replay => Command::Replay,
+            Tool::Sliders => Command::Toggle(Panel::Sliders),
+            Tool::Shapes => Command::Toggle(Panel::Debug),
+            Tool::Photo => Command::Screenshot,
+            Tool::Gif => Command::ToggleGif,
+            Tool::Help => Command::Toggle(Panel::Help),
+            Tool::Menu => Command::ToMenu,
+            Tool::Undo => Command::Edit(Gesture::Undo),
+            Tool::Redo => Command::Edit(Gesture::Redo),
+        })
+    }
+
+    pub fn key(&mut self, key: Key, is_down: bool, surface: &Surface) -> Option<Command> {
+        let is_held = |name| KeySet::named(name).is_ok_and(|keys| keys.0 & self.actual.keys.down != 0);
+        let (has_shift, is_paused) = (is_held("shift"), surface.standing.playhead != Playhead::Playing);
+        let tool = match key.name() {
+            "escape" if is_down && surface.takes_escape => return Some(Command::Escape),
+            // A playing scene may have its own use for these.
+            "z" if is_down && is_paused && (is_held("ctrl") || is_held("super")) => {
+                if has_shift {
+                    Tool::Redo
+                } else {
+                    Tool::Undo
+                }
+            }
+            "f1" => Tool::Help,
+            "f2" => Tool::Shapes,
+            "f3" => Tool::Sliders,
+            "f4" if surface.standing.tried.source.is_bundled() => Tool::Menu,
+            "f5" => {
+                if has_shift {
+                    Tool::Replay
+                } else {
+                    Tool::Restart
+                }
+            }
+            "f6" => Tool::Pause,
+            "f7" => Tool::Back,
+            "f8" => Tool::Step,
+            "f9" => Tool::Future,
+            "f10" => Tool::Gif,
+            "f12" => Tool::Photo,
+            _ => {
+                self.send(if is_down { Event::KeyDown(key) } else { Event::KeyUp(key) }, surface);
+                return None;
+            }
+        };
+        self.scrub.take_if(|scrub| !is_down && tool == if scrub.is_forward { Tool::Step } else { Tool::Back });
+        is_down.then(|| self.use_tool(tool))?
+    }
+
+    /// Moves through time from the clock that is `shown`, while a key or a button for that is down.
     pub fn scrub(&mut self, shown: u64, now: Duration) -> Option<Command> {
         let scrub = self.scrub.as_mut().filter(|scrub| scrub.next <= now)?;
         scrub.next = now + if scrub.count == 0 { SCRUB_DELAY } else { SCRUB_PERIOD };

@@ -42,11 +42,16 @@ pub trait Executor {
         slice: impl FnMut(&mut Desk) -> Result<Option<T>, Fault> + Send + 'static,
     ) -> Box<dyn Job<T>>;
 
-    /// For work that needs no desk, and so may run while the scene plays on.
+    /// The same on an empty desk of its own, so that it may run beside other work.
     fn spawn_aside<T: Send + 'static>(
         &mut self,
-        work: impl FnOnce() -> Result<T, Fault> + Send + 'static,
+        slice: impl FnMut(&mut Desk) -> Result<Option<T>, Fault> + Send + 'static,
     ) -> Box<dyn Job<T>>;
+
+    /// How many such jobs can run at once.
+    fn lanes(&self) -> usize {
+        1
+    }
 
     /// Abandons a desk that is lost, and starts an empty one.
     fn replace_desk(&mut self);

@@ -1,14 +1,17 @@
-//! The paths that the bodies will take from the moment shown. They follow the input that was recorded after it.
+//! What would come of the moment shown, under the script as it is saved or as a draft has it: a sight of the scene then, and
+//! the paths that its bodies will take. The paths follow the input that was recorded after it.
 
 use super::desk::{Desk, Route};
+use super::editor::Rewrite;
 use super::executor::{Executor, Failed, Job};
 use super::journey::{Journey, Progress};
 use crate::files::Files;
-use crate::input::Event;
-use crate::runner::Run;
+use crate::frame::Frame;
+use crate::runner::{Runner, Start};
+use crate::scene::{Params, Scene};
 use crate::script::Fault;
 use glam::Vec2;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 /// Three seconds.
@@ -17,13 +20,55 @@ pub const TICKS_AHEAD: u64 = 180;
 const WORTH_FINISHING: Duration = Duration::from_millis(150);
 
 /// A tick at a time, each body's serial number and position.
-type Places = Vec<Vec<(u32, Vec2)>>;
+pub type Places = Vec<Vec<(u32, Vec2)>>;
+
+/// The moment shown, as these files make it.
+pub struct Sight {
+    pub files: Arc<Files>,
+    pub scene: Scene,
+    pub params: Params,
+    pub frame: Arc<Frame>,
+    /// If they were run from the start, the way here, oldest first.
+    pub past: Option<Places>,
+    /// Whether they were merged in, and that changed no value.
+    pub is_unchanged: bool,
+}
+
+/// A change to a file that has not been written.
+#[derive(Clone)]
+pub struct Draft {
+    pub rewrite: Rewrite,
+    /// Whether it is run from the start, or else as a save would be.
+    pub replays: bool,
+}
+
+/// What is to be worked out.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Wish {
+    pub sight: bool,
+    pub paths: bool,
+}
+
+/// The way to the moment shown.
+pub enum Approach {
+    /// As the run went, and then these files take over.
+    Travel(Arc<Files>),
+    Replay(Start),
+}
 
 #[derive(Default)]
 pub struct Future {
+    /// Whether the user has asked for paths. The editor has wishes of its own.
     pub is_shown: bool,
+    editors_wish: Wish,
+    pub draft: Option<Draft>,
+    /// Both stay until newer ones are ready.
+    pub sight: Option<Arc<Sight>>,
     pub places: Places,
-    is_current: bool,
+    /// What the newest look was for, unless something has changed since.
+    granted: Option<Wish>,
+    /// Whether that look has come to its sight, and why not if it has failed.
+    verdict: Option<Result<(), String>>,
     look: Option<Look>,
 }
 
@@ -31,23 +76,51 @@ struct Look {
     job: Box<dyn Job<Places>>,
     began: Duration,
     progress: Progress,
+    /// Where its sight is put, until that has been taken.
+    sight: Option<Arc<OnceLock<Arc<Sight>>>>,
 }
 
 impl Future {
+    pub fn wish(&self) -> Wish {
+        Wish { paths: self.is_shown || self.editors_wish.paths, ..self.editors_wish }
+    }
+
+    /// Says whether that is news.
+    pub fn suppose(&mut self, wish: Wish, draft: Option<Draft>) -> bool {
+        let is_same = draft.as_ref().map_or(self.draft.is_none(), |draft| self.has_draft(&draft.rewrite));
+        if !is_same {
+            self.draft = draft;
+            self.redraw();
+        }
+        (std::mem::replace(&mut self.editors_wish, wish) != wish) | !is_same
+    }
+
+    pub fn has_draft(&self, rewrite: &Rewrite) -> bool {
+        self.draft.as_ref().is_some_and(|own| (&own.rewrite.path, &own.rewrite.new) == (&rewrite.path, &rewrite.new))
+    }
+
+    /// The sight of the files or the draft as they are now, or why there can be none. It is `None` until that is known.
+    pub fn outcome(&self) -> Option<Result<&Arc<Sight>, &str>> {
+        self.verdict.as_ref()?.as_ref().map(|()| self.sight.as_ref()).map_err(String::as_str).transpose()
+    }
+
     /// The moment shown is another.
     pub fn forget(&mut self) {
-        (self.is_current, self.look) = (false, None);
+        self.redraw();
+        (self.look, self.sight) = (None, None);
         self.places.clear();
     }
 
-    /// The script or a param has changed. The old paths stay until the new ones are ready.
+    /// The script or a param has changed.
     pub fn redraw(&mut self) {
-        self.is_current = false;
+        (self.granted, self.verdict) = (None, None);
     }
 
     /// The desk is wanted for something else.
     pub fn interrupt(&mut self) {
-        self.is_current &= self.look.take().is_none();
+        if self.look.take().is_some() {
+            self.granted = None;
+        }
     }
 
     /// When the work in hand began, and how far it has got.
@@ -55,49 +128,72 @@ impl Future {
         self.look.as_ref().map(|look| (look.began, look.progress.share().unwrap_or_default()))
     }
 
-    /// Says whether there are new paths. A script's error only ends them early.
+    /// Says whether there is a new sight, or new paths. A script's error only ends the paths early.
     pub fn poll(&mut self) -> Result<bool, Failed> {
-        let Some(result) = self.look.as_mut().and_then(|look| look.job.poll()) else { return Ok(false) };
+        let Some(look) = &mut self.look else { return Ok(false) };
+        let (result, is_current) = (look.job.poll(), self.granted.is_some());
+        let sight = look.sight.take_if(|slot| slot.get().is_some()).and_then(|slot| slot.get().cloned());
+        let has_sight = sight.is_some();
+        if has_sight {
+            (self.sight, self.verdict) = (sight, is_current.then_some(Ok(())));
+        }
+        let Some(result) = result else { return Ok(has_sight) };
         self.look = None;
-        self.places = result.or_else(|failed| if failed.is_lost { Err(failed) } else { Ok(Places::new()) })?;
+        match result {
+            Ok(places) => self.places = places,
+            Err(failed) if failed.is_lost => return Err(failed),
+            Err(failed) => {
+                self.verdict = is_current.then_some(Err(failed.fault.message));
+                // A drag goes on showing its last draft that ran.
+                self.places.retain(|_| self.draft.is_some());
+            }
+        }
         Ok(true)
     }
 
+    /// A look is never dropped for a newer one before it has come to its sight, or a drag in a heavy scene would show none.
     pub fn is_due(&self, now: Duration) -> bool {
-        !self.is_current && self.look.as_ref().is_none_or(|look| now >= look.began + WORTH_FINISHING)
+        self.granted != Some(self.wish())
+            && self.look.as_ref().is_none_or(|look| look.sight.is_none() && now >= look.began + WORTH_FINISHING)
     }
 
-    /// Looks ahead from the end of the route, under these files. `sets` come first, and stand against recorded ones.
-    pub fn look(
-        &mut self,
-        executor: &mut impl Executor,
-        route: Route,
-        files: Arc<Files>,
-        sets: Vec<Event>,
-        now: Duration,
-    ) {
+    /// Looks ahead from the end of the route.
+    pub fn look(&mut self, executor: &mut impl Executor, route: Route, approach: Approach, now: Duration) {
         self.look = None;
-        let tape = Arc::new(route.run.tape.supposing(route.clock + 1, sets, route.clock + TICKS_AHEAD));
-        let journey = Journey::new(Route { run: Run { tape, ..route.run.muted() }, ..route });
-        let mut foresight = Foresight { journey, files, progress: Progress::default(), places: Places::new() };
-        let progress = foresight.progress.clone();
-        progress.expect(TICKS_AHEAD);
-        self.look = Some(Look { job: executor.spawn(move |desk| foresight.slice(desk)), began: now, progress });
-        self.is_current = true;
+        let (wish, progress) = (self.wish(), Progress::default());
+        let (sight, ticks) = (wish.sight.then(Arc::default), if wish.paths { TICKS_AHEAD } else { 0 });
+        progress.expect(ticks);
+        let mut foresight = Foresight {
+            journey: Journey::new(route),
+            approach,
+            ticks,
+            progress: progress.clone(),
+            sight: sight.clone(),
+            past: None,
+            places: Places::new(),
+        };
+        self.look = Some(Look { job: executor.spawn(move |desk| foresight.slice(desk)), began: now, progress, sight });
+        self.granted = Some(wish);
     }
 }
 
 struct Foresight {
     journey: Journey,
-    files: Arc<Files>,
+    approach: Approach,
+    /// How many to look ahead.
+    ticks: u64,
     progress: Progress,
+    sight: Option<Arc<OnceLock<Arc<Sight>>>>,
+    /// That of a replay, once it has started.
+    past: Option<Places>,
     places: Places,
 }
 
 impl Foresight {
     fn slice(&mut self, desk: &mut Desk) -> Result<Option<Places>, Fault> {
         if self.places.is_empty() {
-            return self.set_out(desk).map(|()| None);
+            let has_arrived = self.approach(desk)?;
+            return Ok((has_arrived && self.ticks == 0).then(Places::new));
         }
         let runner = desk.runner()?;
         let before = runner.scene().tick;
@@ -105,20 +201,63 @@ impl Foresight {
         // A restart ends the paths, as an error does.
         let goes_on = runner.tick(&mut |_| {}).is_ok() && runner.scene().tick > before;
         self.places.extend(goes_on.then(|| runner.places()));
-        Ok((!goes_on || self.places.len() as u64 > TICKS_AHEAD).then(|| std::mem::take(&mut self.places)))
+        Ok((!goes_on || self.places.len() as u64 > self.ticks).then(|| std::mem::take(&mut self.places)))
     }
 
-    fn set_out(&mut self, desk: &mut Desk) -> Result<(), Fault> {
+    /// Says whether the runner is at the moment shown.
+    fn approach(&mut self, desk: &mut Desk) -> Result<bool, Fault> {
+        let arrival = match &self.approach {
+            Approach::Travel(files) => self.travel(desk, files.clone())?,
+            Approach::Replay(start) => self.replay(desk, start.clone())?.then_some(false),
+        };
+        let Some(is_unchanged) = arrival else { return Ok(false) };
+        let runner = desk.runner()?;
+        if let Some(slot) = &self.sight {
+            let (files, scene, frame) = (runner.files().clone(), runner.scene().clone(), Arc::new(runner.frame()));
+            _ = slot.set(Arc::new(Sight {
+                files,
+                scene,
+                params: runner.params(),
+                frame,
+                past: self.past.take(),
+                is_unchanged,
+            }));
+        }
+        self.places.push(runner.places());
+        Ok(true)
+    }
+
+    /// On arrival, says whether the files were merged in and changed no value.
+    fn travel(&mut self, desk: &mut Desk, files: Arc<Files>) -> Result<Option<bool>, Fault> {
         if !self.journey.advance(desk, &self.progress)? {
-            return Ok(());
+            return Ok(None);
         } else if self.journey.length != Some(0) {
             desk.note_visit();
         }
         let runner = desk.runner()?;
-        if !Arc::ptr_eq(runner.files(), &self.files) {
-            *runner = runner.reloaded(self.files.clone())?.0;
+        if Arc::ptr_eq(runner.files(), &files) {
+            return Ok(Some(false));
         }
-        self.places.push(runner.places());
-        Ok(())
+        let (next, _, changes) = runner.reloaded(files)?;
+        *runner = next;
+        Ok(Some(changes.is_empty()))
+    }
+
+    fn replay(&mut self, desk: &mut Desk, start: Start) -> Result<bool, Fault> {
+        let Some(past) = &mut self.past else {
+            desk.leave();
+            desk.bring_in(Runner::start(&self.journey.route.run, &start, None)?.0);
+            self.progress.expect(start.present() - start.clock());
+            self.past = Some(Places::new());
+            return Ok(false);
+        };
+        let runner = desk.runner()?;
+        past.extend((runner.clock() + TICKS_AHEAD > start.present()).then(|| runner.places()));
+        let has_arrived = runner.clock() >= start.present();
+        if !has_arrived {
+            runner.tick(&mut |_| {})?;
+            self.progress.count_tick();
+        }
+        Ok(has_arrived)
     }
 }

@@ -1,15 +1,20 @@
 //! Puts together what the window shows: the moment's frame, and all that Carom lays over it.
 
 use super::Editing;
+use super::editor::Editor;
 use super::future::TICKS_AHEAD;
+use super::layout::{Contents, Layout};
 use super::mode::{Playhead, Purpose};
 use super::player::Standing;
 use crate::files::text::{lua_source, readable};
 use crate::frame::{Frame, Projection, Sketch};
+use crate::geometry::Bounds;
 use crate::picture::Color;
 use crate::runner::{Moment, Runner, Timings};
 use crate::scene::{Param, Text};
+use crate::script::Plot;
 use crate::view::Show;
+use crate::view::overlay::bar::Tool;
 use crate::view::overlay::{self, Banner, PLOT_TICKS, Series, Tense, sliders, timeline};
 use glam::DVec2;
 use std::sync::Arc;
@@ -19,6 +24,9 @@ use std::time::Duration;
 pub const SLOW: Duration = Duration::from_millis(300);
 const NOTE_TIME: Duration = Duration::from_millis(2500);
 const NOTICE_TIME: Duration = Duration::from_secs(15);
+/// In window pixels: how near the bar's top edge the pointer brings it out, and how far from it the pointer may then go.
+const BAR_CALL: f64 = 14.0;
+const BAR_SLACK: f64 = 24.0;
 const MOST_SERIES: usize = 18;
 const DEFAULT_SIZE: DVec2 = DVec2::new(800.0, 600.0);
 
@@ -54,14 +62,25 @@ pub struct Hud {
     /// What is to be said of files that have been deleted.
     pub missing: Vec<String>,
     pub inspection: Option<Inspection>,
+    /// Whether the pointer has brought the bar out, and the button that it is on.
+    is_near_bar: bool,
+    hovered: Option<Tool>,
+    /// Whether the last show had the bar. A tap that brings it out presses nothing.
+    pub has_shown_bar: bool,
     /// Running means in milliseconds.
     script_time: f64,
     physics_time: f64,
     pub painting_time: f64,
 }
 
-pub fn shown_moment(standing: &Standing) -> Option<&Arc<Moment>> {
+fn shown_moment(standing: &Standing) -> Option<&Arc<Moment>> {
     standing.history.back_from(standing.shown_clock()).next()
+}
+
+/// The editor's sight of the moment, if it has one.
+pub fn shown_frame(standing: &Standing) -> Option<Arc<Frame>> {
+    let sight = standing.future.sight.as_ref().map(|sight| &sight.frame);
+    sight.or(shown_moment(standing).map(|moment| &moment.frame)).cloned()
 }
 
 pub fn title(standing: &Standing) -> String {
@@ -112,28 +131,69 @@ impl Hud {
             .unwrap_or_default()
     }
 
-    pub fn show(&self, standing: &Standing, window: DVec2, now: Duration) -> Show {
-        let (size, background) = (DEFAULT_SIZE, Color::rgb(0x14181f));
+    pub fn layout(&self, standing: &Standing, editor: &Editor, window: DVec2) -> Layout {
+        use Tool::*;
+        let has_timeline = standing.playhead != Playhead::Playing;
+        let mut tools = vec![if has_timeline { Play } else { Pause }, Back, Step, Future, Restart, Replay];
+        tools.extend([Sliders, Shapes, Photo, Gif, Help]);
+        tools.extend(standing.tried.source.is_bundled().then_some(Menu));
+        tools.extend((has_timeline && editor.offers().contains(&true)).then_some([Undo, Redo]).into_iter().flatten());
+        let params = standing.status.iter().flat_map(|status| &status.premises.params.declared);
+        let has_plots = || recent(standing).any(|moment| !moment.plots.is_empty());
+        let has_gauges = self.shows(Panel::Sliders) && (params.into_iter().any(sliders::has_control) || has_plots());
+        let trouble = self.add_trouble(standing, &mut Sketch::default(), window);
+        Layout::new(window, Contents { trouble, has_timeline, has_gauges, has_debug: self.shows(Panel::Debug), tools })
+    }
+
+    /// Follows the pointer, which is `None` during a drag. Says whether the bar has changed.
+    pub fn point(&mut self, pointer: Option<DVec2>, layout: &Layout) -> bool {
+        let area = layout.bar.area;
+        let call = Bounds { min: DVec2::ZERO, max: DVec2::new(area.max.x, area.min.y + BAR_CALL) };
+        let zone = if self.is_near_bar { call.union(&area.grown(BAR_SLACK)) } else { call };
+        let is_near = pointer.is_some_and(|pointer| zone.distance_squared(pointer) == 0.0);
+        let hovered = pointer.and_then(|pointer| layout.bar.under(pointer));
+        (std::mem::replace(&mut self.is_near_bar, is_near), std::mem::replace(&mut self.hovered, hovered))
+            != (is_near, hovered)
+    }
+
+    pub fn show(&mut self, standing: &Standing, editor: &Editor, layout: &Layout, now: Duration) -> Show {
+        let (window, size, background) = (layout.window, DEFAULT_SIZE, Color::rgb(0x14181f));
         let empty = || Arc::new(Frame { size, background, camera: Projection::IDENTITY, sketch: Sketch::default() });
-        let mut show =
-            Show { size: window, ..Show::plain(shown_moment(standing).map_or_else(empty, |it| it.frame.clone())) };
-        self.add_debug(standing, &mut show);
+        let card = editor.card(standing).map(|card| (card, editor.card_room(layout)));
+        let badge_corner = layout.badge_corner(card.as_ref().map(|(_, room)| *room));
+        let mut show = Show { size: window, badge_corner, ..Show::plain(shown_frame(standing).unwrap_or_else(empty)) };
+        self.add_debug(standing, &mut show, layout.debug_corner);
         add_paths(standing, &mut show);
+        editor.mark(&mut show.marks, standing, window);
         let sketch = &mut show.overlay;
         if self.shows(Panel::Sliders) {
-            let below = sliders::draw(sketch, window, &self.sliders(standing));
-            overlay::plots(sketch, window, below, &series(standing));
+            let below = sliders::draw(sketch, layout.gauges, &self.sliders(standing));
+            overlay::plots(sketch, Bounds { min: DVec2::Y * below, ..layout.gauges }, &series(standing));
         }
+        card.iter().for_each(|(card, room)| card.draw(sketch, *room));
+        self.add_bar(standing, sketch, layout);
         add_timeline(standing, sketch, window);
         self.add_trouble(standing, sketch, window);
-        self.add_progress(standing, sketch, window, now);
+        self.add_progress(standing, editor, sketch, window, now);
         if self.shows(Panel::Help) {
             add_help(standing, sketch, window);
         }
         show
     }
 
-    fn add_debug(&self, standing: &Standing, show: &mut Show) {
+    /// In the playground it is always there, since nothing else tells a newcomer of it.
+    fn add_bar(&mut self, standing: &Standing, sketch: &mut Sketch, layout: &Layout) {
+        self.has_shown_bar =
+            self.is_near_bar || standing.playhead != Playhead::Playing || standing.setup.editing == Editing::InPage;
+        let is_on = |tool| match tool {
+            Tool::Future => standing.future.is_shown,
+            Tool::Shapes => self.shows(Panel::Debug),
+            _ => false,
+        };
+        self.has_shown_bar.then(|| layout.bar.draw(sketch, self.hovered, is_on));
+    }
+
+    fn add_debug(&self, standing: &Standing, show: &mut Show, corner: DVec2) {
         let Some(Inspection { marks, counts, lua_bytes }) =
             self.inspection.as_ref().filter(|_| self.shows(Panel::Debug))
         else {
@@ -151,13 +211,14 @@ impl Hud {
         ];
         match standing.playhead.cursor() {
             Some(_) => figures.push("shapes show on the newest tick".into()),
+            None if standing.future.draft.is_some() => {}
             None => show.marks = marks.clone(),
         }
-        overlay::debug_panel(&mut show.overlay, &figures);
+        overlay::debug_panel(&mut show.overlay, corner, &figures);
     }
 
-    /// An error comes before a notice, and that before word of a missing file.
-    fn add_trouble(&self, standing: &Standing, sketch: &mut Sketch, window: DVec2) {
+    /// An error comes before a notice, and that before word of a missing file. Gives the height that it takes.
+    fn add_trouble(&self, standing: &Standing, sketch: &mut Sketch, window: DVec2) -> f64 {
         if let Some(fault) = standing.fault() {
             let fix = if standing.setup.editing == Editing::InPage { "Fix it" } else { "Fix it and save" };
             let status = &match (standing.mode.halt(), &standing.status) {
@@ -169,16 +230,18 @@ impl Hud {
             let (source, hint) = (fault.line.zip(fault.source.as_deref()), fault.hint.as_deref());
             let banner =
                 Banner { status, place: fault.place(), message: &fault.message, source, hint, callers: &fault.callers };
-            overlay::banner(sketch, window, &banner);
+            overlay::banner(sketch, window, &banner)
         } else if !self.notices().is_empty() {
             let offer = "Shift+F5 replays your input under the new script  ·  F5 restarts  ·  Esc closes this";
-            overlay::notice(sketch, window, self.notices(), offer);
+            overlay::notice(sketch, window, self.notices(), offer)
         } else if !self.missing.is_empty() {
-            overlay::notice(sketch, window, &self.missing, "The last good version runs on.");
+            overlay::notice(sketch, window, &self.missing, "The last good version runs on.")
+        } else {
+            0.0
         }
     }
 
-    fn add_progress(&self, standing: &Standing, sketch: &mut Sketch, window: DVec2, now: Duration) {
+    fn add_progress(&self, standing: &Standing, editor: &Editor, sketch: &mut Sketch, window: DVec2, now: Duration) {
         let (is_slow, has_timeline) = (|began: Duration| now > began + SLOW, standing.playhead != Playhead::Playing);
         let catch_up = standing.mode.catch_up().filter(|it| is_slow(it.began));
         let is_loading = catch_up.is_some() || standing.loading.as_ref().is_some_and(|it| is_slow(it.began));
@@ -188,34 +251,51 @@ impl Hud {
             overlay::progress(sketch, window, "Loading…", None);
         } else if is_loading {
             overlay::toast(sketch, window, "Loading…", has_timeline);
+        } else if editor.busy_since().is_some_and(is_slow) {
+            overlay::toast(sketch, window, "Searching · Esc cancels", true);
         } else if let Some((_, share)) = standing.future.progress().filter(|(began, _)| is_slow(*began)) {
-            let text = format!("Working out the future: {:.0}% · F9 cancels", 100.0 * share);
+            let key = if standing.future.is_shown { "F9" } else { "Esc" };
+            let text = format!("Working out the future: {:.0}% · {key} cancels", 100.0 * share);
             overlay::toast(sketch, window, &text, true);
         } else if let Some((note, _)) = &self.note {
             overlay::toast(sketch, window, note, has_timeline);
+        } else if let Some(tool) = self.hovered.filter(|_| self.has_shown_bar) {
+            overlay::toast(sketch, window, tool.words().1, has_timeline);
         }
     }
 }
 
 fn add_paths(standing: &Standing, show: &mut Show) {
-    let Some(moment) = shown_moment(standing).filter(|_| standing.future.is_shown) else { return };
+    let Some(moment) = shown_moment(standing).filter(|_| standing.future.wish().paths) else { return };
     let is_same_life = |past: &&Arc<Moment>| past.clock - past.tick == moment.clock - moment.tick;
     let past = standing.history.back_from(moment.clock).take(TICKS_AHEAD as usize).take_while(is_same_life);
-    let past: Vec<_> = past.map(|past| &past.places[..]).collect();
+    let past: Vec<_> = match standing.future.sight.as_ref().and_then(|sight| sight.past.as_ref()) {
+        Some(replayed) => replayed.iter().rev().map(Vec::as_slice).collect(),
+        None => past.map(|past| &past.places[..]).collect(),
+    };
     let future: Vec<_> = standing.future.places.iter().map(Vec::as_slice).collect();
     overlay::paths(&mut show.marks, &past, Tense::Past, moment.wrap, &show.frame);
     overlay::paths(&mut show.marks, &future, Tense::Future, moment.wrap, &show.frame);
 }
 
+/// The moments that plots reach back over, newest first.
+fn recent(standing: &Standing) -> impl Iterator<Item = &Arc<Moment>> {
+    let clock = standing.shown_clock();
+    standing.history.back_from(clock).take_while(move |moment| clock - moment.clock <= PLOT_TICKS as u64)
+}
+
+/// A plot's newest value says which kind it is.
 fn series(standing: &Standing) -> Vec<Series> {
     let (clock, mut all) = (standing.shown_clock(), Vec::<(&Text, Series)>::new());
-    for moment in standing.history.back_from(clock).take_while(|moment| clock - moment.clock <= PLOT_TICKS as u64) {
-        for (name, value) in &moment.plots {
-            let point = ((clock - moment.clock) as usize, *value);
+    for moment in recent(standing) {
+        for Plot { name, value, x, panel } in &moment.plots {
+            let (point, has_x) = (DVec2::new(x.unwrap_or(moment.clock as f64 - clock as f64), *value), x.is_some());
             match all.iter().position(|(known, _)| *known == name) {
-                Some(index) => all[index].1.points.push(point),
+                Some(index) if all[index].1.has_x == has_x => all[index].1.points.push(point),
+                Some(_) => {}
                 None if all.len() < MOST_SERIES => {
-                    all.push((name, Series { name: readable(name).into_owned(), points: vec![point] }))
+                    let (title, panel) = (readable(name).into_owned(), panel.clone());
+                    all.push((name, Series { name: title, panel, has_x, points: vec![point] }))
                 }
                 None => break,
             }
@@ -228,7 +308,7 @@ fn add_timeline(standing: &Standing, sketch: &mut Sketch, window: DVec2) {
     if let Some((span, moment)) =
         standing.history.span().zip(shown_moment(standing)).filter(|_| standing.playhead != Playhead::Playing)
     {
-        let (reloads, shows_paths) = (standing.history.reloads().collect(), standing.future.is_shown);
+        let (reloads, shows_paths) = (standing.history.reloads().collect(), standing.future.wish().paths);
         timeline::draw(
             sketch,
             window,

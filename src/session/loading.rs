@@ -30,7 +30,12 @@ impl Loading {
             status.filter(|_| purpose == Purpose::Save).map_or(Luck::new(run.seed), |it| it.premises.luck.clone());
         let params = status.map_or_else(|| run.tape.first_params(), |status| status.premises.params.clone());
         let premises = Premises { files: files.clone(), seed: run.seed, luck, params };
-        Self { purpose, files, began: now, job: executor.spawn_aside(move || Loaded::new(&run, premises)) }
+        Self {
+            purpose,
+            files,
+            began: now,
+            job: executor.spawn_aside(move |_| Loaded::new(&run, premises.clone()).map(Some)),
+        }
     }
 
     /// How the script starts, given the `mode` that it is to reload in. `None` if it is merged with the running scene.
@@ -39,8 +44,9 @@ impl Loading {
         let Some(status) = status else { return Some(Start::first(run, files)) };
         let (params, clock) = (status.premises.params.clone(), status.clock);
         match (self.purpose, mode) {
+            (Purpose::Aim(from, until), _) => Some(Start::Replayed { files, params, from, until }),
             (Purpose::Replay, _) | (Purpose::Save, ReloadMode::Replay) => {
-                Some(Start::Replayed { files, params, until: clock })
+                Some(Start::Replayed { files, params, from: 0, until: clock })
             }
             (Purpose::Restart, _) | (_, ReloadMode::Restart) => {
                 Some(Start::Fresh { files, params, clock, input: status.input })

@@ -5,10 +5,12 @@
 
 mod controls;
 mod desk;
+mod editor;
 mod executor;
 mod future;
 mod hud;
 mod journey;
+mod layout;
 mod loading;
 mod mode;
 mod pacer;
@@ -17,21 +19,24 @@ mod status;
 mod takeover;
 
 pub use desk::Desk;
+pub use editor::Rewrite;
 pub use executor::{Executor, Failed, Job};
 pub use hud::SLOW;
 pub use mode::Purpose;
 
 use crate::files::Files;
 use crate::frame::Frame;
-use crate::input::{Button, Event, Key};
+use crate::input::{Button, Key};
 use crate::runner::{Moment, Run, Timings, describe_reload};
 use crate::scene::Params;
 use crate::script::Fault;
 use crate::sound::Cue;
 use crate::view::{Show, TOO_SLOW};
 use controls::{Command, Controls, Surface};
+use editor::Editor;
 use glam::DVec2;
 use hud::{Hud, Inspection, Panel};
+use layout::Layout;
 use mode::{Mode, Playhead};
 use pacer::Pacer;
 use player::Player;
@@ -75,6 +80,8 @@ pub enum Message {
     Key(Key, bool),
     Wheel(f64),
     Saved(Arc<Files>),
+    /// The answer to an `Effect::Rewrite`, with the reason for a refusal. A file that was written is reported as saved too.
+    Written(Result<(), String>),
     /// A sentence for each file of the scene that is gone now.
     Missing(Vec<String>),
     /// The painter gave up on a frame.
@@ -111,6 +118,7 @@ pub enum Effect {
     /// What a reload could not carry. The script has warned of it too.
     Notices(Vec<String>),
     Failed(Fault),
+    Rewrite(Rewrite),
     Sound(Cue),
     Screenshot(Arc<Frame>),
     ToggleGif,
@@ -138,6 +146,7 @@ pub struct Summary {
 pub struct Session<E> {
     player: Player<E>,
     controls: Controls,
+    editor: Editor,
     hud: Hud,
     pacer: Pacer,
     /// The window's size, once it is open.
@@ -150,10 +159,11 @@ pub struct Session<E> {
 impl<E: Executor> Session<E> {
     /// `now`, here and below, is the time since any fixed moment.
     pub fn new(setup: Setup, executor: E, now: Duration) -> Self {
-        let (controls, hud, pacer) = Default::default();
+        let (controls, editor, hud, pacer) = Default::default();
         Self {
             player: Player::new(setup, executor, now),
             controls,
+            editor,
             hud,
             pacer,
             window: None,
@@ -162,28 +172,38 @@ impl<E: Executor> Session<E> {
         }
     }
 
-    pub fn handle(&mut self, message: Message, now: Duration) {
+    fn layout(&self) -> Layout {
         let standing = self.player.standing();
-        let surface = || Surface {
+        self.hud.layout(standing, &self.editor, self.window.unwrap_or_else(|| hud::scene_size(standing)))
+    }
+
+    pub fn handle(&mut self, message: Message, now: Duration) {
+        if !matches!(message, Message::Pointer(_) | Message::Button(..) | Message::Key(..) | Message::Wheel(_)) {
+            return self.hear(message, now);
+        }
+        let (standing, layout) = (self.player.standing(), self.layout());
+        let surface = Surface {
             standing,
-            window: self.window.unwrap_or(DVec2::ONE),
+            layout: &layout,
             sliders: self.hud.sliders(standing),
             shows_help: self.hud.shows(Panel::Help),
+            shows_bar: self.hud.has_shown_bar,
+            has_selection: self.editor.has_selection(),
             takes_escape: self.hud.shows(Panel::Help)
                 || standing.mode.catch_up().is_some()
-                || !self.hud.notices().is_empty(),
+                || !self.hud.notices().is_empty()
+                || self.editor.has_selection(),
         };
         let command = match message {
-            Message::Pointer(pointer) => self.controls.point(pointer, &surface()),
-            Message::Button(button, is_down) => self.controls.button(button, is_down, &surface()),
-            // A press of F7 or F8 steps at once, even if its release comes before the next advance.
-            Message::Key(key, is_down) => {
-                self.controls.key(key, is_down, &surface()).or_else(|| self.controls.scrub(standing.shown_clock(), now))
-            }
-            Message::Wheel(notches) => return self.controls.send(Event::Wheel(notches), &surface()),
-            Message::Painted(time) => return self.hud.painting_time = time,
-            other => return self.hear(other, now),
+            Message::Pointer(pointer) => self.controls.point(pointer, &surface),
+            Message::Button(button, is_down) => self.controls.button(button, is_down, &surface),
+            Message::Key(key, is_down) => self.controls.key(key, is_down, &surface),
+            Message::Wheel(notches) => self.controls.wheel(notches, &surface),
+            _ => None,
         };
+        // A press of F7 or F8 steps at once, even if its release comes before the next advance.
+        let command = command.or_else(|| self.controls.scrub(standing.shown_clock(), now));
+        self.is_stale |= self.hud.point(self.controls.free_pointer(), &layout);
         command.into_iter().for_each(|command| self.obey(command, now));
     }
 
@@ -195,8 +215,11 @@ impl<E: Executor> Session<E> {
             Message::Sized(size) => self.window = Some(size),
             Message::Closed => self.player.effects.push(Effect::Quit(is_halted.into())),
             Message::Saved(files) if files.source.path == source.path => {
-                return self.player.load(Purpose::Save, files, now);
+                let purpose = self.editor.saved(&files, standing);
+                return self.player.load(purpose, files, now);
             }
+            Message::Written(result) => self.editor.written(result),
+            Message::Painted(time) => return self.hud.painting_time = time,
             Message::Missing(missing) => self.hud.missing = missing,
             Message::TooSlow if matches!(standing.mode, Mode::Ready) => {
                 self.player.halt(Fault::in_file(&source.shown, TOO_SLOW))
@@ -214,6 +237,7 @@ impl<E: Executor> Session<E> {
             Command::Toggle(panel) => self.hud.toggle(panel),
             Command::ToggleFuture => self.player.toggle_future(),
             Command::Escape if self.hud.shows(Panel::Help) => self.hud.toggle(Panel::Help),
+            Command::Escape if catch_up_began.is_none() && self.hud.notices().is_empty() => self.editor.escape(),
             Command::Escape if catch_up_began.is_none() => self.hud.set_notices(Vec::new(), now),
             Command::TogglePause if catch_up_began.is_none_or(|began| now <= began + SLOW) => {
                 self.player.toggle_pause(now)
@@ -232,11 +256,13 @@ impl<E: Executor> Session<E> {
                     self.tick(now);
                 }
             }
+            Command::Edit(gesture) => self.editor.hear(gesture),
+            Command::Scroll(notches) => self.editor.scroll(notches, &self.layout(), standing),
             Command::SetParam(name, typed) => self.player.set_param(name, typed),
             Command::ToMenu => self.player.effects.push(Effect::ToMenu),
             Command::ToggleGif => self.player.effects.push(Effect::ToggleGif),
             Command::Screenshot => {
-                let frame = hud::shown_moment(standing).map(|moment| moment.frame.clone());
+                let frame = hud::shown_frame(standing);
                 self.player.effects.extend(frame.map(Effect::Screenshot));
             }
         }
@@ -265,7 +291,7 @@ impl<E: Executor> Session<E> {
     fn busy_since(&self) -> Option<Duration> {
         let standing = self.player.standing();
         let (loading, future) = (standing.loading.as_ref().map(|it| it.began), standing.future.progress());
-        [loading, standing.mode.catch_up().map(|it| it.began), future.map(|(began, _)| began)]
+        [loading, standing.mode.catch_up().map(|it| it.began), future.map(|(began, _)| began), self.editor.busy_since()]
             .into_iter()
             .flatten()
             .min()
@@ -290,13 +316,20 @@ impl<E: Executor> Session<E> {
     pub fn work(&mut self, now: Duration) -> Vec<Effect> {
         let was_slow = self.busy_since().is_some_and(|began| now > began + SLOW);
         self.is_stale |= self.player.follow(now) | self.hud.expire(now) | was_slow;
-        if self.player.effects.iter().any(|effect| matches!(effect, Effect::WentBack(_))) {
-            self.controls.fall_out_of_step();
-        }
         if let Some(command) = self.controls.scrub(self.player.standing().shown_clock(), now) {
             self.obey(command, now);
         }
-        if self.pacer.is_due(self.speed(), now) {
+        if self.editor.is_awake() {
+            let layout = self.layout();
+            self.is_stale |= self.editor.follow(&mut self.player, &layout, now) | self.player.follow(now);
+            self.editor.note.take().into_iter().for_each(|note| self.hud.tell(note, now));
+        }
+        if self.player.effects.iter().any(|effect| matches!(effect, Effect::WentBack(_))) {
+            self.controls.fall_out_of_step();
+        }
+        // The driver hears of an arrival while the clock still reads as it did then.
+        let has_arrived = self.player.effects.iter().any(|effect| matches!(effect, Effect::Arrived { .. }));
+        if !has_arrived && self.pacer.is_due(self.speed(), now) {
             self.tick(now);
         }
         self.read_effects(now);
@@ -313,7 +346,8 @@ impl<E: Executor> Session<E> {
                 }
                 Effect::Arrived { .. } => self.hud.inspection = None,
                 Effect::Reloaded { changes, is_asked: true } => {
-                    self.hud.tell(describe_reload(&self.player.standing().tried.source.shown, changes), now)
+                    let describe = || describe_reload(&self.player.standing().tried.source.shown, changes);
+                    self.hud.tell(self.editor.receipt.take().unwrap_or_else(describe), now)
                 }
                 Effect::Notices(notices) => self.hud.set_notices(notices.clone(), now),
                 _ => {}
@@ -332,9 +366,9 @@ impl<E: Executor> Session<E> {
             self.hud.inspection = self.player.inspect(Inspection::of);
         }
         let standing = self.player.standing();
-        let scene_size = hud::scene_size(standing);
+        let (scene_size, layout) = (hud::scene_size(standing), self.layout());
         Some(Showing {
-            show: self.hud.show(standing, self.window.unwrap_or(scene_size), now),
+            show: self.hud.show(standing, &self.editor, &layout, now),
             title: hud::title(standing),
             scene_size,
             is_playing: standing.is_playing(),
@@ -367,7 +401,7 @@ impl<E: Executor> Session<E> {
 
     /// Whether no script is on its way in.
     pub fn is_settled(&self) -> bool {
-        self.player.standing().loading.is_none() && self.player.standing().mode.catch_up().is_none()
+        self.player.standing().is_settled()
     }
 
     /// The error that the banner shows.

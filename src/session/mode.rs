@@ -37,6 +37,8 @@ pub enum Purpose {
     Replay,
     /// A slider has moved in a scene that replays on a reload.
     Slider,
+    /// An aim has been written, which takes effect from the restart at the first clock. The second is the new present.
+    Aim(u64, u64),
     /// To go on from a past tick.
     Resume,
 }
@@ -48,6 +50,13 @@ pub enum Playhead {
     Paused,
     /// At the past tick with this clock.
     Rewound(u64),
+}
+
+impl Purpose {
+    /// Whether it brings files that have just been saved.
+    pub fn is_save(self) -> bool {
+        matches!(self, Self::Save | Self::Aim(..))
+    }
 }
 
 impl Mode {

@@ -2,7 +2,7 @@
 
 use super::desk::{Desk, Route};
 use super::executor::{Executor, Failed};
-use super::future::Future;
+use super::future::{Approach, Draft, Future, TICKS_AHEAD, Wish};
 use super::journey::{Journey, Progress};
 use super::loading::Loading;
 use super::mode::{CatchUp, Mode, Playhead, Purpose};
@@ -11,7 +11,7 @@ use super::takeover::{Arrival, Stage, Takeover};
 use super::{Effect, Setup};
 use crate::files::Files;
 use crate::input::Event;
-use crate::runner::{History, Loaded, Runner, Start};
+use crate::runner::{History, Loaded, Run, Runner, Start};
 use crate::scene::{Params, ReloadMode};
 use crate::script::Fault;
 use crate::sound::Cue;
@@ -42,6 +42,17 @@ impl Standing {
         self.playhead == Playhead::Playing && self.status.is_some() && self.mode.halt().is_none()
     }
 
+    /// Whether no script is on its way in.
+    pub fn is_settled(&self) -> bool {
+        self.loading.is_none() && self.mode.catch_up().is_none()
+    }
+
+    /// Whether the scene is paused at a moment from which it could go on.
+    pub fn has_future(&self) -> bool {
+        let is_paused = self.playhead == Playhead::Paused && self.mode.halt().is_none() && self.status.is_some();
+        is_paused || self.playhead.cursor().is_some()
+    }
+
     pub fn fault(&self) -> Option<&Fault> {
         self.refusal.as_ref().or(self.mode.halt())
     }
@@ -60,6 +71,32 @@ impl Standing {
 
     fn pending_sets(&self) -> Vec<Event> {
         self.sets.iter().map(|(name, typed)| Event::Set(Box::new((name.clone(), typed.clone())))).collect()
+    }
+
+    /// The run as it would go on from the moment shown. The sliders' values come first, and stand against recorded ones.
+    pub fn supposed_run(&self) -> Run {
+        let (run, clock) = (self.setup.run.muted(), self.shown_clock());
+        Run { tape: Arc::new(run.tape.supposing(clock + 1, self.pending_sets(), clock + TICKS_AHEAD)), ..run }
+    }
+
+    /// From the last restart to the moment shown.
+    pub fn replay_to_shown(&self, files: Arc<Files>) -> Option<Start> {
+        let (params, until) = (self.status.as_ref()?.premises.params.clone(), self.shown_clock());
+        Some(Start::Replayed { files, params, from: self.setup.run.tape.last_restart(until), until })
+    }
+
+    /// An aim keeps the recorded input as far as the future that it was made for.
+    pub fn aim_purpose(&self) -> Purpose {
+        let (shown, newest) = (self.shown_clock(), self.status.as_ref().map_or(0, |status| status.clock));
+        let from = self.setup.run.tape.last_restart(shown);
+        Purpose::Aim(from, newest.min(shown + TICKS_AHEAD))
+    }
+
+    fn approach(&self) -> Option<Approach> {
+        let saved = self.status.as_ref()?.files();
+        let Some(Draft { rewrite, replays }) = &self.future.draft else { return Some(Approach::Travel(saved.clone())) };
+        let files = saved.with(&rewrite.path, rewrite.new.clone());
+        if *replays { self.replay_to_shown(files).map(Approach::Replay) } else { Some(Approach::Travel(files)) }
     }
 
     fn route_to(&self, clock: u64) -> Option<Route> {
@@ -102,6 +139,10 @@ impl<E: Executor> Player<E> {
         &self.standing
     }
 
+    pub fn executor(&mut self) -> &mut E {
+        &mut self.executor
+    }
+
     fn call<T: Send + 'static>(
         &mut self,
         work: impl FnOnce(&mut Desk) -> Result<T, Fault> + Send + 'static,
@@ -131,7 +172,7 @@ impl<E: Executor> Player<E> {
         {
             this.mode.end_catch_up();
         }
-        if purpose == Purpose::Save {
+        if purpose.is_save() {
             this.tried = files.clone();
         }
         // With reloading off, a save is looked at only to see whether it turns reloading on.
@@ -216,9 +257,9 @@ impl<E: Executor> Player<E> {
         let (this, clock) = (&mut self.standing, arrival.status.clock);
         let (was_halted, is_replay) = (this.mode.halt().is_some(), arrival.history.is_some());
         this.mode = Mode::Ready;
-        if purpose == Purpose::Resume {
+        let newest = this.status.as_ref().map_or(0, |status| status.clock);
+        if purpose == Purpose::Resume || clock < newest {
             // An input file that is being played goes on, unless it yields and has been played to its end.
-            let newest = this.status.as_ref().map_or(0, |status| status.clock);
             this.setup.input_end.take_if(|end| this.setup.input_yields && newest >= *end);
             this.setup.run.tape.cut_after(clock.max(this.setup.input_end.unwrap_or(0)));
             this.history.cut_after(clock);
@@ -244,7 +285,7 @@ impl<E: Executor> Player<E> {
         files.drop_unused();
         this.refusal.take_if(|_| Arc::ptr_eq(&files, &this.tried) || arrival.status.mode == ReloadMode::Off);
         self.effects.push(Effect::Arrived { files, params, purpose, is_replay });
-        if matches!(purpose, Purpose::Save | Purpose::Replay | Purpose::Slider)
+        if matches!(purpose, Purpose::Save | Purpose::Aim(..) | Purpose::Replay | Purpose::Slider)
             || (purpose == Purpose::Open && was_halted)
         {
             self.effects.push(Effect::Reloaded { changes: arrival.changes, is_asked: purpose != Purpose::Slider });
@@ -293,25 +334,24 @@ impl<E: Executor> Player<E> {
 
     // Playing ---------------------------------------------------------------------------------------------------------
 
-    /// Sees to the jobs in hand. Says whether the future's paths have changed.
+    /// Sees to the jobs in hand. Says whether the future has changed.
     pub fn follow(&mut self, now: Duration) -> bool {
         self.follow_loading(now);
         self.follow_catch_up();
         let this = &mut self.standing;
-        let has_future =
-            this.playhead.cursor().is_some() || (this.playhead == Playhead::Paused && this.mode.halt().is_none());
-        if !(this.future.is_shown && has_future) {
+        if !this.has_future() || this.future.wish() == Wish::default() {
+            let had_any = !this.future.places.is_empty() || this.future.sight.is_some();
             this.future.forget();
-            return false;
+            return had_any;
         }
         let is_new = this.future.poll();
         if this.mode.catch_up().is_none()
             && this.future.is_due(now)
             && is_new.is_ok()
-            && let Some((route, status)) = this.route_to(this.shown_clock()).zip(this.status.as_ref())
+            && let Some((route, approach)) = this.route_to(this.shown_clock()).zip(this.approach())
         {
-            let sets = this.pending_sets();
-            this.future.look(&mut self.executor, route, status.files().clone(), sets, now);
+            let route = Route { run: this.supposed_run(), ..route };
+            this.future.look(&mut self.executor, route, approach, now);
         }
         is_new.map_err(|failed| self.lose(*failed.fault)).unwrap_or(true)
     }
@@ -324,7 +364,7 @@ impl<E: Executor> Player<E> {
             && !this.sets.is_empty()
             && let Some((params, true)) = this.params()
         {
-            let start = Start::Replayed { files: status.files().clone(), params, until: status.clock };
+            let start = Start::Replayed { files: status.files().clone(), params, from: 0, until: status.clock };
             return self.catch_up(Purpose::Slider, Stage::Start(start), None, now);
         }
         let (clock, oldest) = (status.clock, this.history.oldest());
@@ -376,6 +416,16 @@ impl<E: Executor> Player<E> {
     pub fn set_param(&mut self, name: String, typed: String) {
         self.standing.sets.insert(name, typed);
         self.standing.future.redraw();
+    }
+
+    /// Drops a slider's value that has not yet taken effect.
+    pub fn forget_param(&mut self, name: &str) {
+        self.standing.sets.remove(name);
+    }
+
+    /// Has the future worked out as the editor wishes. Says whether that is news.
+    pub fn suppose(&mut self, wish: Wish, draft: Option<Draft>) -> bool {
+        self.standing.future.suppose(wish, draft)
     }
 
     // The playhead ----------------------------------------------------------------------------------------------------

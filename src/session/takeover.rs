@@ -65,13 +65,13 @@ impl Takeover {
                 let (runner, changes) = Runner::start(&self.run, &start, self.loaded.take())?;
                 self.changes.extend(changes);
                 let runner = desk.bring_in(runner);
-                let Start::Replayed { until, .. } = start else {
+                let Start::Replayed { from, until, .. } = start else {
                     return Ok(Some(self.arrival(runner, Some(start), None)));
                 };
                 runner.set_run(self.run.muted());
                 let mut history = History::default();
                 history.add_start(start.clone());
-                self.progress.expect(until);
+                self.progress.expect(until - from);
                 self.stage = Stage::Replay(start, history);
                 Ok(None)
             }

@@ -5,7 +5,7 @@ use crate::frame::{Ink, Sketch};
 use crate::geometry::{Bounds, Pose, unit};
 use crate::physics::Shape;
 use crate::picture::Color;
-use crate::scene::{Scene, kinds};
+use crate::scene::{Field, Object, Scene, kinds};
 use glam::DVec2;
 
 pub(super) const AWAKE: Color = Color::rgb(0x5fe3a1);
@@ -20,7 +20,6 @@ const ARROW_TICKS: f64 = 6.0;
 /// In world coordinates.
 pub fn debug_sketch(scene: &Scene) -> Sketch {
     let (mut sketch, thin) = (Sketch::default(), 1.0 / scene.camera().1);
-    let visible = Bounds { min: scene.under(DVec2::ZERO), max: scene.under(scene.size()) };
     for object in scene.objects().filter(|object| object.kind.is(kinds::BODIES | kinds::SURFACES | kinds::SIDE)) {
         let body = scene.body(object);
         let color = match () {
@@ -30,25 +29,9 @@ pub fn debug_sketch(scene: &Scene) -> Sketch {
             _ if scene.physics.is_asleep(object.id.slot) => ASLEEP,
             _ => AWAKE,
         };
-        let (ink, pose) = (Ink::stroke(color, thin), Pose::new(body.pos, body.angle));
-        match &body.shape {
-            Shape::Circle(radius) => {
-                sketch.disc(body.pos, *radius, ink);
-                sketch.line(body.pos, body.pos + unit(body.angle) * radius, color, thin);
-            }
-            Shape::Polygon(contour) | Shape::Wall(contour) => {
-                sketch.shape(contour.points.clone(), pose, contour.closed, ink)
-            }
-            Shape::Land(land) => land.visit_edges(&visible.moved(-body.pos), |edge| {
-                sketch.line(body.pos + edge.from, body.pos + edge.to(), color, 1.5 * thin);
-            }),
-            Shape::Compound(compound) => {
-                compound.placed(body.pose()).for_each(|collider| draw_collider(collider, ink, &mut sketch));
-            }
-            Shape::Side(side) => {
-                let along = side.normal().perp() * 1e9;
-                sketch.line(body.pos - along, body.pos + along, color, 3.0 * thin);
-            }
+        draw_outline(scene, object, Ink::stroke(color, thin), &mut sketch);
+        if let Shape::Circle(radius) = body.shape {
+            sketch.line(body.pos, body.pos + unit(body.angle) * radius, color, thin);
         }
         if body.vel.length() * ARROW_TICKS > 2.0 * thin {
             sketch.arrow(body.pos, body.pos + body.vel * ARROW_TICKS, VELOCITY, thin);
@@ -59,4 +42,32 @@ pub fn debug_sketch(scene: &Scene) -> Sketch {
         sketch.line(point, point + normal * 9.0 * thin, CONTACT, thin);
     }
     sketch
+}
+
+/// Of an object's shape as physics has it.
+pub(super) fn draw_outline(scene: &Scene, object: &Object, ink: Ink, sketch: &mut Sketch) {
+    let (body, color, width) = (scene.body(object), ink.stroke, f64::from(ink.width));
+    match &body.shape {
+        _ if object.kind.is(kinds::FIELD | kinds::PROBE) => {
+            sketch.disc(body.pos, 3.0 * width, ink);
+            sketch.disc(body.pos, scene.number(object, Field::Radius), ink);
+        }
+        Shape::Circle(radius) => sketch.disc(body.pos, *radius, ink),
+        Shape::Polygon(contour) | Shape::Wall(contour) => {
+            sketch.shape(contour.points.clone(), Pose::new(body.pos, body.angle), contour.closed, ink)
+        }
+        Shape::Land(land) => {
+            let visible = Bounds { min: scene.under(DVec2::ZERO), max: scene.under(scene.size()) };
+            land.visit_edges(&visible.moved(-body.pos), |edge| {
+                sketch.line(body.pos + edge.from, body.pos + edge.to(), color, 1.5 * width);
+            })
+        }
+        Shape::Compound(compound) => {
+            compound.placed(body.pose()).for_each(|collider| draw_collider(collider, ink, sketch))
+        }
+        Shape::Side(side) => {
+            let along = side.normal().perp() * 1e9;
+            sketch.line(body.pos - along, body.pos + along, color, 3.0 * width);
+        }
+    }
 }

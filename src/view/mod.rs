@@ -1,5 +1,6 @@
 //! From a scene to a frame, and the overlays that the window adds.
 
+mod arrows;
 mod debug;
 mod joints;
 mod objects;
@@ -91,6 +92,7 @@ pub fn frame(scene: &Scene, drawings: [&Drawing; 2]) -> Frame {
     for of in [under, kinds::BODIES, (kinds::JOINTS & !under) | kinds::PROBE] {
         pass(of, &mut sketch);
     }
+    arrows::draw_arrows(scene, &mut sketch);
 
     drawings.iter().for_each(|drawing| drawing.layers[1].copy_to(&mut sketch));
     let (centre, zoom) = scene.camera();

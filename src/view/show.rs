@@ -15,11 +15,19 @@ pub struct Show {
     /// In the pixels of a window of `size`.
     pub overlay: Sketch,
     pub size: DVec2,
+    /// Where the overlay has room for the sign that a GIF is being made.
+    pub badge_corner: DVec2,
 }
 
 impl Show {
     pub fn plain(frame: Arc<Frame>) -> Self {
-        Self { size: frame.size, frame, marks: Sketch::default(), overlay: Sketch::default() }
+        Self {
+            size: frame.size,
+            frame,
+            marks: Sketch::default(),
+            overlay: Sketch::default(),
+            badge_corner: DVec2::ZERO,
+        }
     }
 
     pub fn blank_picture(&self) -> Picture {

@@ -4,6 +4,8 @@ mod cases;
 mod command_line;
 #[cfg(target_os = "linux")]
 mod desktop;
+#[cfg(target_os = "linux")]
+mod editing;
 mod errors;
 mod gallery;
 mod manual;
@@ -14,5 +16,6 @@ mod sandbox;
 #[cfg(target_os = "linux")]
 mod saving;
 mod support;
+mod sweep;
 #[cfg(target_os = "linux")]
 mod window;

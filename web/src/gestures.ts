@@ -22,8 +22,9 @@ export function listen(canvas: HTMLCanvasElement, tell: (gesture: Gesture) => vo
     // With Shift, only a letter still tells what the key types without it.
     const types = key.length === 1 && (!shiftKey || /[a-z]/i.test(key)) ? key : undefined;
     tell({ kind: "key", code, types, down: event.type === "keydown" });
-    // The browser keeps its shortcuts, and Tab goes on to the next control.
-    if (!(event.ctrlKey || event.metaKey || code === "Tab" || code === "F11")) event.preventDefault();
+    // The browser keeps its shortcuts, but for undo, and Tab goes on to the next control.
+    const isShortcut = (event.ctrlKey || event.metaKey) && key.toLowerCase() !== "z";
+    if (!(isShortcut || code === "Tab" || code === "F11")) event.preventDefault();
   };
   canvas.onblur = () => tell({ kind: "blur" });
   canvas.oncontextmenu = (event) => event.preventDefault();

@@ -31,11 +31,19 @@ export interface Picture {
   pixels: Bytes;
 }
 
+/** An edit by hand. It is to be made only if the file still has the old text. */
+export interface Rewrite {
+  path: string;
+  old: string;
+  new: string;
+}
+
 export interface Turned {
   printed: string;
   fault: Fault | null;
   plays_input: boolean;
   clock: number;
+  rewrites: Rewrite[];
   picture?: Picture;
   title?: string;
   /** Left and right samples in turn, as 32-bit floats. */
@@ -86,6 +94,7 @@ export interface Requests {
   ];
   save: [{ version: Version }, Nothing];
   turn: [{ now: number; size: [number, number]; density: number; gestures: Gesture[]; sound: number }, Turned];
+  written: [{ why_not: string | null }, Nothing];
   take_over: [Nothing, Nothing];
   report: [Nothing, Report];
   gallery: [Nothing, { name: string; about: string; text: string }[]];

@@ -3,7 +3,7 @@ import { addStyle, button, download, element, messageOf } from "./dom";
 import { Engine } from "./engine";
 import { listen } from "./gestures";
 import { type Content, type Project, nameOf } from "./project";
-import type { Fault, Gesture, Report, Turned } from "./protocol";
+import type { Fault, Gesture, Report, Rewrite, Turned } from "./protocol";
 import { Speaker } from "./speaker";
 import css from "./stage.css";
 
@@ -24,6 +24,8 @@ export interface Listener {
   printed(text: string): void;
   fault?(fault: Fault | null): void;
   title?(title: string): void;
+  /** Makes the edit and has it saved, or says why not. */
+  rewrite?(rewrite: Rewrite): string | null;
 }
 
 /** What a page offers to scripts, as `window.carom`. */
@@ -145,6 +147,9 @@ export class Stage {
       const turned = await this.watch(engine, asked, patience);
       this.speaker.play(sound, turned.sound);
       this.present(turned);
+      for (const rewrite of turned.rewrites) {
+        await engine.ask("written", { why_not: this.listener.rewrite ? this.listener.rewrite(rewrite) : "this page has no editor." });
+      }
       if (turned.ended !== null) this.end(await engine.ask("report", {}), turned.fault);
       else if (turned.plays_input && recording) this.say("A recorded run is playing.", ["Take over", () => this.takeOver()], true);
       else if (turned.picture || !options.has("headless")) this.say("");

@@ -124,3 +124,43 @@ test("a link and kept work of format 1 open whole", async (t) => {
   await letTicksPass(page, 1);
   assert.equal((await bodies(page))[0].radius, 31);
 });
+
+async function drag(page, from, to) {
+  await page.mouse.move(...(await placeOf(page, ...from)));
+  await page.mouse.down();
+  await page.mouse.move(...(await placeOf(page, ...to)), { steps: 3 });
+  await page.mouse.up();
+}
+
+test("a dragged box has just its literals rewritten in the editor, until that is undone", async (t) => {
+  const text = "-- Étagère\nBox { x = 400, y=300, fixed = true } -- x = 400";
+  const page = await open(t, await fresh(), folder({ "main.lua": text }).pack("game", "--editor"));
+  await letTicksPass(page, 2);
+  await page.keyboard.press("F6");
+  await drag(page, [400, 300], [460, 250]);
+  await until("the box's new place", async () => (await bodies(page))[0].x !== 400);
+  assert.equal(await script(page), text.replace("x = 400, y=300", "x = 460, y=250"));
+  await page.keyboard.press("Control+z");
+  await until("its old place", async () => (await bodies(page))[0].x === 400);
+  assert.equal(await script(page), text);
+});
+
+test("a shot is aimed off a wall into a basket", async (t) => {
+  const text = readFileSync(project("tests/bank_shot.lua"), "utf8");
+  const here = folder({ "main.lua": text });
+  const [{ x, y }] = JSON.parse(here.dump("game", "--ticks", "180")).bodies;
+  const page = await open(t, await browser.newContext({ viewport: { width: 1500, height: 900 } }), here.pack("game", "--editor"));
+  await letTicksPass(page, 2);
+  await page.keyboard.press("F6");
+  // To the start of the timeline.
+  const canvas = await page.locator(".stage canvas").boundingBox();
+  await page.mouse.click(canvas.x + 12, canvas.y + canvas.height - 40);
+  await page.keyboard.press("F9");
+  await until("an aim", async () => {
+    await drag(page, [x, y], [620, 385]);
+    await page.waitForTimeout(500);
+    return (await script(page)) !== text;
+  });
+  here.write("game/main.lua", await script(page));
+  assert.match(here.carom("game", "--headless", "--ticks", "200"), /basket off the wall/);
+});

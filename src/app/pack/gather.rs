@@ -1,8 +1,8 @@
 //! Finds the files that go into a pack.
 
 use crate::app::locate;
-use crate::files::text::strings_in;
 use crate::files::{Bytes, Content, Files, Source, bundled};
+use crate::syntax::strings_in;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;

@@ -75,7 +75,7 @@ impl Captures {
     pub fn film(&mut self, show: &mut Show) {
         let Some((darkroom, began, _)) = &mut self.gif else { return };
         let is_well = darkroom.add(Arc::new(show.clone()), began.elapsed().as_secs_f64(), false);
-        overlay::recording_badge(&mut show.overlay, show.size);
+        overlay::recording_badge(&mut show.overlay, show.badge_corner);
         if !is_well {
             self.stop_gif();
         }

@@ -7,6 +7,7 @@ use super::threads::Threads;
 use super::watcher::Watcher;
 use crate::app::plan::Plan;
 use crate::app::recorder::{Ending, Recorder};
+use crate::app::rewrite::rewrite;
 use crate::app::{Failure, console, stopwatch};
 use crate::files::Files;
 use crate::runner::{Run, describe_reload};
@@ -45,7 +46,7 @@ pub fn play(plan: Plan, stage: &mut Stage) -> Result<Exit, Failure> {
     let (input_end, editing) = (plan.input_end(), if is_watched { Editing::OnDisk } else { Editing::Never });
     let setup =
         Setup { run: run.clone(), files, input_end, last_tick: plan.options.ticks, input_yields: false, editing };
-    let mut session = Session::new(setup, Threads::new(plan.source.shown.clone(), plan.timeout()), stopwatch());
+    let mut session = Session::new(setup, Threads::new(plan.clone()), stopwatch());
     stage.size.into_iter().for_each(|size| session.handle(Message::Sized(size), stopwatch()));
     let (captures, painted) = (Captures::new(plan.clone(), stage.post.clone()), stage.easel.painted());
     let mut driver = Driver { stage, plan, run, session, speaker, recorder, captures, watcher, painted };
@@ -101,6 +102,7 @@ impl Driver<'_> {
                     console::say(&fault.to_string());
                 }
             }
+            Effect::Rewrite(edit) => self.session.handle(Message::Written(rewrite(&edit)), stopwatch()),
             Effect::Sound(cue) => self.speaker.play(cue),
             Effect::Screenshot(frame) => self.captures.take_screenshot(frame),
             Effect::ToggleGif => self.captures.toggle_gif(),

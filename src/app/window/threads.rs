@@ -1,28 +1,28 @@
-//! Runs a session's work on threads: one that has the desk, and a new one for each script that loads.
+//! Runs a session's work on threads: one that has the desk, and a new one for each job beside that.
 
+use crate::app::plan::Plan;
 use crate::app::stopwatch;
 use crate::app::worker::{Pending, Worker};
 use crate::script::{Fault, leash};
 use crate::session::{Desk, Executor, Failed, Job};
-use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 pub struct Threads {
     worker: Worker<Desk>,
-    scene: PathBuf,
-    timeout: Duration,
+    plan: Arc<Plan>,
 }
 
 impl Threads {
-    pub fn new(scene: PathBuf, timeout: Duration) -> Self {
-        Self { worker: Worker::new(&scene, timeout, || Desk::new(stopwatch)), scene, timeout }
+    pub fn new(plan: Arc<Plan>) -> Self {
+        Self { worker: hire(&plan), plan }
     }
 }
 
 struct Running<T> {
     pending: Pending<T>,
     /// A thread of its own, which ends with it.
-    _worker: Option<Worker<()>>,
+    _worker: Option<Worker<Desk>>,
 }
 
 impl<T> Job<T> for Running<T> {
@@ -41,29 +41,43 @@ impl Executor for Threads {
 
     fn spawn<T: Send + 'static>(
         &mut self,
-        mut slice: impl FnMut(&mut Desk) -> Result<Option<T>, Fault> + Send + 'static,
+        slice: impl FnMut(&mut Desk) -> Result<Option<T>, Fault> + Send + 'static,
     ) -> Box<dyn Job<T>> {
-        let pending = self.worker.ask(move |desk| {
-            while !leash::is_cancelled() {
-                if let Some(result) = slice(desk)? {
-                    return Ok(result);
-                }
-            }
-            // Nobody waits for this.
-            Err(Fault::default())
-        });
-        Box::new(Running { pending, _worker: None })
+        Box::new(Running { pending: ask(&self.worker, slice), _worker: None })
     }
 
     fn spawn_aside<T: Send + 'static>(
         &mut self,
-        work: impl FnOnce() -> Result<T, Fault> + Send + 'static,
+        slice: impl FnMut(&mut Desk) -> Result<Option<T>, Fault> + Send + 'static,
     ) -> Box<dyn Job<T>> {
-        let worker = Worker::new(&self.scene, self.timeout, || ());
-        Box::new(Running { pending: worker.ask(|()| work()), _worker: Some(worker) })
+        let worker = hire(&self.plan);
+        Box::new(Running { pending: ask(&worker, slice), _worker: Some(worker) })
+    }
+
+    fn lanes(&self) -> usize {
+        self.plan.threads().min(crate::app::cores())
     }
 
     fn replace_desk(&mut self) {
-        *self = Self::new(self.scene.clone(), self.timeout);
+        self.worker = hire(&self.plan);
     }
+}
+
+fn hire(plan: &Plan) -> Worker<Desk> {
+    Worker::new(&plan.source.shown, plan.timeout(), || Desk::new(stopwatch))
+}
+
+fn ask<T: Send + 'static>(
+    worker: &Worker<Desk>,
+    mut slice: impl FnMut(&mut Desk) -> Result<Option<T>, Fault> + Send + 'static,
+) -> Pending<T> {
+    worker.ask(move |desk| {
+        while !leash::is_cancelled() {
+            if let Some(result) = slice(desk)? {
+                return Ok(result);
+            }
+        }
+        // Nobody waits for this.
+        Err(Fault::default())
+    })
 }

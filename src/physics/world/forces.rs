@@ -61,6 +61,8 @@ pub(super) struct Forces {
     pub fields: Vec<ForceField>,
     /// By slot, the force along x and y and the torque for the coming step.
     pub applied: BTreeMap<u32, DVec3>,
+    /// The same for the last step.
+    pub spent: BTreeMap<u32, DVec3>,
     sources: Vec<Source>,
     /// The bodies that fields follow, by rising slot, each with what the other fields do to it.
     carriers: Vec<(u32, Option<Load>)>,
@@ -182,6 +184,21 @@ impl Forces {
             }
         }
         flight
+    }
+
+    /// How each field accelerates a body where it is now.
+    pub fn pulls_on(&self, slot: u32, bodies: &[Body]) -> impl Iterator<Item = DVec2> {
+        let body = &bodies[slot as usize];
+        self.fields.iter().filter(move |field| field.acts_on(slot, body)).filter_map(|field| {
+            let (centre, core) = match field.centre {
+                Centre::At(centre) => (centre, 0.0),
+                Centre::Body(slot) => {
+                    let carrier = Some(&bodies[slot as usize]).filter(|carrier| carrier.active)?;
+                    (carrier.pose().pos, carrier.shape.bounding_radius())
+                }
+            };
+            Some(field.pull(centre - body.pose().pos, body.shape.bounding_radius().max(core)))
+        })
     }
 
     /// After `prepare`. It is `None` if nothing acts on the body.

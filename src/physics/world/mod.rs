@@ -101,6 +101,7 @@ impl World {
     pub fn remove(&mut self, slot: u32) -> Body {
         self.still.sides = self.still.sides.map(|side| side.filter(|side| *side != slot));
         self.forces.applied.remove(&slot);
+        self.forces.spent.remove(&slot);
         self.hold = self.hold.filter(|hold| hold.slot != slot);
         self.sims[slot as usize].dirty |= Dirty::FRESH;
         std::mem::take(self.place(slot))
@@ -142,6 +143,16 @@ impl World {
             self.roster.rouse(&mut self.sims, slot);
             self.sims[slot as usize].idle = 0;
         }
+    }
+
+    /// What `apply` put on a body in the last step.
+    pub fn applied_force(&self, slot: u32) -> DVec2 {
+        self.forces.spent.get(&slot).map_or(DVec2::ZERO, |force| force.truncate())
+    }
+
+    /// The acceleration that each field gives a body.
+    pub fn field_pulls(&self, slot: u32) -> impl Iterator<Item = DVec2> {
+        self.forces.pulls_on(slot, &self.bodies)
     }
 
     /// For a tick that has no step.

@@ -52,7 +52,7 @@ impl World {
         }
         work.struck.drain(..).for_each(|slot| self.roster.rouse(&mut self.sims, slot));
         self.finalize(crew, &mut work.groups, &mut report);
-        self.forces.applied.clear();
+        self.forces.spent = std::mem::take(&mut self.forces.applied);
         self.dropped += report.dropped;
         self.workspace.0 = Some(work);
         Ok(report.hits)

@@ -1,5 +1,6 @@
 //! Reloading and time, with files in memory and no threads.
 
+mod arrows;
 mod checkpoints;
 mod merge_code;
 mod merge_groups;

@@ -3,7 +3,7 @@
 use super::Owner::{self, Global};
 use super::{Args, Methods, api, key_text, shortcuts, with_name};
 use crate::scene::field::{Access, Type};
-use crate::scene::{Field, Kind};
+use crate::scene::{Field, Id, Kind};
 use crate::script::convert::refusal;
 use crate::script::handle::Handle;
 use crate::script::host::{Answer, Call, Complaint, Host, bind};
@@ -47,11 +47,23 @@ fn construct(args: &mut Args, kind: Kind) -> Answer<Value> {
     let (call, keys) = (args.call, args.keys(kind)?);
     let id = call.change(|scene| scene.create(kind, keys.props))?;
     call.note_origin(id)?;
+    note_site(call, id, kind);
     let handle = call.handle(id)?;
     if let (Some(handle), Some(data)) = (Handle::of(&handle), keys.data) {
         handle.set_data(call.lua, data)?;
     }
     Ok(handle)
+}
+
+/// Tells a new object the innermost line of the user's own that is running.
+fn note_site(call: Call, id: Id, kind: Kind) {
+    let notes = &mut *call.host.notes.borrow_mut();
+    let mut read = |frame: &mlua::debug::Debug| {
+        let listing = notes.sources.get(frame.source().source?.strip_prefix('@')?)?;
+        Some(notes.sites.count(listing, frame.current_line()?, kind, call.host.is_loading.get()))
+    };
+    let origin = (1..20).map_while(|level| call.lua.inspect_stack(level, &mut read)).flatten().next();
+    call.scene_mut().set_origin(id, origin);
 }
 
 fn has_method(kind: Kind, owner: Owner) -> bool {

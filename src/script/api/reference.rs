@@ -75,6 +75,8 @@ fn lua_type(ty: Type, reads: bool) -> String {
         Type::Bool => "boolean".into(),
         Type::Text | Type::Picture => "string".into(),
         Type::Choice(choices) => format!("\"{}\"", choices.join("\"|\"")),
+        Type::Choices(choices) => format!("(\"{}\")[]", choices.join("\"|\"")),
+        Type::TextOrNumber => "string|number".into(),
         Type::Vector | Type::Direction => point.into(),
         Type::DirectionOrBool => format!("boolean|{point}"),
         Type::NumberOrVector => format!("number|{point}"),

@@ -5,8 +5,8 @@ use super::{Args, api};
 use crate::files::text::readable;
 use crate::geometry::Generator;
 use crate::scene::field::Type;
-use crate::scene::{Slider, Value as Typed};
-use crate::script::host::Answer;
+use crate::scene::{Field, Kind, Slider, Value as Typed};
+use crate::script::host::{Answer, Plot};
 use mlua::Value;
 
 const MAX_PLOTS: usize = 1000;
@@ -15,7 +15,8 @@ api! {
     Global, "param" ("name: string, default: number|boolean|string, low?: number, high?: number, step?: number") -> "any",
         "A value that `--set` overrides, and with a range a slider. If the top level read it, a change reloads the scene. \
          A change lasts until the default is edited.", One(param);
-    Global, "plot" ("name: string, value: number"), "Adds to a live graph in the window, and to a column of `--csv`.", Nothing(plot);
+    Global, "plot" ("name: string, value: number, keys?: PlotKeys"),
+        "Adds to a live graph in the window, and to a column of `--csv`. The last value in a tick counts.", Nothing(plot);
     Global, "random" ("low?: number, high?: number") -> "number",
         "A float from the run's seed: from 0 to 1, from 0 to a number, or between two.", One(random);
     Library("math"), "random" ("low?: integer, high?: integer") -> "number", "As in Lua, but from the run's seed.", One(random_whole);
@@ -57,6 +58,12 @@ fn param(args: &mut Args) -> Answer<Value> {
 
 fn plot(args: &mut Args) -> Answer<()> {
     let (host, name, value) = (args.call.host, args.text("name")?, args.number("value")?);
+    // `plot("x", f())` passes on all that f gives, and only a table is meant as keys.
+    let keys = if args.values.front().is_some_and(Value::is_table) {
+        args.keys(Kind::Plot)?.props
+    } else {
+        Default::default()
+    };
     let (names, mut requests) = (&mut host.notes.borrow_mut().plot_names, host.requests.borrow_mut());
     if names.len() >= MAX_PLOTS && !names.contains(&name) {
         return Err(format!("the scene is at its limit of {MAX_PLOTS} plots").into());
@@ -64,10 +71,8 @@ fn plot(args: &mut Args) -> Answer<()> {
     // History keeps the name with every value, so they all share one copy.
     let name = names.get(&name).cloned().unwrap_or(name);
     names.insert(name.clone());
-    match requests.plots.iter_mut().find(|(other, _)| *other == name) {
-        Some(earlier) => earlier.1 = value,
-        None => requests.plots.push((name, value)),
-    }
+    let panel = keys.get(Field::Panel).and_then(Typed::as_text).cloned();
+    Plot { name, value, x: keys.number(Field::X), panel }.put_in(&mut requests.plots);
     Ok(())
 }
 

@@ -1,5 +1,6 @@
 //! A session with no window and no threads, whose time is what the test says.
 
+mod editing;
 mod errors;
 mod saves;
 mod time;
@@ -53,9 +54,12 @@ impl Executor for Slices {
         })
     }
 
-    fn spawn_aside<T: 'static>(&mut self, work: impl FnOnce() -> Result<T, Fault> + 'static) -> Box<dyn Job<T>> {
-        let mut work = Some(work);
-        Box::new(move || work.take().map(|work| work()).transpose())
+    fn spawn_aside<T: 'static>(
+        &mut self,
+        mut slice: impl FnMut(&mut Desk) -> Result<Option<T>, Fault> + 'static,
+    ) -> Box<dyn Job<T>> {
+        let mut desk = Desk::new(stopwatch);
+        Box::new(move || slice(&mut desk))
     }
 
     fn replace_desk(&mut self) {

@@ -1,5 +1,9 @@
-//! What the window lays over a scene. Everything is in window pixels, except the paths of bodies.
+//! What the window lays over a scene. Everything is in window pixels, except paths and handles.
 
+pub mod bar;
+mod figures;
+pub mod handles;
+pub mod inspector;
 pub mod menu;
 mod notices;
 mod paths;
@@ -7,7 +11,10 @@ mod plots;
 pub mod sliders;
 pub mod timeline;
 
-pub use notices::{Banner, banner, debug_panel, help, notice, progress, recording_badge, toast};
+pub use figures::{measure, short_number, unit_name};
+pub use notices::{
+    BADGE, Banner, DEBUG_WIDTH, TOAST_ROOM, banner, debug_panel, help, notice, progress, recording_badge, toast,
+};
 pub use paths::{Tense, paths};
 pub use plots::{PLOT_TICKS, Series, plots};
 
@@ -27,7 +34,7 @@ const ACCENT: Color = Color::rgb(0x4db5ff);
 const YELLOW: Color = Color::rgb(0xffd166);
 const RED: Color = Color::rgb(0xff6b6b);
 /// Between a panel and the window's edge, and within a panel.
-const GAP: f64 = 10.0;
+pub const GAP: f64 = 10.0;
 
 fn at(x: f64, y: f64) -> DVec2 {
     DVec2::new(x, y)
@@ -108,10 +115,14 @@ impl Pen {
         let mut lines = self.wrap(&crate::spelling::shortened(text, 200), room - self.size).into_iter();
         lines.next().unwrap_or_default() + if lines.next().is_some() { "…" } else { "" }
     }
-}
 
-/// With about four digits that matter.
-fn short_number(number: f64) -> String {
-    let rounded = format!("{number:.3e}").parse().unwrap_or(number) + 0.0;
-    if rounded == 0.0 || (1e-4..1e6).contains(&rounded.abs()) { rounded.to_string() } else { format!("{rounded:e}") }
+    /// The same, cut short at its start, as suits a path.
+    fn fit_end(&self, text: &str, room: f64) -> String {
+        let mut width = self.size;
+        let overflow = text.char_indices().rfind(|(_, letter)| {
+            width += self.face.glyph(*letter, 0.0).advance * self.size;
+            width > room
+        });
+        overflow.map_or(text.to_owned(), |(index, letter)| format!("…{}", &text[index + letter.len_utf8()..]))
+    }
 }

@@ -3,6 +3,11 @@
 use super::*;
 use crate::view::debug;
 
+pub const DEBUG_WIDTH: f64 = 230.0;
+/// What a passing note takes of the window's height.
+pub const TOAST_ROOM: f64 = 34.0;
+pub const BADGE: DVec2 = DVec2::new(140.0, 26.0);
+
 pub struct Banner<'a> {
     /// What has become of the scene, and what to do about it.
     pub status: &'a str,
@@ -25,7 +30,8 @@ fn row_height(pen: &Pen) -> f64 {
     (pen.size * 1.45).round()
 }
 
-pub fn banner(sketch: &mut Sketch, window: DVec2, banner: &Banner) {
+/// It gives its height, as `notice` does.
+pub fn banner(sketch: &mut Sketch, window: DVec2, banner: &Banner) -> f64 {
     let (room, mut rows) = ((window.x - 4.0 * GAP).max(40.0), Vec::new());
     let mut add = |pen: Pen, text: &str, most: usize| {
         rows.extend(pen.wrap(text, room).into_iter().take(most).map(|line| (pen, line)))
@@ -38,11 +44,11 @@ pub fn banner(sketch: &mut Sketch, window: DVec2, banner: &Banner) {
     banner.hint.iter().for_each(|hint| add(Pen::new(14.0, YELLOW), &format!("Hint: {hint}"), 3));
     banner.callers.iter().take(3).for_each(|caller| add(Pen::new(13.0, DIM), &format!("called from {caller}"), 1));
     add(Pen::new(13.0, Color::rgb(0xd9b8b5)), banner.status, 2);
-    strip(sketch, window, &rows, [Color(0xf040_1217), RED]);
+    strip(sketch, window, &rows, [Color(0xf040_1217), RED])
 }
 
 /// Something that the user should know of, though the scene runs on. `offer` says what can be done.
-pub fn notice(sketch: &mut Sketch, window: DVec2, notices: &[String], offer: &str) {
+pub fn notice(sketch: &mut Sketch, window: DVec2, notices: &[String], offer: &str) -> f64 {
     const MOST: usize = 4;
     let (room, pen) = ((window.x - 4.0 * GAP).max(40.0), Pen::new(14.0, Color::WHITE));
     let mut texts: Vec<_> = notices.iter().take(MOST).map(|text| (pen, text.clone())).collect();
@@ -51,28 +57,31 @@ pub fn notice(sketch: &mut Sketch, window: DVec2, notices: &[String], offer: &st
     let wrapped = |(pen, text): &(Pen, String)| {
         pen.wrap(text, room).into_iter().take(2).map(|line| (*pen, line)).collect::<Vec<_>>()
     };
-    strip(sketch, window, &texts.iter().flat_map(wrapped).collect::<Vec<_>>(), [Color(0xf03a_2e10), YELLOW]);
+    strip(sketch, window, &texts.iter().flat_map(wrapped).collect::<Vec<_>>(), [Color(0xf03a_2e10), YELLOW])
 }
 
 /// Rows of text across the top of the window.
-fn strip(sketch: &mut Sketch, window: DVec2, rows: &[(Pen, String)], [fill, edge]: [Color; 2]) {
+fn strip(sketch: &mut Sketch, window: DVec2, rows: &[(Pen, String)], [fill, edge]: [Color; 2]) -> f64 {
     let height = rows.iter().map(|(pen, _)| row_height(pen)).sum::<f64>() + 2.0 * GAP;
     sketch.rect(DVec2::ZERO, at(window.x, height), Ink::fill(fill));
     sketch.rect(at(0.0, height), at(window.x, 2.0), Ink::fill(edge));
     lines(sketch, rows, at(2.0 * GAP, GAP));
+    height + 2.0
 }
 
-const KEYS: [(&str, &str); 10] = [
+const KEYS: [(&str, &str); 12] = [
     ("F1", "this help"),
     ("F2", "shapes, contacts and timings"),
     ("F3", "sliders and plots"),
     ("F4", "the menu of bundled scenes"),
     ("F5", "restart; with Shift, replay your input from the start"),
-    ("F6", "pause and resume"),
+    ("F6", "pause and resume; while paused, click and drag to edit"),
     ("F7  F8", "a tick back or forward; hold to scrub"),
     ("F9", "paths: the past and, while paused, the future"),
     ("F10", "start and stop a GIF"),
     ("F12", "screenshot"),
+    ("Ctrl+Z", "while paused, undo an edit; with Shift, redo"),
+    ("Buttons", "for all of these, point at the top left"),
 ];
 
 /// `about` is what the scene says of itself, and `editing` how to change it.
@@ -123,21 +132,19 @@ pub fn progress(sketch: &mut Sketch, window: DVec2, text: &str, share: Option<f6
     }
 }
 
-pub fn recording_badge(sketch: &mut Sketch, window: DVec2) {
-    let corner = at(window.x / 2.0 - 70.0, GAP);
-    panel(sketch, corner, at(140.0, 26.0));
+pub fn recording_badge(sketch: &mut Sketch, corner: DVec2) {
+    panel(sketch, corner, BADGE);
     sketch.disc(corner + at(15.0, 13.0), 5.0, Ink::fill(RED));
     Pen::new(13.0, BRIGHT).write(sketch, "GIF · F10 stops", corner + at(28.0, 5.0));
 }
 
 /// The figures, and what the debug view's colours mean.
-pub fn debug_panel(sketch: &mut Sketch, figures: &[String]) {
+pub fn debug_panel(sketch: &mut Sketch, corner: DVec2, figures: &[String]) {
     let pen = Pen::new(12.0, BRIGHT).mono();
     let colors = [debug::AWAKE, debug::ASLEEP, debug::FIXED, debug::SENSOR, debug::CONTACT, debug::VELOCITY];
     let legend = colors.into_iter().zip(["awake", "asleep", "fixed", "sensor", "contact and normal", "velocity"]);
     let legend = legend.map(|(color, meaning)| (Pen { color, ..pen }, format!("■ {meaning}")));
     let rows: Vec<_> = figures.iter().map(|figure| (pen, figure.clone())).chain(legend).collect();
-    let width = rows.iter().map(|(pen, text)| pen.width(text)).fold(0.0, f64::max);
-    panel(sketch, at(GAP, GAP), at(width, rows.len() as f64 * row_height(&pen)) + 2.0 * GAP);
-    lines(sketch, &rows, at(2.0 * GAP, 2.0 * GAP));
+    panel(sketch, corner, at(DEBUG_WIDTH, rows.len() as f64 * row_height(&pen) + 2.0 * GAP));
+    lines(sketch, &rows, corner + GAP);
 }

@@ -3,24 +3,30 @@
 use super::*;
 use crate::scene::{Param, Value};
 
-pub(super) const WIDTH: f64 = 210.0;
+pub const WIDTH: f64 = 210.0;
 const ROW: f64 = 36.0;
 /// A slider with no step has at least this many positions.
 const POSITIONS: f64 = 100.0;
 
-/// Those that have a control and fit in the window.
-fn shown(window: DVec2, params: &[Param]) -> impl Iterator<Item = (&Param, Bounds)> {
-    let rows = (0..).map(move |row| at(window.x - WIDTH, 1.5 * GAP + f64::from(row) * ROW));
-    let rows = rows.map(|min| Bounds { min, max: min + at(WIDTH - 2.0 * GAP, ROW) });
-    let controlled = params.iter().filter(|param| param.slider.is_some() || matches!(param.default, Value::Bool(_)));
-    controlled.zip(rows.take_while(move |row| row.max.y < window.y - timeline::HEIGHT - GAP))
+pub fn has_control(param: &Param) -> bool {
+    param.slider.is_some() || matches!(param.default, Value::Bool(_))
 }
 
-pub fn under(window: DVec2, params: &[Param], pointer: DVec2) -> Option<&Param> {
+/// Those that have a control and fit. `room`, here and below, reaches to the window's right edge.
+fn shown(room: Bounds, params: &[Param]) -> impl Iterator<Item = (&Param, Bounds)> {
+    let rows = (0..).map(move |row| at(room.max.x - WIDTH, room.min.y + 1.5 * GAP + f64::from(row) * ROW));
+    let rows = rows.map(|min| Bounds { min, max: min + at(WIDTH - 2.0 * GAP, ROW) });
+    params
+        .iter()
+        .filter(|param| has_control(param))
+        .zip(rows.take_while(move |row| row.max.y + 0.5 * GAP <= room.max.y))
+}
+
+pub fn under(room: Bounds, params: &[Param], pointer: DVec2) -> Option<&Param> {
     let is_hit = |row: &Bounds| {
         Bounds { min: row.min - at(GAP, 0.0), max: row.max + at(GAP, 0.0) }.distance_squared(pointer) == 0.0
     };
-    shown(window, params).find(|(_, row)| is_hit(row)).map(|(param, _)| param)
+    shown(room, params).find(|(_, row)| is_hit(row)).map(|(param, _)| param)
 }
 
 /// What the param is set to, as it would be typed, by a press or a drag at `pointer`.
@@ -42,10 +48,10 @@ pub fn value_at(window: DVec2, param: &Param, pointer: DVec2) -> String {
 }
 
 /// Gives the y below the panel.
-pub fn draw(sketch: &mut Sketch, window: DVec2, params: &[Param]) -> f64 {
-    let Some((_, last)) = shown(window, params).last() else { return 0.0 };
-    panel(sketch, at(window.x - WIDTH - GAP, GAP), at(WIDTH, last.max.y - 0.5 * GAP));
-    for (param, row) in shown(window, params) {
+pub fn draw(sketch: &mut Sketch, room: Bounds, params: &[Param]) -> f64 {
+    let Some((_, last)) = shown(room, params).last() else { return room.min.y };
+    panel(sketch, at(room.max.x - WIDTH - GAP, room.min.y + GAP), at(WIDTH, last.max.y - room.min.y - 0.5 * GAP));
+    for (param, row) in shown(room, params) {
         let (name, figure) = (Pen::new(12.0, DIM), Pen::new(12.0, BRIGHT).aligned(1.0));
         if let (Some(slider), Some(value)) = (param.slider, param.value.number()) {
             let (left, right) = (row.min + at(0.0, 24.0), at(row.max.x, row.min.y + 24.0));

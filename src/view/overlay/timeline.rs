@@ -2,7 +2,7 @@
 
 use super::*;
 
-pub(super) const HEIGHT: f64 = 62.0;
+pub const HEIGHT: f64 = 62.0;
 
 /// Clearer than other panels, since whatever lies on a scene's floor is behind it.
 const GLASS: Color = Color(0xa010_141b);
@@ -52,7 +52,7 @@ pub fn draw(sketch: &mut Sketch, window: DVec2, timeline: &Timeline) {
 
     let small = Pen::new(12.0, BRIGHT);
     let paths = if timeline.shows_paths { "dots show the next 3 s" } else { "F9 shows the future" };
-    let advice = format!("Drag the bar, or hold F7 and F8, to move in time · F6 resumes from here · {paths}");
+    let advice = format!("Click anything to edit it · drag this bar to move in time · F6 goes on from here · {paths}");
     small.write(sketch, small.fit(&advice, area.size().x - 12.0), area.min + at(12.0, 41.0));
     if !reloads.is_empty() && area.size().x > 360.0 {
         Pen { color: YELLOW, ..small }.aligned(1.0).write(

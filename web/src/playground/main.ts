@@ -2,7 +2,7 @@
 import { addStyle, button, chooseFiles, element, embedded, messageOf, onDrop } from "../dom";
 import { Engine } from "../engine";
 import { type Content, type Project, folderOf, nameOf, withFile } from "../project";
-import type { Fault, Vocabulary } from "../protocol";
+import type { Fault, Rewrite, Vocabulary } from "../protocol";
 import { type Launch, Stage } from "../stage";
 import { addressOptions, start } from "../start";
 import { downloadFolder, downloadPage } from "./downloads";
@@ -32,6 +32,7 @@ class Playground {
     this.stage = new Stage(module, true, {
       printed: (text) => this.log.add(text),
       fault: (fault) => this.showFault(fault),
+      rewrite: (rewrite) => this.rewrite(rewrite),
       title: (title) => this.heading.textContent === title || (this.heading.textContent = title),
     });
     this.editor = new Editor(vocabulary, {
@@ -111,6 +112,13 @@ class Playground {
     });
     clearTimeout(this.pendingSave);
     this.pendingSave = window.setTimeout(() => this.saveNow(), delay);
+  }
+
+  private rewrite({ path, old, new: text }: Rewrite): string | null {
+    if (this.project.files.get(path) !== old) return "the script has been edited since, and that edit is kept.";
+    this.editor.show(path);
+    this.change(withFile(this.project, path, text));
+    return null;
   }
 
   private saveNow(): void {

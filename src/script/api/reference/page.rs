@@ -120,7 +120,9 @@ fn page() -> String {
         section("sound.play", kinds::SOUND, &[]) + &section("sound.tone", kinds::TONE, &[])
     );
     let is_session = |entry: &Entry| crate::script::api::session::ENTRIES.iter().any(|own| std::ptr::eq(own, entry));
-    out + &format!("## The run\n\n{}`state`: {STATE}\n", functions(is_session))
+    out + &format!("## The run\n\n{}`state`: {STATE}\n\n", functions(is_session))
+        + section("plot", kinds::PLOT, &[]).trim_end()
+        + "\n"
 }
 
 #[test]
