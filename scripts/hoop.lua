@@ -2,7 +2,7 @@
 -- Carom finds vx and vy, and writes them in this file. Any wall can be dragged too, and Ctrl-Z undoes.
 scene { title = "Hoop", background = "#18202c" }
 world { gravity = 0.12, bounce = 0.7, grip = 0.2 }
-walls { bottom = 560, left = true, right = true }
+walls { bottom = 520, left = true, right = true }
 
 local ball = Ball {
   x = 330, y = 480,
@@ -10,20 +10,21 @@ local ball = Ball {
   radius = 14, color = "#ff8c42",
 }
 
-Wall { from = { 450, 560 }, to = { 450, 330 }, thickness = 10 }
-Wall { from = { 760, 120 }, to = { 760, 380 }, thickness = 10 }
-Wall { points = { { 590, 400 }, { 600, 470 }, { 670, 470 }, { 680, 400 } }, color = "#e9eef5", bounce = 0.1 }
-local net = Box { x = 635, y = 450, width = 50, height = 24, sensor = true, fixed = true, visible = false }
+Wall { from = { 460, 520 }, to = { 460, 330 }, thickness = 10 }
+Wall { from = { 760, 120 }, to = { 760, 350 }, thickness = 10 }
+local basket = Wall { points = { { 590, 370 }, { 600, 440 }, { 670, 440 }, { 680, 370 } }, color = "white", bounce = 0.1 }
 
-function on_hit(a, b)
-  if a == ball and b == net and not state.scored then
-    state.scored = true
-    sound.tone { frequency = 520, slide = 1040, ticks = 14 }
-  end
+function update()
+  if world.tick == 200 then restart() end
 end
 
 function draw()
-  gfx.rect(0, 560, 800, 40, "#222d3d")
-  local advice = "F6 pauses. Then click the ball, and drag its dotted path into the basket."
-  gfx.text(state.scored and "Basket!" or advice, 400, 570, { align = "center" })
+  local floor = (basket.points[2] + basket.points[3]) / 2
+  if (ball.pos - floor):length() < 35 and ball.y < floor.y and not state.scored then
+    state.scored = true
+    sound.tone { frequency = 520, slide = 1040, ticks = 14 }
+  end
+  gfx.rect(0, 520, 800, 80, "#222d3d")
+  local advice = "F6 pauses. Then click the ball, and drag\nthe end of its path into the basket."
+  gfx.text(state.scored and "Basket!" or advice, 530, 56, { align = "center", size = state.scored and 30 or 16 })
 end

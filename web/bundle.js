@@ -34,8 +34,8 @@ for (const [name, entry, prefix] of bundles) {
     metafile: true,
     target: "es2022",
     loader: { ".css": "text", ".html": "text" },
-    // xz-decompress asks for this only where there is no ReadableStream.
-    external: ["stream/web"],
+    // xz-decompress imports Node's streams, and uses them only where there is no ReadableStream.
+    alias: { "stream/web": "data:text/javascript," },
   });
   const script = prefix + (outputFiles[0]?.text ?? "") + licences(Object.keys(metafile.inputs));
   if (/<\/script|<!--/i.test(script)) throw new Error(`${name}.js has text that would end or hide its element`);

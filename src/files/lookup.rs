@@ -125,7 +125,7 @@ impl Files {
     }
 
     fn list(&self, folder: &Path) -> Vec<String> {
-        let on_disk = std::fs::read_dir(folder).ok().filter(|_| self.source.has_disk).into_iter().flatten().flatten();
+        let on_disk = self.source.has_disk.then(|| std::fs::read_dir(folder)).into_iter().flatten().flatten().flatten();
         let in_memory = self
             .source
             .memory

@@ -36,7 +36,7 @@ pub enum Start {
         files: Arc<Files>,
         live: Arc<Snapshot>,
     },
-    /// `from` is 0, or the clock of a restart on the tape. `params` are those of the present, which is at `until`.
+    /// It starts as a restart would when the clock reads `from`. `params` are those of the present, which is at `until`.
     Replayed {
         files: Arc<Files>,
         params: Params,

@@ -46,10 +46,11 @@ impl Tape {
         input
     }
 
-    /// The clock at the last restart up to this one, or 0.
-    pub fn last_restart(&self, clock: u64) -> u64 {
-        let is_due = |(tick, event): &&(u64, Event)| *tick <= clock + 1 && *event == Event::Restart;
-        self.read().iter().rfind(is_due).map_or(0, |(tick, _)| tick.saturating_sub(1))
+    /// Has a playing of the tape restart when the clock reads this.
+    pub fn restart_at(&self, clock: u64) {
+        if !self.at(clock + 1).contains(&Event::Restart) {
+            self.add(clock + 1, [Event::Restart]);
+        }
     }
 
     pub fn first_params(&self) -> Params {

@@ -184,7 +184,7 @@ impl Controls {
             (Drag::Spent, Some(Command::Toggle(Panel::Help)))
         } else if let Some(tool) = layout.bar.under(pointer).filter(|_| surface.shows_bar) {
             (Drag::Tool, self.use_tool(tool))
-        } else if is_paused && timeline::area(layout.window).distance_squared(pointer) == 0.0 {
+        } else if is_paused && timeline::is_under(layout.window, pointer) {
             self.drag = Some(Drag::Timeline);
             return Some(self.point(pointer, surface));
         } else if let Some(param) = sliders::under(layout.gauges, &surface.sliders, pointer) {

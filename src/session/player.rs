@@ -79,17 +79,21 @@ impl Standing {
         Run { tape: Arc::new(run.tape.supposing(clock + 1, self.pending_sets(), clock + TICKS_AHEAD)), ..run }
     }
 
+    /// The clock at the last restart before the moment shown, whether the user or the script asked for that.
+    fn birth(&self) -> u64 {
+        self.history.back_from(self.shown_clock()).next().map_or(0, |moment| moment.clock - moment.tick)
+    }
+
     /// From the last restart to the moment shown.
     pub fn replay_to_shown(&self, files: Arc<Files>) -> Option<Start> {
         let (params, until) = (self.status.as_ref()?.premises.params.clone(), self.shown_clock());
-        Some(Start::Replayed { files, params, from: self.setup.run.tape.last_restart(until), until })
+        Some(Start::Replayed { files, params, from: self.birth(), until })
     }
 
     /// An aim keeps the recorded input as far as the future that it was made for.
     pub fn aim_purpose(&self) -> Purpose {
         let (shown, newest) = (self.shown_clock(), self.status.as_ref().map_or(0, |status| status.clock));
-        let from = self.setup.run.tape.last_restart(shown);
-        Purpose::Aim(from, newest.min(shown + TICKS_AHEAD))
+        Purpose::Aim(self.birth(), newest.min(shown + TICKS_AHEAD))
     }
 
     fn approach(&self) -> Option<Approach> {
@@ -266,9 +270,11 @@ impl<E: Executor> Player<E> {
             self.effects.push(Effect::WentBack(clock));
         }
         let restarts = purpose != Purpose::Open && matches!(arrival.start, Some(Start::Fresh { .. }));
-        if restarts {
-            // So that a recording restarts here too.
-            this.setup.run.tape.add(clock + 1, [Event::Restart]);
+        // So that a recording restarts there too.
+        match purpose {
+            Purpose::Aim(from @ 1.., _) => this.setup.run.tape.restart_at(from),
+            _ if restarts => this.setup.run.tape.restart_at(clock),
+            _ => {}
         }
         this.history.take_in(arrival.history, arrival.start, arrival.moment);
         this.playhead = match this.playhead {

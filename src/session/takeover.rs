@@ -71,6 +71,9 @@ impl Takeover {
                 runner.set_run(self.run.muted());
                 let mut history = History::default();
                 history.add_start(start.clone());
+                if until < from + REPLAY_KEPT {
+                    history.add(Arc::new(runner.moment(Vec::new())));
+                }
                 self.progress.expect(until - from);
                 self.stage = Stage::Replay(start, history);
                 Ok(None)

@@ -90,7 +90,7 @@ impl Writer {
             "local s = \"Box { x = 1 } 日本語 \\\" 😀\"\n",
             "--[[\nBox { x = 2 }\n]]\n",
             "local t <const> = { Box = 7 // 2 | 1 }\n",
-            "local u = 'a\\\nb' goto on ::on::\n",
+            "local u = 'a\\\nb' do goto on ::on:: end\n",
             "Box { x = 3 }\n",
         ];
         let others =

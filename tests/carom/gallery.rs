@@ -57,6 +57,15 @@ fn a_reload_in_mid_play_changes_nothing() {
 }
 
 #[test]
+fn hoop_misses_until_it_is_aimed() {
+    let scores = |aim: &str| {
+        let lua = format!("{aim}\nlocal own = draw\nfunction draw() own() print(state.scored) end");
+        stage("hoop", &lua, "").headless("--ticks 200").ok().ends_with("true\n")
+    };
+    assert!(!scores("") && scores("ball.vel = { 1.85, -11.43 }"));
+}
+
+#[test]
 fn throw_lets_the_ball_go_with_the_hand() {
     let ball = &bodies("throw", 10)[0];
     assert!(ball["vx"].as_f64().unwrap() > 6.0 && ball["y"].as_f64().unwrap() < 108.0, "{ball}");

@@ -115,6 +115,10 @@ test("a link and kept work of format 1 open whole", async (t) => {
   const page = await open(t, context, `${address}#run=${readFileSync(project("tests/stored/link-1.txt"), "utf8").trim()}&headless`);
   const { tick, bodies: [ball] } = JSON.parse(await endOf(page));
   assert.deepEqual([tick, ball.radius, ball.x], [20, 12, 110]);
+  // Listing the kept work makes its store.
+  await page.getByRole("button", { name: "Open", exact: true }).click();
+  await page.getByRole("button", { name: /^pinball/ }).waitFor();
+  await page.keyboard.press("Escape");
   await page.evaluate(async (work) => {
     const done = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
     await done((await done(indexedDB.open("carom-playground"))).transaction("work", "readwrite").objectStore("work").put(work, "stored"));

@@ -44,6 +44,7 @@ impl Subject {
         match (object.kind, field) {
             (_, Field::Name | Field::Pos | Field::Vel | Field::Data | Field::Parts) => false,
             (Kind::Ball, Field::Width | Field::Height) | (Kind::Capsule, Field::From | Field::To) => is_given,
+            (Kind::Wall, Field::Points) => self.written(field).is_some(),
             (Kind::Wall, _) if field <= Field::Spin => is_given,
             _ => is_given || USUAL.contains(&field),
         }

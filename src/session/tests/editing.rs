@@ -62,7 +62,7 @@ impl User {
 
     fn row(&self, label: &str) -> DVec2 {
         let (card, room) = (self.card(), self.session.editor.card_room(&self.session.layout()));
-        card.shown_rows(room).find(|(row, _)| row.label == label).unwrap().1.centre()
+        card.shown_rows(room).filter(|(row, _)| row.label == label).last().unwrap().1.centre()
     }
 
     /// Where the first body will be.
@@ -312,7 +312,8 @@ fn the_bar_comes_out_for_the_pointer_and_does_what_the_keys_do() {
     [Tool::Step, Tool::Back, Tool::Back, Tool::Future].into_iter().for_each(|tool| uses(&mut user, tool));
     assert_eq!((user.standing().playhead, user.standing().future.is_shown), (Playhead::Rewound(clock - 1), true));
     uses(&mut user, Tool::Restart);
-    assert!(user.standing().is_playing() && user.dump().contains("\"tick\": 0,") && user.take_said().is_empty());
+    assert!(user.standing().is_playing() && user.standing().history.newest().unwrap().tick < 2);
+    assert_eq!(user.take_said(), "");
 }
 
 #[test]

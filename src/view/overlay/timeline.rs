@@ -27,6 +27,11 @@ fn track(window: DVec2) -> (DVec2, DVec2) {
     (area.min + at(16.0, 31.0), at((area.max.x - 16.0).max(area.min.x + 17.0), area.min.y + 31.0))
 }
 
+/// Only near the track, so that what lies on a scene's floor can be clicked through the rest.
+pub fn is_under(window: DVec2, pointer: DVec2) -> bool {
+    area(window).distance_squared(pointer) == 0.0 && (pointer.y - track(window).0.y).abs() <= 13.0
+}
+
 pub fn clock_at(window: DVec2, (first, last): (u64, u64), pointer: DVec2) -> u64 {
     let (left, right) = track(window);
     first + (((pointer.x - left.x) / (right.x - left.x)).clamp(0.0, 1.0) * (last - first) as f64).round() as u64
