@@ -31,6 +31,7 @@ mod simd;
 mod sound;
 mod spelling;
 mod syntax;
+mod tilemap;
 mod view;
 
 #[cfg(not(in_page))]

@@ -142,6 +142,9 @@ pub struct Options {
     /// Save a row of plot values for each tick; - is standard output
     #[arg(long, value_name = "FILE.csv")]
     pub csv: Option<PathBuf>,
+    /// Keep scene.saved in this file [default: in your data folder, but nowhere with --headless or --input]
+    #[arg(long, value_name = "FILE.json")]
+    pub saved: Option<PathBuf>,
     /// What a save does [default: the scene's own, else keep]
     #[arg(long, value_name = "MODE", value_parser = reload_mode())]
     pub reload: Option<ReloadMode>,

@@ -3,6 +3,7 @@
 use super::cli::Options;
 use super::plan::Plan;
 use super::recorder::{Ending, Recorder};
+use super::store::Store;
 use super::worker::Worker;
 use super::{Failure, console, locate, stopwatch};
 use crate::files::{Files, Source};
@@ -93,8 +94,11 @@ fn started(runner: &mut Option<Runner>) -> &mut Runner {
 fn play(runner: &mut Runner, plan: &Plan, end: Option<u64>, shared: &Shared) -> Result<u8, Fault> {
     let (mut quit, wants_frames) =
         (runner.take_quit(), shared.record(|recorder| recorder.wants_frames()) == Some(true));
+    let store = Store::new(plan.store.clone());
+    runner.look_at_saved()?.into_iter().for_each(|saved| store.keep(saved));
     while quit.is_none() && end.is_none_or(|end| runner.clock() < end) && !console::is_stopping() {
         let (ticked, mut timings) = Timings::of_tick(runner, plan.options.stats.then_some(stopwatch))?;
+        ticked.saved.into_iter().for_each(|saved| store.keep(saved));
         if let Some(refusal) = ticked.refusal {
             return Err(refusal);
         } else if let Some(changes) = ticked.reloaded {
@@ -130,7 +134,13 @@ fn show_progress(bar: &ProgressBar, clock: u64, end: Option<u64>) {
 
 /// Runs a scene with no input and nothing printed, and gives what `look` makes of it then.
 pub fn rehearse_and<T: Send + 'static>(files: &Arc<Files>, ticks: u64, look: fn(&Runner) -> T) -> Result<T, Fault> {
-    let plan = Plan { source: files.source.clone(), options: Options::default(), input: Default::default() };
+    let plan = Plan {
+        source: files.source.clone(),
+        options: Options::default(),
+        input: Default::default(),
+        stored: Default::default(),
+        store: None,
+    };
     let run: Run = plan.run(console::sink(false, None));
     let start = Start::first(&run, files.clone());
     let played = Worker::new(&files.source.shown, plan.timeout(), || ()).call(move |()| {

@@ -46,7 +46,7 @@ fn is_picture(file: &Path) -> bool {
 }
 
 pub fn has_picture_ending(file: &Path) -> bool {
-    let endings = ["png", "jpg", "jpeg", "gif", "bmp", "webp", "svg", "svgz"];
+    let endings = ["png", "jpg", "jpeg", "gif", "bmp", "webp", "svg", "svgz", "ase", "aseprite"];
     file.extension().is_some_and(|ending| endings.iter().any(|known| ending.eq_ignore_ascii_case(known)))
 }
 

@@ -12,6 +12,7 @@ mod pack;
 mod plan;
 mod recorder;
 mod rewrite;
+mod store;
 mod sweep;
 mod window;
 mod worker;

@@ -34,6 +34,10 @@ pub fn create(dir: &Path, from: Option<&str>) -> Result<(), Failure> {
     for (bytes, name) in used {
         add(&dir.join("assets").join(name), &bytes)?;
     }
+    if let Some(scene) = from.and_then(bundled::scene) {
+        scene.modules().try_for_each(|(path, text)| add(&dir.join(path), text.as_bytes()))?;
+        scene.own_assets().try_for_each(|(path, bytes)| add(&dir.join("assets").join(path), bytes))?;
+    }
     add(&dir.join(".luarc.json"), LUARC.as_bytes())?;
     add(&dir.join(".carom/carom.lua"), reference::stubs().as_bytes())?;
     add(&main, text.as_bytes())?;

@@ -1,15 +1,15 @@
 //! A run's options, checked and put together before it starts.
 
 use super::cli::Options;
-use super::{Failure, console};
+use super::{Failure, console, store};
 use crate::files::{Files, Source};
 use crate::input::{Event, InputFile};
-use crate::runner::options::{DEFAULT_TIMEOUT, check_sets, no_param};
+use crate::runner::options::{DEFAULT_TIMEOUT, check_sets, no_param, opening};
 use crate::runner::{Run, Tape};
 use crate::scene::Params;
-use crate::script::{Fault, Sink};
+use crate::script::{Fault, Saved, Sink};
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -19,6 +19,9 @@ pub struct Plan {
     pub source: Arc<Source>,
     pub options: Options,
     pub input: InputFile,
+    /// What `scene.saved` was last stored as, and where it is to be stored, if anywhere.
+    pub stored: Saved,
+    pub store: Option<PathBuf>,
 }
 
 impl Plan {
@@ -27,7 +30,13 @@ impl Plan {
         if let Some(seed) = options.seed.filter(|seed| seed.is_random) {
             console::say(&format!("seed {}", seed.value));
         }
-        Ok(Self { source: Arc::new(source), options, input })
+        let is_played = !options.headless && options.input.is_none();
+        let place = options.saved.clone().or_else(|| is_played.then(|| store::usual_place(&source))?);
+        if let Some(path) = &options.saved {
+            check_store(path, &source)?;
+        }
+        let (stored, is_writable) = place.as_deref().map(store::load).unwrap_or_default();
+        Ok(Self { source: Arc::new(source), options, input, stored, store: place.filter(|_| is_writable) })
     }
 
     pub fn timeout(&self) -> Duration {
@@ -44,7 +53,10 @@ impl Plan {
     }
 
     pub fn run(&self, sink: Sink) -> Run {
-        let tape = Tape::new(self.input.events.clone());
+        let tape = Tape::new(
+            self.input.events.clone(),
+            opening(&self.input, self.options.seed.is_some(), self.stored.clone()),
+        );
         tape.add(0, self.options.set.iter().map(|set| Event::Set(Box::new(set.clone()))));
         let seed = self.options.seed.map(|seed| seed.value).or(self.input.seed).unwrap_or(1);
         Run { seed, reload: self.options.reload, tape: Arc::new(tape), sink: Some(sink) }
@@ -100,6 +112,20 @@ impl Plan {
 }
 
 /// `-` is standard input.
+/// A file that isn't saved data would be set aside as damaged, so one of the scene's own is refused first.
+fn check_store(path: &Path, source: &Source) -> Result<(), Failure> {
+    let output = super::output::Output::new(path)?;
+    let is_scenes_own =
+        super::pack::is_loadable(path) || output.place() == dunce::canonicalize(&source.path).ok().as_deref();
+    match is_scenes_own || output.place().is_none() {
+        true => Err(Failure::usage(format!(
+            "--saved takes a file of its own, such as saved.json, and not {}",
+            path.display()
+        ))),
+        false => Ok(()),
+    }
+}
+
 fn read_input(path: &Path) -> Result<InputFile, Fault> {
     let mut bytes = Vec::new();
     let read = match path == "-" {

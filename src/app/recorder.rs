@@ -65,7 +65,7 @@ impl Recorder {
 
     /// Fails if an output would replace a file that the run reads, or another output.
     pub fn protect(&self, files: &Files) -> Result<(), String> {
-        let mut taken: Vec<_> = self.plan.options.input.iter().cloned().collect();
+        let mut taken: Vec<_> = self.plan.options.input.iter().chain(&self.plan.store).cloned().collect();
         let outputs = [&self.record, &self.screenshot, &self.dump, &self.gif].into_iter().flatten();
         for output in outputs.chain(self.csv.as_ref().map(Csv::output)) {
             output.refuse_to_replace(files, &taken)?;

@@ -124,7 +124,10 @@ pub fn sweep(options: SweepOptions) -> Result<u8, Failure> {
         ranges.iter().try_fold(seeds, |runs, range| runs.checked_mul(range.count)).filter(|runs| *runs <= MOST_RUNS);
     let runs = runs.ok_or_else(|| Failure::usage("this sweep is past the limit of 10,000,000 runs"))?;
     let seed = Some(Seed { value: 1, is_random: false });
-    let plan = Plan::new(locate::scene(&scene)?, Options { set, input, threads, timeout, seed, ..Options::default() })?;
+    let plan = Plan::new(
+        locate::scene(&scene)?,
+        Options { headless: true, set, input, threads, timeout, seed, ..Options::default() },
+    )?;
     let (lanes, files) = (runs.min(plan.threads() as u64), Files::new(plan.source.clone()));
     // Whole runs share the cores better than the stages of one run do.
     crate::crew::set_threads(if lanes > 1 { 1 } else { plan.threads() });

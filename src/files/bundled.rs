@@ -40,7 +40,18 @@ impl Bundled {
 
     pub fn source(&self) -> Source {
         let path = Path::new(FOLDER).join(self.name).with_extension("lua");
-        Source::in_memory(&path, [(path.clone(), self.text.as_bytes().into())].into())
+        let modules = self.modules().map(|(name, text)| (Path::new(FOLDER).join(name), text.as_bytes().into()));
+        Source::in_memory(&path, modules.chain([(path.clone(), self.text.as_bytes().into())]).collect())
+    }
+
+    /// Each with its path from the scene's folder. They are in a folder of the scene's name, as its own assets are.
+    pub fn modules(&self) -> impl Iterator<Item = (&'static Path, &'static str)> + use<> {
+        let files = SCRIPTS.get_dir(self.name).into_iter().flat_map(Dir::files);
+        files.filter_map(|file| Some((file.path(), file.contents_utf8()?)))
+    }
+
+    pub fn own_assets(&self) -> impl Iterator<Item = (&'static Path, &'static [u8])> + use<> {
+        ASSETS.get_dir(self.name).into_iter().flat_map(Dir::files).map(|file| (file.path(), file.contents()))
     }
 }
 

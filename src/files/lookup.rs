@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 /// Names that one scene may ask for, so that a loop of misses can't fill the memory.
 const MOST_NAMES: usize = 20_000;
+const MOST_DATA_BYTES: usize = 64 << 20;
 
 impl Files {
     /// Looks beside the scene, in `assets/` beside it or its folder, and then among the bundled assets.
@@ -82,15 +83,43 @@ impl Files {
         names.extend(slashed.ends_with(".lua").then(|| slashed.to_owned()));
         let places: Vec<_> =
             self.folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name))).collect();
-        let (path, bytes) = self
-            .first_of(&places)?
-            .ok_or_else(|| format!("module '{name}' not found\nlooked for {}", listed(&places)))?;
-        let real = Some(&path).filter(|_| self.source.has_disk).and_then(|path| dunce::canonicalize(path).ok());
-        if real.is_some_and(|real| !self.folders.iter().any(|folder| real.starts_with(folder))) {
-            return Err(outside());
+        let found = self.first_of(&places)?;
+        let (path, bytes) =
+            found.ok_or_else(|| format!("module '{name}' not found\nlooked for {}", listed(&places)))?;
+        Ok((self.within_folder(&path).ok_or_else(outside)?, bytes))
+    }
+
+    /// A file for `scene.read`.
+    pub fn data(&self, name: &str) -> Result<Bytes, String> {
+        self.check_name(name)?;
+        let outside = || {
+            format!(
+                "can't read '{name}': scenes are sandboxed, and may read only what is under their own folder and not hidden"
+            )
+        };
+        let slashed = name.replace('\\', "/");
+        let is_open = |part: Component| match part {
+            Component::Normal(part) => !part.as_encoded_bytes().starts_with(b"."),
+            other => other == Component::CurDir,
+        };
+        Path::new(&slashed).components().all(is_open).then_some(()).ok_or_else(outside)?;
+        let places: Vec<_> = self.folders.iter().map(|folder| folder.join(slashed.trim_start_matches("./"))).collect();
+        let (path, bytes) =
+            self.first_of(&places)?.ok_or_else(|| format!("can't find '{name}'\nlooked for {}", listed(&places)))?;
+        let relative = self.within_folder(&path).ok_or_else(outside)?;
+        if bytes.len() > MOST_DATA_BYTES {
+            return Err(format!("can't read '{name}': it is past the limit of {} MiB", MOST_DATA_BYTES >> 20));
         }
-        let relative = self.folders.iter().find_map(|folder| path.strip_prefix(folder).ok()).unwrap_or(&path);
-        Ok((relative.to_string_lossy().replace('\\', "/"), bytes))
+        self.memory().data.insert(relative, bytes.clone());
+        Ok(bytes)
+    }
+
+    /// The path from the scene's folder, unless a link leads out of that.
+    fn within_folder(&self, path: &Path) -> Option<String> {
+        let real = Some(path).filter(|_| self.source.has_disk).and_then(|path| dunce::canonicalize(path).ok());
+        let relative = self.folders.iter().find_map(|folder| path.strip_prefix(folder).ok()).unwrap_or(path);
+        let is_within = real.is_none_or(|real| self.folders.iter().any(|folder| real.starts_with(folder)));
+        is_within.then(|| relative.to_string_lossy().replace('\\', "/"))
     }
 
     /// The first of `places` that exists, or else the first that differs from one only in letter case.

@@ -5,6 +5,7 @@
 
 pub mod bundled;
 mod lookup;
+mod maps;
 mod pictures;
 pub mod text;
 
@@ -94,6 +95,8 @@ struct Memory {
     /// Each path on disk, and whether the scene itself asked for it.
     reads: BTreeMap<PathBuf, (Content, bool)>,
     assets: BTreeMap<String, Result<Bytes, String>>,
+    /// What `scene.read` has found, by its place under the scene's folder.
+    data: BTreeMap<String, Bytes>,
     pictures: pictures::Loaded,
 }
 
@@ -158,6 +161,10 @@ impl Files {
     /// Every asset that was found, by the name that the scene gave.
     pub fn assets(&self) -> Vec<(String, Bytes)> {
         self.memory().assets.iter().filter_map(|(name, found)| Some((name.clone(), found.clone().ok()?))).collect()
+    }
+
+    pub fn data_read(&self) -> BTreeMap<String, Bytes> {
+        self.memory().data.clone()
     }
 
     /// The memory of the files that this version doesn't share with `other`.

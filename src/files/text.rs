@@ -74,6 +74,11 @@ pub fn readable(bytes: &[u8]) -> Cow<'_, str> {
     }
 }
 
+/// Any text file as UTF-8, with each line ended by a newline alone.
+pub fn plain_text(bytes: &[u8]) -> String {
+    readable(&normalized(bytes)).replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n")
+}
+
 /// A Lua file as the compiler takes it, with every line ended by a newline alone and keeping its number.
 pub fn lua_source(bytes: &[u8]) -> Vec<u8> {
     let text = normalized(bytes);

@@ -1,42 +1,19 @@
 //! A frame: an owned, flat list of things to draw.
 
 pub mod font;
+mod memory;
+mod particles;
+mod projection;
+
+pub use particles::{Particle, Spray};
+pub use projection::Projection;
 
 use crate::geometry::{Bounds, Pose};
-use crate::picture::{Color, Picture, Tiles};
-use font::Face;
+use crate::picture::{Blend, Color, Picture, Tiles};
+use crate::tilemap::Tileset;
+use font::Font;
 use glam::DVec2;
 use std::sync::Arc;
-
-/// Maps a point to `point * scale + offset`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Projection {
-    pub scale: f64,
-    pub offset: DVec2,
-}
-
-impl Projection {
-    pub const IDENTITY: Self = Self { scale: 1.0, offset: DVec2::ZERO };
-
-    /// Makes something of `size` as large as fits in `room`, and centres it.
-    pub fn fitting(size: DVec2, room: DVec2) -> Self {
-        let scale = (room / size).min_element();
-        Self { scale, offset: ((room - size * scale) / 2.0).floor() }
-    }
-
-    #[inline]
-    pub fn apply(&self, point: DVec2) -> DVec2 {
-        point * self.scale + self.offset
-    }
-
-    pub fn undo(&self, point: DVec2) -> DVec2 {
-        (point - self.offset) / self.scale
-    }
-
-    pub fn then(&self, outer: &Self) -> Self {
-        Self { scale: self.scale * outer.scale, offset: outer.apply(self.offset) }
-    }
-}
 
 /// A fill, and an edge that is centred on the outline.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -76,12 +53,74 @@ pub enum Command {
     },
     Path(Box<Path>),
     Image(Box<Image>),
-    Land {
-        tiles: Arc<Tiles<u32>>,
-        corner: DVec2,
-        tint: Color,
-    },
+    Land(Box<LandLook>),
     Text(Box<Text>),
+    Tiles(Box<TileGrid>),
+    Mosaic(Box<Mosaic>),
+    Particles(Box<Spray>),
+    Group(Box<Group>),
+}
+
+impl Command {
+    /// All that it draws lies within these. Some commands can't tell cheaply, and give none.
+    pub fn bounds(&self) -> Option<Bounds> {
+        Some(match self {
+            Self::Disc { centre, radius, ink } => Bounds::of_circle(*centre, (radius + ink.width).into()),
+            Self::Line { ends, width, .. } => Bounds::around(*ends).grown((*width).into()),
+            Self::Path(path) => {
+                Bounds::around(path.points.iter().map(|it| path.pose.place(*it))).grown(path.ink.width.into())
+            }
+            Self::Image(image) => Bounds::around(image.area.corners().map(|corner| image.pose.place(corner))),
+            Self::Text(text) => {
+                let size = text.font.measure(&text.text) * text.size;
+                let area = Bounds { min: DVec2::ZERO, max: size }.moved(DVec2::X * -text.align * size.x);
+                Bounds::around(area.corners().map(|it| text.pose.place(it)))
+                    .grown(text.size + f64::from(text.ink.width))
+            }
+            Self::Group(group) => {
+                let each: Option<Vec<_>> = group.commands.iter().map(Self::bounds).collect();
+                each?.into_iter().reduce(|all, one| all.union(&one))?
+            }
+            Self::OnScreen(_) | Self::Land(_) | Self::Tiles(_) | Self::Mosaic(_) | Self::Particles(_) => return None,
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct LandLook {
+    pub tiles: Arc<Tiles<u32>>,
+    pub corner: DVec2,
+    /// If it is visible, it replaces the land's colours and keeps its shape.
+    pub tint: Color,
+    pub is_crisp: bool,
+}
+
+/// One layer of a map.
+#[derive(Clone, Debug)]
+pub struct TileGrid {
+    pub cells: Arc<Tiles<u32>>,
+    pub tileset: Arc<Tileset>,
+    pub corner: DVec2,
+    pub cell: DVec2,
+    /// For animated tiles, in milliseconds.
+    pub time: f64,
+    pub is_crisp: bool,
+}
+
+/// What a canvas holds.
+#[derive(Clone, Debug)]
+pub struct Mosaic {
+    /// Each one's top left corner, and its strength out of 255.
+    pub patches: Vec<(DVec2, Arc<Picture>, u32)>,
+    pub is_crisp: bool,
+}
+
+/// Commands that are multiplied by a colour, its alpha included, and blended as one.
+#[derive(Clone, Debug)]
+pub struct Group {
+    pub commands: Vec<Command>,
+    pub tint: Color,
+    pub blend: Blend,
 }
 
 #[derive(Clone, Debug)]
@@ -101,6 +140,14 @@ pub struct Image {
     pub alpha: f32,
     /// An outline, relative to the pose, outside which nothing is drawn.
     pub clip: Option<Arc<[DVec2]>>,
+    /// Whether its pixels are drawn as blocks.
+    pub is_crisp: bool,
+}
+
+impl Image {
+    pub fn new(picture: Arc<Picture>, pose: Pose, area: Bounds) -> Self {
+        Self { picture, pose, area, alpha: 1.0, clip: None, is_crisp: false }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -111,7 +158,7 @@ pub struct Text {
     pub size: f64,
     /// The share of each line's width that lies left of the pose.
     pub align: f64,
-    pub face: Face,
+    pub font: Font,
     pub ink: Ink,
 }
 
@@ -157,6 +204,27 @@ impl Sketch {
         );
     }
 
+    pub fn image(&mut self, image: Image) {
+        self.commands.push(Command::Image(Box::new(image)));
+    }
+
+    /// Tints and blends all that `draw` adds.
+    #[inline]
+    pub fn grouped(&mut self, tint: Color, blend: Blend, draw: impl FnOnce(&mut Self)) {
+        let start = self.commands.len();
+        draw(self);
+        match &mut self.commands[start..] {
+            _ if tint == Color::WHITE && blend == Blend::Normal => {}
+            [Command::Image(image)] if tint.0 & 0xff_ffff == 0xff_ffff && blend == Blend::Normal => {
+                image.alpha *= tint.alpha() as f32 / 255.0
+            }
+            _ => {
+                let commands = self.commands.drain(start..).collect();
+                self.commands.push(Command::Group(Box::new(Group { commands, tint, blend })));
+            }
+        }
+    }
+
     pub fn text(&mut self, text: Text) {
         self.commands.push(Command::Text(Box::new(text)));
     }
@@ -174,26 +242,4 @@ pub struct Frame {
     /// From the world to scene pixels.
     pub camera: Projection,
     pub sketch: Sketch,
-}
-
-impl Frame {
-    /// The memory that this frame holds and `earlier` doesn't.
-    pub fn bytes_apart_from(&self, earlier: Option<&Frame>) -> usize {
-        let is_land = |command: &&Command| matches!(command, Command::Land { .. });
-        let mut earlier_lands = earlier.into_iter().flat_map(|frame| &frame.sketch.commands).filter(is_land);
-        let held = self.sketch.commands.iter().map(|command| match command {
-            Command::Path(path) => {
-                size_of::<Path>() + size_of_val(&*path.points) / Arc::strong_count(&path.points) + 48
-            }
-            Command::Image(_) => size_of::<Image>() + 16,
-            Command::Text(text) => size_of::<Text>() + text.text.len() + 32,
-            Command::Land { tiles, .. } => match earlier_lands.next() {
-                Some(Command::Land { tiles: old, .. }) if Arc::ptr_eq(old, tiles) => 0,
-                Some(Command::Land { tiles: old, .. }) => tiles.bytes_apart_from(Some(old)),
-                _ => tiles.bytes_apart_from(None),
-            },
-            _ => 0,
-        });
-        size_of::<Self>() + self.sketch.commands.capacity() * size_of::<Command>() + held.sum::<usize>()
-    }
 }

@@ -9,6 +9,14 @@ pub fn sides(corners: &[DVec2]) -> impl Iterator<Item = [DVec2; 2]> + '_ {
     (0..corners.len()).map(|i| [corners[i], corners[(i + 1) % corners.len()]])
 }
 
+/// By the even-odd rule. A point on a top or left side is inside, so polygons that share a side leave no gap.
+pub fn encloses(corners: &[DVec2], point: DVec2) -> bool {
+    let is_crossed = |[p, q]: &[DVec2; 2]| {
+        (p.y > point.y) != (q.y > point.y) && point.x < p.x + (point.y - p.y) / (q.y - p.y) * (q.x - p.x)
+    };
+    sides(corners).filter(is_crossed).count() % 2 == 1
+}
+
 /// Positive if the corners run clockwise on screen.
 pub fn signed_area(corners: &[DVec2]) -> f64 {
     sides(corners).map(|[p, q]| (p - corners[0]).perp_dot(q - corners[0])).sum::<f64>() / 2.0

@@ -1,51 +1,59 @@
 //! The input file: `TICK EVENT ARGS`, one a line.
 
-use super::{Button, Event, Key};
+use super::{Button, Event, Key, PAD_AXES, PAD_BUTTONS, PADS, PadEvent, pad_part};
 use crate::spelling::{shortened, suggestion};
 use glam::DVec2;
 use std::fmt;
 
-const FORMAT: u64 = 1;
-const EVENTS: [&str; 8] = ["move", "press", "release", "keydown", "keyup", "wheel", "set", "restart"];
+/// Format 2 adds `saved`, `text` and `pad`.
+const FORMAT: u64 = 2;
+const EVENTS: [&str; 10] = ["move", "press", "release", "keydown", "keyup", "wheel", "text", "pad", "set", "restart"];
 /// Further out than any pointer gets, and near enough for sums to stay exact.
 const FURTHEST: f64 = 1e9;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct InputFile {
     pub seed: Option<u64>,
+    /// What `scene.saved` starts as, in JSON, and its line.
+    pub saved: Option<(String, usize)>,
     /// In order of tick and, within a tick, as they were written.
     pub events: Vec<(u64, Event)>,
     /// The line of each event.
     pub lines: Vec<usize>,
 }
 
-/// The first lines of a recording.
-pub fn header(seed: u64) -> String {
-    format!("carom-input {FORMAT}\nseed {seed}\n")
+/// The text of an input file. It has the earliest format that holds it.
+pub fn recording(seed: u64, saved: Option<&str>, events: &[(u64, Event)]) -> String {
+    let is_newer = saved.is_some() || events.iter().any(|(_, event)| matches!(event, Event::Text(_) | Event::Pad(..)));
+    let saved = saved.map_or(String::new(), |json| format!("saved {json}\n"));
+    let header = format!("carom-input {}\nseed {seed}\n{saved}", if is_newer { FORMAT } else { 1 });
+    events.iter().fold(header, |text, (tick, event)| text + &format!("{tick} {event}\n"))
 }
 
 impl InputFile {
     /// An error comes with its line.
     pub fn parse(text: &str) -> Result<Self, (usize, String)> {
-        let (mut seed, mut events) = (None, Vec::new());
+        let (mut seed, mut saved, mut events) = (None, None, Vec::new());
         for (line, number) in text.replace("\r\n", "\n").split(['\n', '\r']).zip(1..) {
             let mut words = Words(line);
             let mut read = || {
                 let Some(first) = words.next()? else { return Ok(()) };
                 match first.to_lowercase().as_str() {
                     "carom-input" => match words.whole("the format")? {
-                        FORMAT => {}
+                        1..=FORMAT => {}
                         other => {
-                            return Err(format!("this file has format {other}, and this Carom reads format {FORMAT}"));
+                            return Err(format!(
+                                "this file has format {other}, and this Carom reads formats 1 to {FORMAT}"
+                            ));
                         }
                     },
                     "seed" if seed.is_some() => return Err("the seed is given twice".into()),
                     "seed" => seed = Some(words.whole("the seed")?),
-                    _ => events.push((
-                        whole(&first, "the tick, which starts a line such as '10 press left',")?,
-                        words.event()?,
-                        number,
-                    )),
+                    "saved" => saved = Some((std::mem::take(&mut words.0).to_owned(), number)),
+                    _ => {
+                        let tick = whole(&first, "the tick, which starts a line such as '10 press left',")?;
+                        events.extend(words.events()?.into_iter().map(|event| (tick, event, number)));
+                    }
                 }
                 words.next()?.map_or(Ok(()), |extra| {
                     Err(format!("'{}' is left over; a comment starts with #", shortened(&extra, 40)))
@@ -55,7 +63,7 @@ impl InputFile {
         }
         events.sort_by_key(|(tick, ..)| *tick);
         let (events, lines) = events.into_iter().map(|(tick, event, line)| ((tick, event), line)).unzip();
-        Ok(Self { seed, events, lines })
+        Ok(Self { seed, saved, events, lines })
     }
 }
 
@@ -103,10 +111,13 @@ impl Words<'_> {
         })
     }
 
-    fn event(&mut self) -> Result<Event, String> {
+    /// There is one, but for a text of several letters.
+    fn events(&mut self) -> Result<Vec<Event>, String> {
         let name = self.required("the event after the tick")?;
         let mut button = || self.next()?.map_or(Ok(Button::Left), |name| Button::named(&shortened(&name, 40)));
-        Ok(match name.to_lowercase().as_str() {
+        Ok(vec![match name.to_lowercase().as_str() {
+            "text" => return Ok(self.required("the text")?.chars().map(Event::Text).collect()),
+            "pad" => self.pad_event()?,
             "press" => Event::Press(button()?),
             "release" => Event::Release(button()?),
             "move" => Event::Move(DVec2::new(self.number("move's x")?, self.number("move's y")?)),
@@ -116,7 +127,30 @@ impl Words<'_> {
             "set" => Event::Set(Box::new((self.required("the param's name")?, self.value()?))),
             "restart" => Event::Restart,
             _ => return Err(format!("there is no event '{}'{}", shortened(&name, 40), suggestion(&name, EVENTS))),
-        })
+        }])
+    }
+
+    fn pad_event(&mut self) -> Result<Event, String> {
+        let number = Some(self.whole("the gamepad's number")?).filter(|number| (1..=PADS as u64).contains(number));
+        let index = number.ok_or(format!("a gamepad's number is from 1 to {PADS}"))? as u8 - 1;
+        let event = match self.required("what the gamepad does")?.to_lowercase().as_str() {
+            "connect" => PadEvent::Connect,
+            "disconnect" => PadEvent::Disconnect,
+            way @ ("down" | "up") => {
+                PadEvent::Button(pad_part(&PAD_BUTTONS, "button", &self.required("the button")?)?, way == "down")
+            }
+            "axis" => PadEvent::Axis(
+                pad_part(&PAD_AXES, "axis", &self.required("the axis")?)?,
+                self.number("the axis's value")?.clamp(-1.0, 1.0),
+            ),
+            other => {
+                return Err(format!(
+                    "a gamepad does connect, disconnect, down, up or axis, and not '{}'",
+                    shortened(other, 40)
+                ));
+            }
+        };
+        Ok(Event::Pad(index, event))
     }
 
     /// The rest of the line up to a comment. It may itself start with #, as a colour does.
@@ -162,6 +196,15 @@ impl fmt::Display for Event {
             Self::KeyUp(key) => write!(f, "keyup {}", key.name()),
             Self::Wheel(notches) => write!(f, "wheel {notches}"),
             Self::Set(set) => write!(f, "set {} {}", quoted(&set.0), quoted(&set.1)),
+            Self::Text(letter) => write!(f, "text {}", quoted(letter.encode_utf8(&mut [0; 4]))),
+            Self::Pad(index, event) => write!(f, "pad {} ", index + 1).and_then(|()| match *event {
+                PadEvent::Connect => write!(f, "connect"),
+                PadEvent::Disconnect => write!(f, "disconnect"),
+                PadEvent::Button(button, is_down) => {
+                    write!(f, "{} {}", if is_down { "down" } else { "up" }, PAD_BUTTONS[usize::from(button)])
+                }
+                PadEvent::Axis(axis, value) => write!(f, "axis {} {value}", PAD_AXES[usize::from(axis)]),
+            }),
             Self::Restart => write!(f, "restart"),
         }
     }

@@ -2,9 +2,11 @@
 
 mod file;
 mod names;
+mod pad;
 
-pub use file::{InputFile, header};
+pub use file::{InputFile, recording};
 pub use names::{Button, Key, KeySet};
+pub use pad::{PAD_AXES, PAD_BUTTONS, PADS, Pad, PadEvent, pad_part};
 
 use glam::DVec2;
 
@@ -18,6 +20,10 @@ pub enum Event {
     KeyUp(Key),
     /// In notches; positive is away from the user.
     Wheel(f64),
+    /// A letter was typed.
+    Text(char),
+    /// With the gamepad's index.
+    Pad(u8, PadEvent),
     /// A param's name, and its new value as it would be typed.
     Set(Box<(String, String)>),
     /// Runs the scene afresh, with the run's seed.
@@ -49,12 +55,13 @@ pub struct Input {
     pub wheel: f64,
     pub buttons: Switches,
     pub keys: Switches,
+    pub pads: [Pad; PADS],
 }
 
 impl Input {
     pub fn begin_tick(&mut self) {
         self.wheel = 0.0;
-        for switches in [&mut self.buttons, &mut self.keys] {
+        for switches in self.pads.iter_mut().map(|pad| &mut pad.buttons).chain([&mut self.buttons, &mut self.keys]) {
             (switches.pressed, switches.released) = (0, 0);
         }
     }
@@ -67,7 +74,8 @@ impl Input {
             Event::KeyDown(key) => self.keys.set(key.0, true),
             Event::KeyUp(key) => self.keys.set(key.0, false),
             Event::Wheel(notches) => self.wheel += notches,
-            Event::Set(_) | Event::Restart => {}
+            Event::Pad(index, event) => self.pads[usize::from(index)].apply(event),
+            Event::Text(_) | Event::Set(_) | Event::Restart => {}
         }
     }
 
@@ -75,7 +83,7 @@ impl Input {
         self.buttons.down & button.bit() != 0
     }
 
-    /// The events that bring the pointer, buttons and keys to the state of `other`.
+    /// The events that bring the pointer, buttons, keys and gamepads to the state of `other`.
     pub fn events_toward(&self, other: &Input) -> Vec<Event> {
         let moved = (self.pointer != other.pointer).then_some(Event::Move(other.pointer));
         let buttons = Button::ALL.into_iter().filter(|button| self.is_down(*button) != other.is_down(*button));
@@ -85,6 +93,10 @@ impl Input {
         let keys = keys.map(|index| {
             if other.keys.down >> index & 1 == 1 { Event::KeyDown(Key(index)) } else { Event::KeyUp(Key(index)) }
         });
-        moved.into_iter().chain(buttons).chain(keys).collect()
+        let pads = self.pads.iter().zip(&other.pads).zip(0..);
+        let pads = pads.flat_map(|((own, other), index)| {
+            own.events_toward(other).into_iter().map(move |it| Event::Pad(index, it))
+        });
+        moved.into_iter().chain(buttons).chain(keys).chain(pads).collect()
     }
 }

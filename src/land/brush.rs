@@ -63,8 +63,13 @@ impl Land {
             None => old.min((level - depth * 255.0) as u8),
         });
         let cells = Bounds { min: area.min / self.cell, max: area.max / self.cell };
-        let (columns, rows) = tiles_under(&self.mask, &cells.grown(contour::MARGIN as f64 + 2.0));
-        for row in rows {
+        self.forget_edges(&cells.grown(contour::MARGIN as f64 + 2.0));
+    }
+
+    /// Has the edge traced again in the tiles that have any of these cells of the mask.
+    pub(super) fn forget_edges(&mut self, cells: &Bounds) {
+        let (columns, rows) = tiles_under(&self.mask, cells);
+        for row in rows.filter(|_| !columns.is_empty()) {
             self.outlines[row * self.mask.columns()..][columns.clone()].fill(OnceLock::new());
         }
     }

@@ -1,8 +1,9 @@
-//! Turns a picture into something solid that can be carved and filled.
+//! Turns a picture into something solid that can be carved and filled, or a map into something solid.
 //!
 //! Coordinates are world pixels from the land's top left. The look has one cell a world pixel. The mask, which says
 //! what is solid, keeps the picture's own resolution if that is finer, so that shrinking a picture loses no thin line.
 
+mod blocks;
 mod brush;
 mod contour;
 mod sky;
@@ -10,8 +11,9 @@ mod sky;
 pub use brush::{Brush, Stroke};
 
 use crate::geometry::{Bounds, Edge, Outline};
-use crate::picture::{Color, Picture, TILE, Tiles, check_size, resample};
-use glam::{DVec2, IVec2};
+use crate::picture::{Color, Picture, TILE, Tiles, check_size, enlarged, resample};
+use crate::tilemap::{Map, Solidity};
+use glam::{DVec2, I64Vec2, IVec2};
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
@@ -24,10 +26,26 @@ pub struct Recipe<'a> {
     pub threshold: f64,
     /// In world pixels.
     pub size: DVec2,
+    /// Whether its pixels are blocks, to the eye and to what hits it.
+    pub is_crisp: bool,
+}
+
+/// A map's edge is traced in squares of 16 cells a side, so that a change to one cell costs little.
+const MASK_CELLS_A_TILE: f64 = 4.0;
+
+#[derive(Clone, Debug)]
+enum Form {
+    Smooth,
+    Pixels,
+    /// The mask is empty, and only gives the grid in which the edge is traced.
+    Map(Box<Map>, Solidity),
 }
 
 #[derive(Clone, Debug)]
 pub struct Land {
+    form: Form,
+    /// Only a map's starts elsewhere than at 0, 0.
+    bounds: Bounds,
     look: Arc<Tiles<u32>>,
     mask: Tiles<u8>,
     /// The mask's value at the edge of the solid.
@@ -55,20 +73,22 @@ impl Land {
         let cut = |picture| sky::cut_out(picture, recipe.sky);
         let (shape, sky) = recipe.mask.or(recipe.picture).map(cut).unzip();
         let look = match (recipe.picture, recipe.mask, &shape) {
-            (Some(picture), Some(_), _) => Some(resized(picture, width, height)),
-            (_, _, shape) => shape.as_ref().map(|shape| resized(shape, width, height)),
+            (Some(picture), Some(_), _) => Some(resized(picture, width, height, recipe.is_crisp)),
+            (_, _, shape) => shape.as_ref().map(|shape| resized(shape, width, height, recipe.is_crisp)),
         };
         let mask = shape.as_ref().map_or(Tiles::empty(width, height), |shape| {
             let (columns, rows) = (shape.width.max(width), shape.height.max(height));
             let fine =
                 if columns * rows <= crate::picture::MAX_PIXELS as usize { (columns, rows) } else { (width, height) };
-            let shape = resized(shape, fine.0, fine.1);
+            let shape = resized(shape, fine.0, fine.1, recipe.is_crisp);
             Tiles::from_fn(shape.width, shape.height, |x, y| (shape.pixels[y * shape.width + x] >> 24) as u8)
         });
         let look = look.map_or(Tiles::empty(width, height), |look| {
             Tiles::from_fn(width, height, |x, y| look.pixels[y * width + x])
         });
         Ok(Self {
+            form: if recipe.is_crisp { Form::Pixels } else { Form::Smooth },
+            bounds: Bounds { min: DVec2::ZERO, max: size },
             look: Arc::new(look),
             level: (recipe.threshold * 255.0).clamp(0.5, 254.9),
             cell: size / DVec2::new(mask.width as f64, mask.height as f64),
@@ -76,6 +96,34 @@ impl Land {
             mask,
             sky: sky.flatten(),
         })
+    }
+
+    /// Of those of its tiles that have this solidity.
+    pub fn of_map(map: Map, solidity: Solidity) -> Self {
+        let (own, cell) = (map.bounds(), map.plan.cell / MASK_CELLS_A_TILE);
+        let margin = (map.reach().min(1e4) / map.plan.cell).ceil() * map.plan.cell;
+        let bounds = Bounds { min: own.min - margin, max: own.max + margin };
+        let [width, height] = (bounds.size() / cell).round().to_array().map(|count| count as usize);
+        let (mask, look) = (Tiles::empty(width, height), Arc::new(Tiles::empty(0, 0)));
+        let outlines = vec![OnceLock::new(); mask.columns() * mask.rows()];
+        Self { form: Form::Map(Box::new(map), solidity), bounds, look, mask, level: 1.0, cell, outlines, sky: None }
+    }
+
+    pub fn map(&self) -> Option<&Map> {
+        if let Form::Map(map, _) = &self.form { Some(map) } else { None }
+    }
+
+    /// Gives the area in which the solid may have changed.
+    pub fn set_tile(&mut self, layer: usize, cell: I64Vec2, tile: u32) -> Option<Bounds> {
+        let Form::Map(map, _) = &mut self.form else { return None };
+        let area = Some(map.set(layer, cell, tile)).filter(|_| map.layers[layer].is_solid)?;
+        let [min, max] = self.in_cells(&area).map(|cell| cell.as_dvec2());
+        self.forget_edges(&Bounds { min, max }.grown(3.0));
+        Some(area)
+    }
+
+    pub fn is_crisp(&self) -> bool {
+        matches!(self.form, Form::Pixels)
     }
 
     pub fn look(&self) -> &Arc<Tiles<u32>> {
@@ -88,7 +136,7 @@ impl Land {
     }
 
     pub fn bounds(&self) -> Bounds {
-        Bounds { min: DVec2::ZERO, max: DVec2::new(self.look.width as f64, self.look.height as f64) }
+        self.bounds
     }
 
     /// `Some(true)` if all of it is solid, and `Some(false)` if none is.
@@ -102,6 +150,14 @@ impl Land {
     pub fn contains(&self, point: DVec2) -> bool {
         if self.bounds().distance_squared(point) > 0.0 {
             return false;
+        }
+        match &self.form {
+            Form::Map(map, solidity) => return map.contains(*solidity, point),
+            Form::Pixels => {
+                return f64::from(self.mask.get((point.x / self.cell.x) as i64, (point.y / self.cell.y) as i64))
+                    >= self.level;
+            }
+            Form::Smooth => {}
         }
         // Shifted by a whole cell, so that truncating is rounding down.
         let at = point / self.cell + 0.5;
@@ -119,7 +175,7 @@ impl Land {
 
     /// The closest point of the smoothed edge that is nearer than `reach`, and the edge's normal there.
     pub fn nearest(&self, point: DVec2, reach: f64) -> Option<(DVec2, DVec2)> {
-        let reach = reach.min(self.bounds().distance_squared(point).sqrt() + self.bounds().max.length());
+        let reach = reach.min(self.bounds().distance_squared(point).sqrt() + self.bounds.size().length());
         let mut ring = reach.min(TILE as f64 / 2.0);
         loop {
             let mut found: Option<(DVec2, DVec2)> = None;
@@ -142,7 +198,12 @@ impl Land {
         let (mut is_near, [min, max]) = (false, self.in_cells(area));
         let at = (min + max) / 2;
         self.visit_outlines(area, |_| is_near = true);
-        !is_near && f64::from(self.mask.get(at.x.into(), at.y.into())) < self.level
+        !is_near
+            && if self.map().is_some() {
+                !self.contains(area.centre())
+            } else {
+                f64::from(self.mask.get(at.x.into(), at.y.into())) < self.level
+            }
     }
 
     #[inline]
@@ -163,7 +224,17 @@ impl Land {
 
     #[cold]
     fn trace(&self, tile: IVec2) -> Arc<Traced> {
-        let outline = contour::trace(&self.mask, self.level, self.cell, tile.x as usize, tile.y as usize);
+        let [column, row] = tile.to_array().map(|at| at as usize);
+        let outline = match &self.form {
+            Form::Smooth => contour::trace(&self.mask, self.level, self.cell, column, row),
+            Form::Pixels => blocks::of_pixels(&self.mask, self.level, self.cell, [column, row]),
+            Form::Map(map, solidity) => {
+                let [min, max] =
+                    [tile, tile + 1].map(|tile| self.bounds.min + tile.as_dvec2() * TILE as f64 * self.cell);
+                let (own, margin) = (Bounds { min, max }, self.cell.min_element());
+                blocks::of_polygons(&map.outlines(*solidity, &own.grown(2.0 * margin)), &own, margin)
+            }
+        };
         let blocks = |edge: &Edge| blocks_under(self.in_cells(&Bounds::around([edge.from, edge.to()])), tile);
         Arc::new(Traced { blocks: outline.edges().iter().fold(0, |all, edge| all | blocks(edge)), outline })
     }
@@ -174,7 +245,8 @@ impl Land {
         // Shifted into the positive numbers, so that truncating is rounding down.
         const SHIFT: i32 = 1 << 29;
         let cell = |at: f64| ((at + f64::from(SHIFT)).clamp(0.0, f64::from(2 * SHIFT))) as i32 - SHIFT;
-        [area.min, area.max].map(|corner| IVec2::from_array((corner / self.cell).to_array().map(cell)))
+        [area.min, area.max]
+            .map(|corner| IVec2::from_array(((corner - self.bounds.min) / self.cell).to_array().map(cell)))
     }
 }
 
@@ -188,9 +260,12 @@ fn blocks_under(cells: [IVec2; 2], tile: IVec2) -> u64 {
     (across * 0x0101_0101_0101_0101) & down
 }
 
-fn resized(picture: &Picture, width: usize, height: usize) -> Cow<'_, Picture> {
+fn resized(picture: &Picture, width: usize, height: usize, is_crisp: bool) -> Cow<'_, Picture> {
     match (picture.width, picture.height) == (width, height) {
         true => Cow::Borrowed(picture),
+        false if is_crisp && width >= picture.width && height >= picture.height => {
+            Cow::Owned(enlarged(picture, width, height))
+        }
         false => Cow::Owned(resample(picture, width, height)),
     }
 }

@@ -9,10 +9,10 @@ use super::{Reply, describe, stopwatch};
 use crate::files::text::readable;
 use crate::files::{Bytes, Files};
 use crate::input::Event;
-use crate::runner::options::{DEFAULT_TIMEOUT, check_sets, input_file};
+use crate::runner::options::{DEFAULT_TIMEOUT, check_sets, input_file, opening};
 use crate::runner::{Run, Tape, Timings};
 use crate::script::leash::Leash;
-use crate::script::{self, Fault};
+use crate::script::{self, Fault, Saved, Unusable};
 use crate::session::{Editing, Effect, Message, Purpose, Rewrite, Session, Setup};
 use crate::sound::{Feed, Speaker};
 use crate::view::Show;
@@ -39,6 +39,8 @@ pub struct Launch {
     /// The name and the content of an input file, which the user can take over from.
     recording: Option<(String, usize)>,
     has_editor: bool,
+    /// What the browser has stored of `scene.saved`.
+    stored: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -68,6 +70,11 @@ pub struct Driver {
     downloads: Vec<(&'static str, Vec<u8>)>,
     /// Edits by hand, for the page to make in its editor.
     rewrites: Vec<Json>,
+    /// Whether `scene.saved` is to be stored, and what it has become since the last turn.
+    stores: bool,
+    to_store: Option<Saved>,
+    /// Whether what was stored is damaged, so that the page must set it aside.
+    pub has_damaged_store: bool,
     now: Duration,
     /// The canvas's size and density.
     canvas: (DVec2, f64),
@@ -87,7 +94,13 @@ impl Driver {
         let (name, text) =
             recording.or(options.input.as_ref().map(|text| ("input", text.as_bytes()))).unwrap_or_default();
         let input = input_file(Path::new(name), text).map_err(|fault| fault.to_string())?;
-        let (input_end, tape) = (input.events.last().map(|(tick, _)| *tick), Tape::new(input.events));
+        let is_played = !options.headless && options.input.is_none() && recording.is_none();
+        let stored =
+            launch.stored.filter(|_| is_played).map_or(Ok(Saved::default()), |text| Saved::from_file(text.as_bytes()));
+        let (stores, has_damaged_store) =
+            (is_played && !matches!(stored, Err(Unusable::Newer(_))), matches!(stored, Err(Unusable::Damaged(_))));
+        let opening = opening(&input, options.seed.is_some(), stored.unwrap_or_default());
+        let (input_end, tape) = (input.events.last().map(|(tick, _)| *tick), Tape::new(input.events, opening));
         tape.add(0, options.sets.iter().map(|set| Event::Set(Box::new(set.clone()))));
 
         let ((speaker, feed), printed) = (Speaker::wired(), Arc::default());
@@ -120,6 +133,9 @@ impl Driver {
             printed,
             downloads: Vec::new(),
             rewrites: Vec::new(),
+            stores,
+            to_store: None,
+            has_damaged_store,
             now: Duration::ZERO,
             canvas: (DVec2::ZERO, 1.0),
             spent: Default::default(),
@@ -224,6 +240,7 @@ impl Driver {
             Effect::Rewrite(Rewrite { path, old, new }) => {
                 self.rewrites.push(json!({ "path": path, "old": readable(&old), "new": readable(&new) }))
             }
+            Effect::Store(saved) => self.to_store = self.stores.then_some(saved),
             Effect::Sound(cue) => self.speaker.play(cue),
             Effect::Screenshot(frame) => self.downloads.push(("png", self.screen.png(&Show::plain(frame)))),
             Effect::ToggleGif => {
@@ -240,6 +257,8 @@ impl Driver {
             "fault": self.misuse.as_ref().or(self.session.fault()).map(describe),
             "plays_input": self.session.plays_input(),
             "clock": self.clock(),
+            "has_tools": self.session.has_tools(),
+            "store": self.to_store.take().map(|saved| saved.to_file()),
             "rewrites": std::mem::take(&mut self.rewrites),
         }));
         if !self.options.headless || self.ended.is_some() || self.session.fault().is_some() {
@@ -264,6 +283,7 @@ impl Driver {
         let (picture, is_whole) = self.screen.paint(&showing.show, self.canvas.1, is_moving);
         reply.json["picture"] = reply.attach_picture(picture);
         reply.json["title"] = showing.title.into();
+        reply.json["fullscreen"] = showing.is_fullscreen.into();
         let spent = (stopwatch() - began).as_secs_f64() * 1e3;
         self.session.handle(if is_whole { Message::Painted(spent) } else { Message::TooSlow }, self.now);
     }

@@ -15,7 +15,8 @@ fn all() -> impl Iterator<Item = bundled::Bundled> {
 }
 
 pub fn scenes() -> Json {
-    all().map(|scene| json!({ "name": scene.name, "about": scene.about(), "text": scene.text })).collect()
+    let describe = |scene: bundled::Bundled| json!({ "name": scene.name, "about": scene.about(), "text": scene.text, "modules": Vec::from_iter(scene.modules()) });
+    all().map(describe).collect()
 }
 
 pub fn thumbnail(name: &str) -> Result<Reply, String> {

@@ -1,6 +1,6 @@
 //! From the browser's events to the session's messages.
 
-use crate::input::{Button, Key};
+use crate::input::{Button, Key, Pad};
 use crate::session::Message;
 use glam::DVec2;
 use serde::Deserialize;
@@ -26,6 +26,15 @@ pub enum Gesture {
         types: Option<char>,
         down: bool,
     },
+    Text {
+        text: String,
+    },
+    /// A gamepad's buttons, from 0 to 1, and its sticks, in the standard order. One that is unplugged has none.
+    Pad {
+        index: usize,
+        buttons: Vec<f64>,
+        sticks: Vec<f64>,
+    },
     /// The canvas has lost the focus, and will not hear of any release.
     Blur,
 }
@@ -50,6 +59,14 @@ impl Keyboard {
             Gesture::Key { code, types, .. } => {
                 let keys = Key::struck(types, &code).inspect(|key| self.0.push((code.clone(), *key)));
                 keys.map(|key| Message::Key(key, true)).collect()
+            }
+            Gesture::Text { text } => text.chars().map(Message::Text).collect(),
+            Gesture::Pad { index, buttons, .. } if buttons.is_empty() => vec![Message::Pad(index, Pad::default())],
+            Gesture::Pad { index, buttons, sticks } => {
+                let axes =
+                    [sticks.first(), sticks.get(1), sticks.get(2), sticks.get(3), buttons.get(6), buttons.get(7)];
+                let axes = axes.map(|value| value.copied().unwrap_or_default());
+                vec![Message::Pad(index, Pad::reading(buttons.iter().map(|push| *push > 0.5), axes))]
             }
             Gesture::Blur => self.0.drain(..).map(release).collect(),
         }

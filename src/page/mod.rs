@@ -93,7 +93,10 @@ impl Page {
     fn serve(&mut self, request: Request) -> Result<Reply, String> {
         let driver = self.driver.as_mut().ok_or("no scene is open");
         match request {
-            Request::Open(launch) => self.driver = Some(Driver::new(launch, &self.contents)?),
+            Request::Open(launch) => {
+                let driver = self.driver.insert(Driver::new(launch, &self.contents)?);
+                return Ok(json!({ "has_damaged_store": driver.has_damaged_store }).into());
+            }
             Request::Save { version } => driver?.save(version.source(&self.contents)?),
             Request::Turn(turn) => return Ok(driver?.turn(turn)),
             Request::Written { why_not } => driver?.written(why_not),

@@ -1,4 +1,4 @@
-use super::{Color, Picture, check_size, pack, svg};
+use super::{Color, Picture, aseprite, check_size, pack, svg};
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageEncoder, ImageFormat, ImageReader};
 use std::io::Cursor;
@@ -7,6 +7,7 @@ use std::io::Cursor;
 pub fn is_picture(start: &[u8]) -> bool {
     // Text may well start as a BMP does, with "BM", but it has no zeros.
     svg::is_svg(start)
+        || aseprite::is_aseprite(start)
         || (start.contains(&0) && image::guess_format(start).is_ok_and(|format| format.reading_enabled()))
 }
 
@@ -14,9 +15,11 @@ pub fn is_picture(start: &[u8]) -> bool {
 pub fn decode(bytes: &[u8]) -> Result<Picture, String> {
     if svg::is_svg(bytes) {
         return svg::decode(bytes);
+    } else if aseprite::is_aseprite(bytes) {
+        return aseprite::decode(bytes);
     }
     let format = image::guess_format(bytes).ok().filter(|format| format.reading_enabled());
-    let format = format.ok_or("it is not a PNG, JPEG, GIF, BMP, WebP or SVG picture")?;
+    let format = format.ok_or("it is not a PNG, JPEG, GIF, BMP, WebP, SVG or Aseprite picture")?;
     let damaged = |error: image::ImageError| format!("it is damaged or truncated ({error})");
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     // Room for 16 bits a channel at the largest size that `check_size` lets through.

@@ -44,6 +44,20 @@ impl Color {
         Self(self.0 & 0xff_ffff | ((f64::from(self.alpha()) * opacity.clamp(0.0, 1.0)).round() as u32) << 24)
     }
 
+    /// Channel by channel, with white leaving it as it is.
+    pub fn times(self, other: Self) -> Self {
+        Self(multiplied(self.0, other.0))
+    }
+
+    /// A `share` of the way to another. It goes no further than either.
+    #[inline]
+    pub fn toward(self, other: Self, share: f64) -> Self {
+        // What is wholly clear has no colour to bring.
+        let [from, to] = [(self, other), (other, self)]
+            .map(|(own, other)| if own.is_visible() { own.0 } else { other.0 & 0xff_ffff });
+        Self(mixed(from, to, (share.clamp(0.0, 1.0) * 256.0).round() as u32))
+    }
+
     pub fn is_light(self) -> bool {
         let [_, r, g, b] = channels(self.0);
         2 * r + 5 * g + b > 8 * 165
@@ -81,6 +95,48 @@ pub fn scaled(pixel: u32, weight: u32) -> u32 {
     pair(pixel) | pair(pixel >> 8) << 8
 }
 
+#[inline]
 pub fn over(top: u32, bottom: u32) -> u32 {
     top + scaled(bottom, 255 - (top >> 24))
+}
+
+/// `weight / 256` of the way from one to the other, in every channel.
+#[inline]
+pub fn mixed(from: u32, to: u32, weight: u32) -> u32 {
+    let pair = |shift: u32| {
+        ((from >> shift & 0xff_00ff) * (256 - weight) + (to >> shift & 0xff_00ff) * weight + 0x80_0080) >> 8 & 0xff_00ff
+    };
+    pair(0) | pair(8) << 8
+}
+
+#[inline]
+pub fn multiplied(a: u32, b: u32) -> u32 {
+    let (a, b) = (channels(a), channels(b));
+    pack(std::array::from_fn(|index| (a[index] * b[index] + 127) / 255))
+}
+
+/// How a pixel is laid on another.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Blend {
+    Normal,
+    Add,
+    Multiply,
+}
+
+impl Blend {
+    #[inline]
+    pub fn lay(self, top: u32, bottom: u32) -> u32 {
+        let sum = |a: u32, b: u32| {
+            let (a, b) = (a.to_le_bytes(), b.to_le_bytes());
+            u32::from_le_bytes(std::array::from_fn(|index| a[index].saturating_add(b[index])))
+        };
+        match self {
+            Self::Normal => over(top, bottom),
+            Self::Add => sum(top, bottom),
+            // Each shows as it is where the other is clear.
+            Self::Multiply => {
+                sum(multiplied(top, bottom), sum(scaled(top, 255 - (bottom >> 24)), scaled(bottom, 255 - (top >> 24))))
+            }
+        }
+    }
 }

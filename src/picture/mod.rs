@@ -1,20 +1,22 @@
 //! Pixels and colours. A pixel is a `u32` of the form `0xAARRGGBB`, with the colour already multiplied by alpha.
 
+mod aseprite;
 mod codec;
 mod color;
 mod gif;
 mod palette;
 mod resample;
+mod sheet;
 mod svg;
 mod tiles;
 
 pub use codec::{decode, encode_png, is_picture};
-pub use color::{Color, channels, over, pack, scaled};
+pub use color::{Blend, Color, channels, mixed, multiplied, over, pack, scaled};
 pub use gif::GifWriter;
-pub use resample::resample;
+pub use resample::{enlarged, resample};
 pub use tiles::{TILE, Tile, Tiles};
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 pub const MAX_PIXELS: u64 = 100_000_000;
 const MOST_STACKED: usize = 256 * 256;
@@ -26,6 +28,8 @@ pub struct Picture {
     pub pixels: Vec<u32>,
     /// Whether the file's format smears edges, as JPEG does.
     pub lossy: bool,
+    pub reel: Option<Arc<sheet::Reel>>,
+    cells: sheet::Cells,
     half: OnceLock<Box<Picture>>,
     stacked: OnceLock<Box<[u32]>>,
 }
@@ -38,7 +42,7 @@ impl Picture {
 
     /// Forgets the copies that were made of them.
     pub fn pixels_mut(&mut self) -> &mut [u32] {
-        (self.half, self.stacked) = Default::default();
+        (self.cells, self.half, self.stacked) = Default::default();
         &mut self.pixels
     }
 

@@ -21,6 +21,14 @@ pub fn resample(picture: &Picture, width: usize, height: usize) -> Picture {
     Picture::new(width, height, pixels)
 }
 
+/// The picture at a larger size, with each of its pixels a block of one colour.
+pub fn enlarged(picture: &Picture, width: usize, height: usize) -> Picture {
+    let source = |index: usize, from: usize, to: usize| ((index as f64 + 0.5) * from as f64 / to as f64) as usize;
+    let columns: Vec<_> = (0..width).map(|x| source(x, picture.width, width)).collect();
+    let rows = (0..height).map(|y| &picture.pixels[source(y, picture.height, height) * picture.width..]);
+    Picture::new(width, height, rows.flat_map(|row| columns.iter().map(|x| row[*x])).collect())
+}
+
 /// The source cells that make up cell `index` of the result, and the share of each.
 fn weights(index: usize, from: usize, to: usize) -> Vec<(usize, f32)> {
     let step = from as f64 / to as f64;

@@ -66,6 +66,32 @@ impl<T: Copy + Default + PartialEq> Tiles<T> {
         if x < self.width && y < self.height { self.tile(x / TILE, y / TILE).get(x, y) } else { T::default() }
     }
 
+    /// The cell is within the grid.
+    pub fn set(&mut self, x: usize, y: usize, value: T) {
+        let index = y / TILE * self.columns() + x / TILE;
+        if let Tile::Uniform(old) = self.tiles[index] {
+            self.tiles[index] = Tile::Detailed(Arc::new([old; TILE * TILE]));
+        }
+        if let Tile::Detailed(cells) = &mut self.tiles[index] {
+            Arc::make_mut(cells)[y % TILE * TILE + x % TILE] = value;
+        }
+    }
+
+    /// The cells that differ from those of another grid of the same size. The tiles that the two share are passed over.
+    pub fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (usize, usize)> {
+        let pairs = self.tiles.iter().zip(&other.tiles).enumerate().filter(|(_, pair)| match pair {
+            (Tile::Detailed(own), Tile::Detailed(theirs)) => !Arc::ptr_eq(own, theirs),
+            (Tile::Uniform(own), Tile::Uniform(theirs)) => own != theirs,
+            _ => true,
+        });
+        pairs.flat_map(move |(index, (own, theirs))| {
+            let (left, top) = (index % self.columns() * TILE, index / self.columns() * TILE);
+            let cells = (top..self.height.min(top + TILE))
+                .flat_map(move |y| (left..self.width.min(left + TILE)).map(move |x| (x, y)));
+            cells.filter(|(x, y)| own.get(*x, *y) != theirs.get(*x, *y))
+        })
+    }
+
     /// Replaces each cell of one tile with `cell(x, y, old value)`.
     pub fn rewrite(&mut self, column: usize, row: usize, cell: impl Fn(usize, usize, T) -> T) {
         let index = row * self.columns() + column;

@@ -28,7 +28,7 @@ pub fn ends(
             Command::Path(path) => path.points.first().map(|point| path.pose.place(*point)),
             Command::Image(image) => Some(image.pose.place(image.area.centre())),
             Command::Text(text) => Some(text.pose.pos),
-            Command::Land { .. } | Command::OnScreen(_) => None,
+            _ => None,
         };
         rows.extend(
             place.map(|place| view.apply(place).y).filter(|y| (0.0..height as f64).contains(y)).map(|y| y as usize),
@@ -38,6 +38,10 @@ pub fn ends(
                 view = views[usize::from(*on_screen)];
             }
         }
+    }
+    // One command that fills the canvas outweighs the few that were sampled beside it.
+    if commands.len() < super::THREADED_COMMANDS {
+        rows.clear();
     }
     rows.sort_unstable();
     let cut = |band: usize| rows.get(band * rows.len() / count).copied().unwrap_or(band * height / count);

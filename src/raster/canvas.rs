@@ -59,8 +59,13 @@ impl<'a> Canvas<'a> {
 
     #[inline(always)]
     pub(super) fn shows(&self, area: &Bounds) -> bool {
+        area.overlaps(&self.band_bounds())
+    }
+
+    #[inline(always)]
+    pub(super) fn band_bounds(&self) -> Bounds {
         let [top, bottom] = [self.band.start, self.band.end].map(|y| f64::from(y as i32));
-        area.overlaps(&Bounds { min: DVec2::new(0.0, top), max: DVec2::new(f64::from(self.width as i32), bottom) })
+        Bounds { min: DVec2::new(0.0, top), max: DVec2::new(f64::from(self.width as i32), bottom) }
     }
 
     pub(super) fn bounds(&self) -> Bounds {

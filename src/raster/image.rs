@@ -52,12 +52,15 @@ struct Sampler<'a> {
     /// Canvas pixels for one of the picture's, along each of its axes.
     zoom: DVec2,
     strength: f32,
+    is_crisp: bool,
 }
 
 impl<'a> Sampler<'a> {
     fn new(image: &'a Image, view: &Projection) -> Self {
         let (mut picture, shown) = (&*image.picture, image.area.size() * view.scale);
-        while picture.width.min(picture.height) > 2
+        let (pose, view) = view.split(image.pose);
+        while !image.is_crisp
+            && picture.width.min(picture.height) > 2
             && picture.width as f64 > 1.6 * shown.x.abs()
             && picture.height as f64 > 1.6 * shown.y.abs()
         {
@@ -65,9 +68,12 @@ impl<'a> Sampler<'a> {
         }
         let size = DVec2::new(picture.width as f64, picture.height as f64);
         let zoom = shown / size;
-        let origin = (image.pose.localize(view.undo(DVec2::ZERO)) - image.area.min) * view.scale / zoom;
-        let (right, down) = (image.pose.unturn(DVec2::X) / zoom, image.pose.unturn(DVec2::Y) / zoom);
-        Self { picture, size, origin, right, down, zoom: zoom.abs(), strength: image.alpha.clamp(0.0, 1.0) * 256.5 }
+        let origin = (pose.localize(view.undo(DVec2::ZERO)) - image.area.min) * view.scale / zoom;
+        let (right, down) = (pose.unturn(DVec2::X) / zoom, pose.unturn(DVec2::Y) / zoom);
+        // A crisp picture at half a pixel has the canvas's centres exactly on its borders.
+        let origin = if image.is_crisp { origin + (right + down) / 64.0 } else { origin };
+        let (zoom, strength) = (zoom.abs(), image.alpha.clamp(0.0, 1.0) * 256.5);
+        Self { picture, size, origin, right, down, zoom, strength, is_crisp: image.is_crisp }
     }
 
     /// Whether each of the picture's pixels falls on one of the canvas's, at full strength.
@@ -109,7 +115,9 @@ impl<'a> Sampler<'a> {
 
     #[inline(always)]
     fn locate<S: Simd>(&self, simd: S, canvas: &Canvas, runs: &mut [Run]) {
-        let (size, zoom, right) = (self.size.as_vec2(), self.zoom.as_vec2(), self.right.as_vec2());
+        // With an edge this steep, a pixel is either inside or outside.
+        let zoom = if self.is_crisp { self.zoom * 4096.0 } else { self.zoom };
+        let (size, zoom, right) = (self.size.as_vec2(), zoom.as_vec2(), self.right.as_vec2());
         let (steps_u, steps_v) = (centres(simd) * right.x - 0.5, centres(simd) * right.y - 0.5);
         // Places are counted from the first pixel's centre.
         let (middle, rim) = (size / 2.0 - 0.5, size / 2.0 * zoom + 0.5);
@@ -123,6 +131,7 @@ impl<'a> Sampler<'a> {
             let (u, v) = (steps_u + start.x, steps_v + start.y);
             let inside =
                 clamp((u - middle.x).abs() * -zoom.x + rim.x, 1.0) * clamp((v - middle.y).abs() * -zoom.y + rim.y, 1.0);
+            let (u, v) = if self.is_crisp { ((u + 0.5).floor(), (v + 0.5).floor()) } else { (u, v) };
             let ((left, across), (top, down)) = (between(u, last.x, last_pair.0), between(v, last.y, last_pair.1));
             let cover = f32x8::load_array(simd, run.cover) * self.strength * inside;
             let lower = weight(cover * down);

@@ -2,15 +2,32 @@
 
 use super::Canvas;
 use super::blend::{RUN, lay, load, mix, mix_pairs, over, scale, store};
+use crate::frame::{LandLook, Projection};
 use crate::geometry::Bounds;
-use crate::picture::{Color, TILE, Tile, Tiles};
+use crate::picture::{self, TILE, Tile, Tiles};
 use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
 use glam::DVec2;
 
-/// A visible `tint` replaces the land's colours and keeps its shape.
+/// A pixel at a time, since its rows are not the canvas's.
+pub fn draw_turned(canvas: &mut Canvas, LandLook { tiles, corner, tint, is_crisp }: &LandLook, view: &Projection) {
+    let size = DVec2::new(tiles.width as f64, tiles.height as f64);
+    let (columns, rows) = canvas.cover(&view.around(&Bounds { min: *corner, max: corner + size }));
+    for (x, y) in canvas.in_band(&rows).flat_map(|y| columns.clone().map(move |x| (x, y))) {
+        let place = view.undo(DVec2::new(x as f64, y as f64) + 0.5) - corner;
+        let place = if *is_crisp { place.floor() } else { place - 0.5 };
+        let (cell, weights) = (place.floor().as_i64vec2(), (place.fract_gl() * 256.0).as_uvec2());
+        let row = |y| picture::mixed(tiles.get(cell.x, y), tiles.get(cell.x.wrapping_add(1), y), weights.x);
+        let pixel = picture::mixed(row(cell.y), row(cell.y.wrapping_add(1)), weights.y);
+        let pixel = if tint.is_visible() { picture::scaled(tint.pixel(), pixel >> 24) } else { pixel };
+        canvas.row(y)[x] = picture::over(pixel, canvas.row(y)[x]);
+    }
+}
+
+/// `corner` is on the canvas.
 #[inline(always)]
-pub fn draw<S: Simd>(simd: S, canvas: &mut Canvas, tiles: &Tiles<u32>, corner: DVec2, zoom: f64, tint: Color) {
+pub fn draw<S: Simd>(simd: S, canvas: &mut Canvas, look: &LandLook, corner: DVec2, zoom: f64) {
+    let (tiles, tint) = (&*look.tiles, look.tint);
     let size = DVec2::new(tiles.width as f64, tiles.height as f64);
     let (columns, rows) = canvas.cover(&Bounds { min: corner, max: corner + size * zoom });
     if columns.is_empty() {
@@ -19,6 +36,7 @@ pub fn draw<S: Simd>(simd: S, canvas: &mut Canvas, tiles: &Tiles<u32>, corner: D
     // The first of the two cells that a pixel's centre lies between, and the weight of the second.
     let between = |pixel: usize, axis: usize| {
         let place = ((pixel as f64 + 0.5 - corner[axis]) / zoom - 0.5).clamp(-1.0, size[axis]);
+        let place = if look.is_crisp { (place + 0.5).floor() } else { place };
         (place.floor() as i64, ((place - place.floor()) * 256.0) as u32)
     };
     let is_aligned = zoom == 1.0 && corner == corner.round();

@@ -8,10 +8,13 @@ mod blend;
 mod canvas;
 mod disc;
 mod fill;
+mod group;
 mod image;
 mod land;
+mod particles;
 mod stroke;
 mod text;
+mod tiles;
 
 pub use canvas::Canvas;
 
@@ -53,6 +56,9 @@ struct Pen {
     stroker: stroke::Stroker,
     points: Vec<DVec2>,
     runs: Vec<image::Run>,
+    taps: Vec<tiles::Tap>,
+    /// What lies under a group.
+    set_aside: Vec<u32>,
 }
 
 /// Asked now and then, by any thread, whether to go on drawing.
@@ -71,14 +77,16 @@ impl<'a> Job<'a> {
     fn new(sketch: &'a Sketch, camera: Projection, screen: Projection, go_on: GoOn<'a>) -> Self {
         let mut views = [camera.then(&screen), screen];
         // On whole pixels a land is copied, not sampled, and stays sharp under a moving camera.
-        if views[0].scale == 1.0 {
+        if views[0].scale == 1.0 && !views[0].is_turned() {
             views[0].offset = views[0].offset.round();
         }
         Self { background: None, commands: &sketch.commands, views, go_on }
     }
 
     fn is_large(&self) -> bool {
-        self.commands.len() >= THREADED_COMMANDS
+        let is_large =
+            |command: &Command| matches!(command, Command::Tiles(_) | Command::Mosaic(_) | Command::Particles(_));
+        self.commands.len() >= THREADED_COMMANDS || self.commands.iter().any(is_large)
     }
 }
 
@@ -95,7 +103,7 @@ impl Painter {
 
     /// Draws the frame at `scale` times its size. It stops, and says so with `false`, once `go_on` says no.
     pub fn paint(&mut self, frame: &Frame, scale: f64, canvas: &mut Canvas, go_on: GoOn) -> bool {
-        let job = Job::new(&frame.sketch, frame.camera, Projection { scale, offset: DVec2::ZERO }, go_on);
+        let job = Job::new(&frame.sketch, frame.camera, Projection::upright(scale, DVec2::ZERO), go_on);
         let job = Job { background: Some(frame.background), ..job };
         crew::work(job.is_large(), |crew| self.draw_bands(crew, &job, canvas))
     }
@@ -122,7 +130,7 @@ impl Painter {
             job.background.into_iter().for_each(|color| canvas.clear(color));
             let mut view = job.views[0];
             let gets_through = job.commands.chunks(COMMANDS_A_CHECK).all(|commands| {
-                dispatch!(level, simd => pen.draw_commands(simd, commands, &mut view, &job.views, &mut canvas));
+                pen.draw_all(level, commands, &mut view, &job.views, &mut canvas);
                 (job.go_on)()
             });
             is_whole.fetch_and(gets_through, Ordering::Relaxed);
@@ -132,6 +140,19 @@ impl Painter {
 }
 
 impl Pen {
+    /// `view` is the one of `views` that is in use.
+    #[inline(never)]
+    fn draw_all(
+        &mut self,
+        level: Level,
+        commands: &[Command],
+        view: &mut Projection,
+        views: &[Projection; 2],
+        canvas: &mut Canvas,
+    ) {
+        dispatch!(level, simd => self.draw_commands(simd, commands, view, views, canvas));
+    }
+
     #[inline(always)]
     fn draw_commands<S: Simd>(
         &mut self,
@@ -153,9 +174,12 @@ impl Pen {
                 }
                 Command::Path(path) => self.draw_path(simd, canvas, path, view),
                 Command::Image(picture) => self.draw_image(simd, canvas, picture, view),
-                Command::Land { tiles, corner, tint } => {
-                    land::draw(simd, canvas, tiles, view.apply(*corner), view.scale, *tint)
-                }
+                Command::Land(look) if view.is_turned() => land::draw_turned(canvas, look, view),
+                Command::Land(look) => land::draw(simd, canvas, look, view.apply(look.corner), view.scale),
+                Command::Tiles(grid) => self.draw_grid(canvas, grid, view),
+                Command::Mosaic(mosaic) => self.draw_mosaic(canvas, mosaic, view),
+                Command::Particles(spray) => self.draw_spray(simd.level(), canvas, spray, view),
+                Command::Group(group) => self.draw_group(simd.level(), canvas, group, view),
                 Command::Text(words) => self.draw_text(simd.level(), canvas, words, view),
             }
         }

@@ -41,7 +41,7 @@ fn star(radius: f64) -> Arc<[DVec2]> {
 
 fn image(picture: &Arc<Picture>, pose: Pose, half: DVec2, clip: Option<Arc<[DVec2]>>) -> Command {
     let area = Bounds { min: -half, max: half };
-    Command::Image(Box::new(Image { picture: picture.clone(), pose, area, alpha: 1.0, clip }))
+    Command::Image(Box::new(Image { clip, ..Image::new(picture.clone(), pose, area) }))
 }
 
 /// A different opaque colour at each place.
@@ -58,8 +58,18 @@ fn everything(sketch: &mut Sketch, at: DVec2, size: f64) {
     let (pose, glass) = (Pose::new(at, 0.4), Color(0x9040_c0ff));
     let ink = Ink { fill: glass, stroke: Color(0xc0ff_8020), width: (size / 9.0) as f32 };
     let tiles = Arc::new(Tiles::from_fn(70, 9, mottle));
-    sketch.commands.push(Command::Land { tiles: tiles.clone(), corner: at, tint: Color::NONE });
-    sketch.commands.push(Command::Land { tiles, corner: (at - 20.0).round(), tint: glass });
+    sketch.commands.push(Command::Land(Box::new(crate::frame::LandLook {
+        tiles: tiles.clone(),
+        corner: at,
+        tint: Color::NONE,
+        is_crisp: false,
+    })));
+    sketch.commands.push(Command::Land(Box::new(crate::frame::LandLook {
+        tiles,
+        corner: (at - 20.0).round(),
+        tint: glass,
+        is_crisp: false,
+    })));
     sketch.commands.push(image(&mottled(9, 7), pose, DVec2::splat(size), None));
     sketch.commands.push(image(&mottled(1, 3), pose, dvec2(-size, size), Some(star(size))));
     sketch.commands.push(image(&mottled(6, 4), Pose::new(at.round(), 0.0), dvec2(3.0, 2.0), None));
@@ -70,7 +80,14 @@ fn everything(sketch: &mut Sketch, at: DVec2, size: f64) {
     sketch.shape(star(size), pose, true, ink);
     sketch.shape(star(size / 2.0), pose, false, Ink::stroke(glass, 1.0));
     sketch.line(at, at + dvec2(size, -2.0 * size), glass, size / 7.0);
-    sketch.text(Text { text: "Ag\né".into(), pose, size: size.min(1e5), align: 0.5, face: Default::default(), ink });
+    sketch.text(Text {
+        text: "Ag\né".into(),
+        pose,
+        size: size.min(1e5),
+        align: 0.5,
+        font: crate::frame::font::Face::Sans.font().clone(),
+        ink,
+    });
 }
 
 #[test]
@@ -125,7 +142,12 @@ fn pictures_and_lands_on_whole_pixels_are_copied() {
     assert!(shown(middle) == picture.pixels);
     assert!(shown(-middle).iter().eq(picture.pixels.iter().rev()));
     let tiles = Arc::new(Tiles::from_fn(90, 80, |x, y| mottle(x.saturating_sub(9), y.saturating_sub(3))));
-    let land = Command::Land { tiles, corner: dvec2(-9.0, -3.0), tint: Color::NONE };
+    let land = Command::Land(Box::new(crate::frame::LandLook {
+        tiles,
+        corner: dvec2(-9.0, -3.0),
+        tint: Color::NONE,
+        is_crisp: false,
+    }));
     assert!(pixels(&frame(70, 66, |sketch| sketch.commands.push(land))) == picture.pixels);
 }
 
@@ -193,7 +215,7 @@ fn busy_frame(zoom: f64) -> Frame {
     let scene = frame(150, 310, |sketch| {
         (0..24).map(f64::from).for_each(|i| everything(sketch, dvec2(6.9 * i, 37.3 * i % 320.0), 3.0 + 2.9 * i));
     });
-    Frame { camera: Projection { scale: zoom, offset: DVec2::ZERO }, ..scene }
+    Frame { camera: Projection::upright(zoom, DVec2::ZERO), ..scene }
 }
 
 #[test]

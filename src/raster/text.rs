@@ -1,7 +1,6 @@
 //! Text: each glyph is an outline like any other, so it turns and scales freely.
 
 use super::{Canvas, Pen};
-use crate::frame::font::{ASCENT, LINE_HEIGHT};
 use crate::frame::{Ink, Projection, Text};
 use crate::geometry::{Bounds, Pose};
 use fearless_simd::{Level, dispatch};
@@ -10,7 +9,7 @@ use glam::DVec2;
 impl Pen {
     pub(super) fn draw_text(&mut self, level: Level, canvas: &mut Canvas, text: &Text, view: &Projection) {
         let size = text.size * view.scale;
-        let pose = Pose { pos: view.apply(text.pose.pos), ..text.pose };
+        let pose = Pose { pos: view.apply(text.pose.pos), rot: view.rot.rotate(text.pose.rot) };
         // The edge goes behind the letters, so that it doesn't eat into them.
         let edge =
             Ink { fill: crate::picture::Color::NONE, width: text.ink.width * 2.0 * view.scale as f32, ..text.ink };
@@ -21,22 +20,26 @@ impl Pen {
             .filter(|ink| size > 0.5 && (ink.fill.is_visible() || ink.has_stroke()))
         {
             for (line, number) in text.text.lines().zip(0..) {
-                let indent = if text.align == 0.0 { 0.0 } else { -text.align * text.face.width(line) };
-                let mut cursor = pose.place(DVec2::new(indent, ASCENT + LINE_HEIGHT * f64::from(number)) * size);
+                let (font, depth) = (&text.font, text.font.ascent() + text.font.line_height() * f64::from(number));
+                let indent = if text.align == 0.0 { 0.0 } else { -text.align * font.width(line) };
+                let mut cursor = pose.place(DVec2::new(indent, depth) * size);
                 if pose.rot == DVec2::X {
-                    // A baseline between two rows of pixels would blur every letter's foot.
-                    cursor.y = cursor.y.round();
+                    // A line that started between pixels would blur every letter's foot, and all of a pixel font.
+                    cursor = cursor.round();
                 }
-                for letter in line.chars() {
-                    let glyph = text.face.glyph(letter, size);
-                    if visible.overlaps(&Bounds::of_circle(cursor, 0.0)) {
-                        self.points.clear();
-                        self.points.extend(glyph.rings.iter().flatten().map(|point| cursor + pose.turn(point * size)));
-                        lengths.clear();
-                        lengths.extend(glyph.rings.iter().map(Vec::len));
-                        dispatch!(level, simd => self.draw_rings(simd, canvas, &lengths, true, ink));
+                for word in font.words(line) {
+                    for (glyph, place) in &word.glyphs {
+                        let origin = cursor + pose.turn(place * size);
+                        if visible.overlaps(&Bounds::of_circle(origin, 0.0)) {
+                            let rings = font.outline(*glyph, size);
+                            self.points.clear();
+                            self.points.extend(rings.iter().flatten().map(|point| origin + pose.turn(point * size)));
+                            lengths.clear();
+                            lengths.extend(rings.iter().map(Vec::len));
+                            dispatch!(level, simd => self.draw_rings(simd, canvas, &lengths, true, ink));
+                        }
                     }
-                    cursor += pose.rot * glyph.advance * size;
+                    cursor += pose.rot * word.width * size;
                 }
             }
         }

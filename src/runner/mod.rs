@@ -22,7 +22,7 @@ use crate::frame::Frame;
 use crate::input::{Button, Event, Input};
 use crate::scene::{Declared, Luck, ReloadMode, Scene};
 use crate::script::leash::{self, Task};
-use crate::script::{Fault, Loop, Premises, Requests, Script, Sink};
+use crate::script::{Fault, Loop, Premises, Requests, Saved, Script, Sink};
 use crate::view::{self, Drawing};
 use std::cell::Ref;
 use std::collections::BTreeSet;
@@ -63,6 +63,8 @@ pub struct Ticked {
     pub has_new_script: bool,
     /// Why a change to a param didn't take. The scene went on without it.
     pub refusal: Option<Fault>,
+    /// `scene.saved`, if the tick has changed it.
+    pub saved: Option<Saved>,
 }
 
 /// The one line that says what a reload changed.
@@ -83,6 +85,9 @@ pub struct Runner {
     declared: Arc<Declared>,
     /// The generator as this life of the scene began, which every reload's top level gets again.
     birth_luck: Luck,
+    /// The same for `scene.saved`, and what that was when it was last looked at.
+    birth_saved: Saved,
+    saved: Saved,
     /// What the top level drew.
     backdrop: Rc<Drawing>,
     /// Ticks since the run began.
@@ -133,6 +138,16 @@ impl Runner {
         self.take_requests().quit
     }
 
+    pub fn saved(&self) -> &Saved {
+        &self.saved
+    }
+
+    /// `scene.saved`, if it has changed since the last look.
+    pub fn look_at_saved(&mut self) -> Result<Option<Saved>, Fault> {
+        let saved = self.script.saved()?;
+        Ok((std::mem::replace(&mut self.saved, saved.clone()) != saved).then_some(saved))
+    }
+
     pub fn take_notices(&self) -> Vec<String> {
         self.script.take_notices()
     }
@@ -153,6 +168,8 @@ impl Runner {
             script: self.script.clone(),
             declared: self.declared.clone(),
             birth_luck: self.birth_luck.clone(),
+            birth_saved: self.birth_saved.clone(),
+            saved: self.saved.clone(),
             backdrop: self.backdrop.clone(),
             passed_over: self.passed_over.clone(),
             ..*self
@@ -187,6 +204,13 @@ impl Runner {
         drop(scene);
         host.input.set(input);
         host.drawing.borrow_mut().clear();
+        script.set_typed(
+            events
+                .iter()
+                .filter_map(|event| if let Event::Text(letter) = event { Some(letter) } else { None })
+                .collect(),
+        );
+        script.run_timers()?;
         script.call("update")?;
         self.clock += 1;
         let listening = script.listening()?;
@@ -209,9 +233,11 @@ impl Runner {
             Ok(())
         })?;
         script.call("draw")?;
+        script.paint_canvases()?;
         leash::begin(Task::Idle);
         ticked.requests = host.requests.take();
         self.wants_restart = ticked.requests.restart;
+        ticked.saved = self.look_at_saved()?;
         phase_ends(Phase::Script);
         Ok(ticked)
     }
@@ -256,7 +282,13 @@ impl Runner {
     }
 
     fn restart(&mut self, luck: Luck) -> Result<(), Fault> {
-        let premises = Premises { files: self.files().clone(), seed: self.run.seed, luck, params: self.params() };
+        let premises = Premises {
+            files: self.files().clone(),
+            seed: self.run.seed,
+            luck,
+            params: self.params(),
+            saved: self.saved.clone(),
+        };
         let next = Loaded::new(&self.run, premises)?.into_runner(&self.run, self.clock, self.input());
         *self = Self { passed_over: std::mem::take(&mut self.passed_over), ..next };
         Ok(())

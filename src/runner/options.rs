@@ -1,10 +1,11 @@
 //! The options of a run that both the command line and a page's address give.
 
+use super::tape::Opening;
 use crate::files::Files;
 use crate::files::text::{normalized, readable};
 use crate::input::InputFile;
 use crate::scene::Params;
-use crate::script::Fault;
+use crate::script::{Fault, Saved};
 use crate::spelling::suggestion;
 use crate::syntax::strings_in;
 use std::hash::{BuildHasher, RandomState};
@@ -19,10 +20,14 @@ pub struct Seed {
     pub is_random: bool,
 }
 
+pub fn random_seed() -> u64 {
+    RandomState::new().hash_one(0) % 1_000_000_000
+}
+
 pub fn seed(text: &str) -> Result<Seed, String> {
     let is_random = text == "random";
-    let random = is_random.then(|| RandomState::new().hash_one(0) % 1_000_000_000);
-    let value = random.or(text.parse().ok()).ok_or("it takes a whole number from 0 up, or \"random\"")?;
+    let value =
+        is_random.then(random_seed).or(text.parse().ok()).ok_or("it takes a whole number from 0 up, or \"random\"")?;
     Ok(Seed { value, is_random })
 }
 
@@ -40,7 +45,21 @@ pub fn seconds(text: &str) -> Result<Duration, String> {
 
 pub fn input_file(path: &Path, bytes: &[u8]) -> Result<InputFile, Fault> {
     let parsed = InputFile::parse(&readable(&normalized(bytes)));
-    parsed.map_err(|(line, why)| Fault { line: Some(line), ..Fault::in_file(path, why.replace(char::is_control, "?")) })
+    let check = |file: InputFile| match &file.saved {
+        Some((json, line)) => {
+            Saved::from_json(json).map_err(|why| (*line, format!("the saved data is damaged: {why}"))).map(|_| file)
+        }
+        None => Ok(file),
+    };
+    parsed
+        .and_then(check)
+        .map_err(|(line, why)| Fault { line: Some(line), ..Fault::in_file(path, why.replace(char::is_control, "?")) })
+}
+
+/// An input file's own saved data comes before what is `stored`.
+pub fn opening(input: &InputFile, has_seed: bool, stored: Saved) -> Opening {
+    let saved = input.saved.as_ref().and_then(|(json, _)| Saved::from_json(json).ok()).unwrap_or(stored);
+    Opening { saved, spare_seed: (!has_seed && input.seed.is_none()).then(random_seed) }
 }
 
 /// Refuses a `--set` that names no param. One that the scene's text mentions may yet be declared in a callback.

@@ -4,7 +4,7 @@ use super::{Run, Runner};
 use crate::files::Files;
 use crate::input::Input;
 use crate::scene::{Declared, Luck, Params, ReloadMode, Scene};
-use crate::script::{Fault, Legacy, Premises, Script};
+use crate::script::{Fault, Legacy, Premises, Saved, Script};
 use crate::view::Drawing;
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -20,15 +20,19 @@ pub struct Snapshot {
     /// That of the last tick, which stands in until the new script has drawn.
     drawing: Drawing,
     birth_luck: Luck,
+    /// As this life of the scene began, and as it is.
+    saved: [Saved; 2],
     clock: u64,
     wants_restart: bool,
 }
 
 #[derive(Clone)]
+#[expect(clippy::large_enum_variant, reason = "there is one for each load")]
 pub enum Start {
     Fresh {
         files: Arc<Files>,
         params: Params,
+        saved: Saved,
         clock: u64,
         input: Input,
     },
@@ -40,6 +44,7 @@ pub enum Start {
     Replayed {
         files: Arc<Files>,
         params: Params,
+        saved: Saved,
         from: u64,
         until: u64,
     },
@@ -47,7 +52,18 @@ pub enum Start {
 
 impl Start {
     pub fn first(run: &Run, files: Arc<Files>) -> Self {
-        Self::Fresh { files, params: run.tape.first_params(), clock: 0, input: Input::default() }
+        Self::Fresh {
+            files,
+            params: run.tape.first_params(),
+            saved: run.tape.opening.saved.clone(),
+            clock: 0,
+            input: Input::default(),
+        }
+    }
+
+    /// Of the whole run.
+    pub fn replay(run: &Run, files: Arc<Files>, params: Params, until: u64) -> Self {
+        Self::Replayed { files, params, saved: run.tape.opening.saved.clone(), from: 0, until }
     }
 
     pub fn files(&self) -> &Arc<Files> {
@@ -83,11 +99,13 @@ impl Start {
     }
 
     fn premises(&self, seed: u64) -> Premises {
-        let (luck, params) = match self {
-            Self::Fresh { params, .. } | Self::Replayed { params, .. } => (Luck::new(seed), params),
-            Self::Merged { live, .. } => (live.birth_luck.clone(), &live.params),
+        let (luck, params, saved) = match self {
+            Self::Fresh { params, saved, .. } | Self::Replayed { params, saved, .. } => {
+                (Luck::new(seed), params, saved)
+            }
+            Self::Merged { live, .. } => (live.birth_luck.clone(), &live.params, &live.saved[0]),
         };
-        Premises { files: self.files().clone(), seed, luck, params: params.clone() }
+        Premises { files: self.files().clone(), seed, luck, params: params.clone(), saved: saved.clone() }
     }
 }
 
@@ -100,7 +118,7 @@ pub struct Loaded {
 
 impl Loaded {
     pub fn new(run: &Run, premises: Premises) -> Result<Self, Fault> {
-        let (script, declared) = Script::load(&premises, run.sink.clone())?;
+        let (script, declared) = Script::load(&premises, run.tape.opening.spare_seed, run.sink.clone())?;
         Ok(Self { premises, script, declared })
     }
 
@@ -110,11 +128,13 @@ impl Loaded {
     }
 
     fn has(&self, premises: &Premises) -> bool {
-        self.premises.luck == premises.luck && self.premises.params.overrides().eq(premises.params.overrides())
+        (&self.premises.luck, &self.premises.saved) == (&premises.luck, &premises.saved)
+            && self.premises.params.overrides().eq(premises.params.overrides())
     }
 
     pub(super) fn into_runner(self, run: &Run, clock: u64, input: Input) -> Runner {
         self.script.settle();
+        run.tape.note_seed(self.script.seed());
         let host = self.script.host();
         host.input.set(input);
         host.sink.replace(run.sink.clone());
@@ -125,6 +145,8 @@ impl Loaded {
             declared: Arc::new(self.declared),
             is_newborn: self.premises.luck == Luck::new(run.seed),
             birth_luck: self.premises.luck,
+            birth_saved: self.premises.saved.clone(),
+            saved: self.premises.saved,
             clock,
             wants_restart: false,
             passed_over: Default::default(),
@@ -151,7 +173,15 @@ impl Runner {
                     loaded.script.take_over(live.scene.clone(), &live.legacy, &live.declared, &mut loaded.declared)?;
                 let runner = loaded.into_runner(run, live.clock, live.input);
                 runner.script.host().drawing.replace(live.drawing.clone());
-                Ok((Self { wants_restart: live.wants_restart, is_newborn: false, ..runner }, changes))
+                Ok((
+                    Self {
+                        wants_restart: live.wants_restart,
+                        is_newborn: false,
+                        saved: live.saved[1].clone(),
+                        ..runner
+                    },
+                    changes,
+                ))
             }
             Start::Replayed { from, until, .. } => {
                 Ok((Self::for_replay(run, loaded, *from, *until)?, vec![format!("replayed {} ticks", until - from)]))
@@ -185,17 +215,25 @@ impl Runner {
 
     /// What the next script will most likely be loaded with.
     pub fn premises(&self) -> Premises {
-        let luck = if self.mode() == ReloadMode::Keep { self.birth_luck.clone() } else { Luck::new(self.run.seed) };
-        Premises { files: self.files().clone(), seed: self.run.seed, luck, params: self.params() }
+        let (luck, saved) = match self.mode() {
+            ReloadMode::Keep => (self.birth_luck.clone(), &self.birth_saved),
+            ReloadMode::Replay => (Luck::new(self.run.seed), &self.run.tape.opening.saved),
+            _ => (Luck::new(self.run.seed), &self.saved),
+        };
+        Premises { files: self.files().clone(), seed: self.run.seed, luck, params: self.params(), saved: saved.clone() }
     }
 
     /// How other files take over from this runner.
     pub fn next_start(&self, files: Arc<Files>, mode: ReloadMode) -> Result<Start, Fault> {
         Ok(match mode {
-            ReloadMode::Restart => {
-                Start::Fresh { files, params: self.params(), clock: self.clock, input: self.input() }
-            }
-            ReloadMode::Replay => Start::Replayed { files, params: self.params(), from: 0, until: self.clock },
+            ReloadMode::Restart => Start::Fresh {
+                files,
+                params: self.params(),
+                saved: self.saved.clone(),
+                clock: self.clock,
+                input: self.input(),
+            },
+            ReloadMode::Replay => Start::replay(&self.run, files, self.params(), self.clock),
             ReloadMode::Keep | ReloadMode::Off => {
                 let live = Snapshot {
                     legacy: self.script.legacy()?,
@@ -205,6 +243,7 @@ impl Runner {
                     input: self.input(),
                     drawing: self.script.host().drawing.borrow().clone(),
                     birth_luck: self.birth_luck.clone(),
+                    saved: [self.birth_saved.clone(), self.saved.clone()],
                     clock: self.clock,
                     wants_restart: self.wants_restart,
                 };

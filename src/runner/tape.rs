@@ -1,24 +1,42 @@
 //! The input of a whole run.
 
-use crate::input::{Event, Input, header};
+use crate::input::{Event, Input, recording};
 use crate::scene::Params;
-use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use crate::script::Saved;
+use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 /// Events in order of the run's clock, which unlike `world.tick` goes on through a restart.
 #[derive(Default)]
-pub struct Tape(RwLock<Vec<(u64, Event)>>);
+pub struct Tape {
+    events: RwLock<Vec<(u64, Event)>>,
+    pub opening: Opening,
+    /// The seed that the script has in use, which it may have chosen itself.
+    seed: Mutex<Option<u64>>,
+}
+
+/// What a run starts with, besides its seed and params.
+#[derive(Clone, Default)]
+pub struct Opening {
+    pub saved: Saved,
+    /// What `seed = "random"` comes to. There is none if the run was given its seed.
+    pub spare_seed: Option<u64>,
+}
 
 impl Tape {
-    pub fn new(events: Vec<(u64, Event)>) -> Self {
-        Self(RwLock::new(events))
+    pub fn new(events: Vec<(u64, Event)>, opening: Opening) -> Self {
+        Self { events: RwLock::new(events), opening, seed: Mutex::default() }
+    }
+
+    pub(super) fn note_seed(&self, seed: u64) {
+        *self.seed.lock().unwrap_or_else(PoisonError::into_inner) = Some(seed);
     }
 
     fn read(&self) -> RwLockReadGuard<'_, Vec<(u64, Event)>> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner)
+        self.events.read().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn write(&self) -> RwLockWriteGuard<'_, Vec<(u64, Event)>> {
-        self.0.write().unwrap_or_else(PoisonError::into_inner)
+        self.events.write().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The events of one tick. Those of tick 0 come with tick 1, except for params, which are set before loading.
@@ -81,14 +99,15 @@ impl Tape {
     }
 
     fn copy_until(&self, clock: u64) -> Self {
-        Self::new(self.read().iter().take_while(|(tick, _)| *tick <= clock).cloned().collect())
+        Self::new(self.read().iter().take_while(|(tick, _)| *tick <= clock).cloned().collect(), self.opening.clone())
     }
 
     /// An input file that plays the run up to `end`.
     pub fn recording(&self, seed: u64, end: u64) -> String {
-        let mut events = self.copy_until(end).0.into_inner().unwrap_or_default();
+        let mut events = self.copy_until(end).events.into_inner().unwrap_or_default();
         // A headless run lasts until the last event, so one that does nothing marks the end.
         events.extend(events.last().is_none_or(|(tick, _)| *tick < end).then_some((end, Event::Wheel(0.0))));
-        events.iter().fold(header(seed), |text, (tick, event)| text + &format!("{tick} {event}\n"))
+        let seed = self.seed.lock().unwrap_or_else(PoisonError::into_inner).unwrap_or(seed);
+        recording(seed, self.opening.saved.json(), &events)
     }
 }

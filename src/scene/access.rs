@@ -97,13 +97,27 @@ impl Scene {
         match (field, &body.shape) {
             (Field::Kind, _) => Value::text(object.kind.name()),
             (Field::Alive, _) => Value::Bool(true),
+            (Field::Count, _) => Value::Int(self.particle_count(object) as i64),
+            _ if object.kind == Kind::Particles => self.resolve(object, field),
+            (Field::Width | Field::Height | Field::Size | Field::Background, _) if object.kind == Kind::Tilemap => {
+                self.map_field(object, field)
+            }
+            (Field::Width | Field::Height, _) if object.kind.is(kinds::SCENERY) => {
+                let size =
+                    if object.kind == Kind::Sprite { self.sprite_size(object) } else { self.canvas_size(object) };
+                whole_if_possible(size[usize::from(field == Field::Height)])
+            }
+            (Field::Frame, _) if object.look.has_image || object.kind == Kind::Sprite => {
+                Value::Int(self.shown_frame(object).ok().flatten().map_or(1, |(index, _)| index as i64 + 1))
+            }
+            (Field::Pixelated, _) => Value::Bool(self.is_pixelated(given)),
             (Field::Speed, _) => Value::Num(body.vel.length()),
             (Field::Held, _) => Value::Bool(self.held() == Some(object.id)),
             (Field::Asleep, _) => Value::Bool(self.physics.is_asleep(self.whole_of(object.id.slot))),
             (Field::Energy, _) => Value::Num(body.kinetic_energy()),
             (Field::Ground, _) => {
                 let ground = self.physics.ground(self.whole_of(object.id.slot));
-                ground.map_or(Value::Nil, |slot| Value::Object(self.in_slot(slot).id))
+                ground.map_or(Value::Nil, |slot| Value::Object(self.in_slot(self.whole_of(slot)).id))
             }
             (Field::Force, _) => Value::Vec(self.physics.joint_force(object.id.slot)),
             (Field::Mass | Field::Density, shape) => match self.weight(object) {
@@ -167,6 +181,7 @@ impl Scene {
         let whole = &mut self.objects[slot as usize].as_mut().expect("the slot has an object").whole;
         write_motion(if is_place { self.physics.place(slot) } else { self.physics.edit(slot) }, whole, field, value)?;
         self.carry_parts(slot);
+        self.match_ledges(slot);
         compound.map_or(Ok(()), |compound| self.reseat(slot, compound))
     }
 
@@ -180,6 +195,13 @@ impl Scene {
                 let other = if field == Field::Width { Field::Height } else { Field::Width };
                 vec![(field, value), (other, self.get(object, other)), (Field::Radius, Value::Nil)]
             }
+            (_, Field::Frame) if value != Value::Nil => vec![(field, value), (Field::Animation, Value::Nil)],
+            (Kind::Tilemap, Field::File) if value != Value::Nil => {
+                let typed = [Field::Rows, Field::Tiles, Field::Size, Field::Image, Field::Cell]
+                    .map(|field| (field, Value::Nil));
+                typed.into_iter().chain([(field, value)]).collect()
+            }
+            (Kind::Tilemap, Field::Rows) if value != Value::Nil => vec![(field, value), (Field::File, Value::Nil)],
             (Kind::Wall, Field::Points | Field::From | Field::To) => self.wall_changes(object, field, &value)?,
             (Kind::Capsule, Field::From | Field::To) => return self.set_capsule_end(slot, field, &value),
             (_, Field::Mass | Field::Density) if value != Value::Nil => {
@@ -205,6 +227,9 @@ impl Scene {
                 object.born = age;
             }
             let is_new = *object.props.get(field).unwrap_or(&Value::Nil) != value;
+            if field == Field::Animation && is_new {
+                undo.push((Field::AnimationStart, object.props.set(Field::AnimationStart, Value::Int(age as i64))));
+            }
             match object.kind.field(field).map(|def| def.access) {
                 _ if !is_new => {}
                 Some(Access::Look) => {}
@@ -243,11 +268,8 @@ impl Scene {
                 .cloned()
                 .or_else(|| Some(whole_if_possible((width.or(height)? + height.or(width)?) / 4.0)))
         };
-        let of_image = || {
-            self.given(object, Field::Image)?
-                .picture()
-                .map(|picture| whole_if_possible((picture.width + picture.height) as f64 / 4.0))
-        };
+        let of_image =
+            || self.picture_of(object).map(|picture| whole_if_possible((picture.width + picture.height) as f64 / 4.0));
         let given = of_level(&object.props).or_else(|| of_level(self.tag_defaults(object)?)).or_else(of_image);
         given.unwrap_or_else(|| self.resolve(object, Field::Radius))
     }
@@ -270,11 +292,11 @@ fn replace(directory: &mut Directory, object: &mut Object, field: Field, value: 
     object.props.set(field, value)
 }
 
-pub(super) fn whole_if_possible(number: f64) -> Value {
+pub fn whole_if_possible(number: f64) -> Value {
     if number.fract() == 0.0 { Value::Int(number as i64) } else { Value::Num(number) }
 }
 
 /// Gravity as a vector.
-pub(super) fn downward(value: &Value) -> DVec2 {
+pub fn downward(value: &Value) -> DVec2 {
     value.vector().unwrap_or(DVec2::new(0.0, value.number().unwrap_or_default()))
 }

@@ -41,10 +41,10 @@ impl Scene {
         self.compounds.wholes.get(&slot).copied()
     }
 
-    /// The same, or else the object's own slot.
+    /// The same, or that of the map whose ledges it is, or else its own.
     #[inline]
     pub fn whole_of(&self, slot: u32) -> u32 {
-        self.compound_of(slot).unwrap_or(slot)
+        self.compound_of(slot).or_else(|| self.ledges.get(&slot).copied()).unwrap_or(slot)
     }
 
     #[inline]

@@ -1,9 +1,10 @@
 //! What the top level declared of each object, kept small: it stays for as long as the scene runs.
 
 use super::access::{as_written, read_motion};
-use super::object::Ground;
+use super::object::Contents;
 use super::{Field, Id, Kind, Object, Props, Scene, Value};
 use crate::land::Stroke;
+use crate::tilemap::Map;
 use glam::DVec2;
 
 pub(super) const MOTION: [Field; 6] = [Field::X, Field::Y, Field::Vx, Field::Vy, Field::Angle, Field::Spin];
@@ -18,7 +19,9 @@ pub(super) struct Declaration {
     motion: [f64; 6],
     /// As in `Object`.
     whole: u8,
-    ground: Option<Box<Ground>>,
+    pub contents: Option<Box<Contents>>,
+    /// With what the top level set in it.
+    pub map: Option<Box<Map>>,
 }
 
 fn is_given(value: f64) -> bool {
@@ -38,12 +41,13 @@ impl Declaration {
             props: object.props.clone(),
             whole: object.whole,
             motion,
-            ground: object.ground.as_ref().map(|ground| Box::new(Ground { base: None, ..(**ground).clone() })),
+            map: scene.map_of(object).cloned().map(Box::new),
+            contents: object.contents.as_ref().map(|ground| Box::new(Contents { base: None, ..(**ground).clone() })),
         }
     }
 
     pub fn strokes(&self) -> &[Stroke] {
-        self.ground.as_ref().map_or(&[], |ground| &ground.strokes)
+        self.contents.as_ref().map_or(&[], |ground| &ground.strokes)
     }
 
     /// The fields of `MOTION`, as they were written.
@@ -65,7 +69,7 @@ impl Declaration {
         (self.id, self.kind, self.whole) == (first.id_after(count), first.kind, first.whole)
             && self.motion.map(is_given) == first.motion.map(is_given)
             && self.props.is_shared_with(&first.props)
-            && self.ground.is_none()
+            && self.contents.is_none()
     }
 }
 
@@ -138,7 +142,8 @@ mod tests {
                 generator.fraction(),
             ],
             whole: (index / 450) as u8,
-            ground: None,
+            contents: None,
+            map: None,
         };
         let objects: Vec<_> = (0..1000).map(object).collect();
         let list: Declarations = objects.iter().cloned().collect();

@@ -13,10 +13,10 @@ macro_rules! fields {
         pub enum Field { $($variant),* }
 
         impl Field {
-            const COUNT: usize = [$($name),*].len();
+            const TOTAL: usize = [$($name),*].len();
 
             pub fn name(self) -> &'static str {
-                static NAMES: [&str; Field::COUNT] = [$($name),*];
+                static NAMES: [&str; Field::TOTAL] = [$($name),*];
                 NAMES[self as usize]
             }
 
@@ -47,6 +47,12 @@ fields! {
     Bottom "bottom" Right "right" Left "left" Top "top"
     Alpha "alpha" Align "align" Behind "behind" Screen "screen"
     Volume "volume" Pitch "pitch" Pan "pan" Loop "loop" Frequency "frequency" Slide "slide" Ticks "ticks" Wave "wave" Panel "panel"
+    Pixelated "pixelated" Cell "cell" Frame "frame" Animation "animation" Flip "flip" Tint "tint" Blend "blend" Layer "layer"
+    File "file" Rows "rows" Tiles "tiles" Solid "solid" Hidden "hidden" Objects "objects" Properties "properties"
+    After "after" Every "every" Call "call" Target "target" Ease "ease" Elapsed "elapsed" Pausable "pausable"
+    Rate "rate" Spread "spread" Variation "variation" Count "count" Fade "fade" Canvas "canvas" Font "font"
+    Fullscreen "fullscreen" Tools "tools" Saved "saved"
+    AnimationStart " animation start" HasRung " has rung"
     SpinGiven " spin given" Pivot " pivot" AnchorA " anchor a" AnchorB " anchor b" RestAngle " rest angle" ImageArea " image area"
     AxisAngle " axis angle" Seat " seat" SeatAngle " seat angle"
 }
@@ -82,13 +88,38 @@ pub enum Type {
     BodyOrPoint,
     Bodies,
     Range,
+    /// These three stay in Lua.
     Table,
+    Function,
+    /// A table or an object.
+    Target,
+    /// A number, or a particle's at birth and at death.
+    Span(f64, f64),
+    ColorSpan,
+    Flip,
+    Animation,
+    Map,
+    Rows,
+    Legend,
+    /// A name, a list of them, or all or none.
+    Names,
+    Seed,
+    Canvas,
 }
 
 /// The furthest from the origin that anything may be put, in pixels.
 pub const FURTHEST: f64 = 1e12;
 
 impl Type {
+    pub fn stays_in_lua(self) -> bool {
+        matches!(self, Self::Table | Self::Function | Self::Target)
+    }
+
+    /// Of a span.
+    pub fn of_one_end(self) -> Self {
+        if let Self::Span(low, high) = self { Self::Number(low, high) } else { Self::Color }
+    }
+
     /// What it takes, as the end of a sentence.
     pub fn describe(self) -> String {
         let span = |low: f64, high: f64| match (low, high) {
@@ -120,6 +151,19 @@ impl Type {
             Self::Bodies => "a list of bodies".into(),
             Self::Range => "{low, high}, with low no more than high".into(),
             Self::Table => "a table".into(),
+            Self::Function => "a function".into(),
+            Self::Target => "an object or a table".into(),
+            Self::Span(..) | Self::ColorSpan => {
+                format!("{}, or two as {{at birth, at death}}", self.of_one_end().describe())
+            }
+            Self::Flip => "true, false, \"x\", \"y\" or \"xy\"".into(),
+            Self::Animation => "a table such as { from = 1, to = 4, ticks = 6 }, or a tag of an Aseprite file".into(),
+            Self::Map => "the file name of a Tiled map".into(),
+            Self::Rows => "a text with a line for each row, or a list of lines".into(),
+            Self::Legend => "a table such as { [\"#\"] = { color = \"peru\" } }".into(),
+            Self::Names => "a list of layers' names".into(),
+            Self::Seed => "a whole number from 0 up, or \"random\"".into(),
+            Self::Canvas => "a Canvas".into(),
         }
     }
 }
@@ -177,7 +221,7 @@ pub struct FieldDef {
     pub help: &'static str,
 }
 
-static BY_KIND: LazyLock<Vec<[Option<&'static FieldDef>; Field::COUNT]>> = LazyLock::new(|| {
+static BY_KIND: LazyLock<Vec<[Option<&'static FieldDef>; Field::TOTAL]>> = LazyLock::new(|| {
     let of_kind = |kind: Kind| std::array::from_fn(|index| kind.fields().find(|def| def.field as usize == index));
     Kind::ALL.map(of_kind).to_vec()
 });
@@ -190,6 +234,11 @@ impl Kind {
     #[inline]
     pub fn field(self, field: Field) -> Option<&'static FieldDef> {
         BY_KIND[self as usize][field as usize]
+    }
+
+    /// What a field reads as when nothing was written to it.
+    pub fn unset(self, field: Field) -> Option<Value> {
+        self.field(field).map(|def| def.unset.value())
     }
 
     #[inline]
@@ -233,7 +282,7 @@ const ELSEWHERE: &[(&str, &[&str])] = &[
     ("radius", &["r", "size", "diameter"]),
     ("width", &["w", "size"]),
     ("height", &["h"]),
-    ("size", &["radius", "fontsize", "font"]),
+    ("size", &["radius", "fontsize"]),
     ("fixed", &["static", "isstatic", "kinematic", "immovable", "type"]),
     ("sensor", &["issensor", "trigger", "istrigger"]),
     ("upright", &["fixedrotation", "setfixedrotation", "lockrotation", "freezerotation"]),
@@ -248,7 +297,7 @@ const ELSEWHERE: &[(&str, &[&str])] = &[
     ("air_friction", &["drag", "damping", "lineardamping", "frictionair"]),
     ("gravity", &["gravityscale", "g"]),
     ("image", &["sprite", "texture", "picture", "path", "file"]),
-    ("color", &["fill", "fillcolor", "tint"]),
+    ("color", &["fill", "fillcolor"]),
     ("background", &["color", "bg", "backgroundcolor"]),
     ("stroke", &["outline", "border"]),
     ("stroke_width", &["linewidth", "thickness", "width"]),

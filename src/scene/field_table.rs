@@ -1,8 +1,9 @@
 //! Every field of everything, described once. Checks, hints, units, the dump, the editor's stubs and the reference all read this.
 
-use super::Dimension;
 use super::field::{Access, FURTHEST, Field, FieldDef, Type, Unset};
 use super::kinds::*;
+use super::timers::EASES;
+use super::{Dimension, Kinds};
 use crate::geometry::asteroid::MAX_SPLITS;
 use crate::physics::{HEAP_DAMPING, HEAP_GRIP, TOP_SPEED, TOP_SPIN};
 use Type::*;
@@ -15,6 +16,11 @@ const CAP: Type = NumberOrFalse(0.0, TOP_SPEED);
 const BOUNCE: Type = Number(-100.0, 100.0);
 const GRIP: Type = Number(0.0, 1000.0);
 const STIFFNESS: Type = Number(0.0, 1e18);
+const TICKS: Type = Number(0.0, FURTHEST);
+const BLENDS: Type = Choice(&["normal", "add", "multiply"]);
+/// What shows one frame of a picture, and what can be tinted.
+const FRAMED: Kinds = BODIES | DEFAULTS | SPRITE | STYLE;
+const TINTED: Kinds = BODIES | DEFAULTS | SURFACES | SPRITE | CANVAS;
 const DAMPING: Type = Number(0.0, 1000.0);
 
 macro_rules! table {
@@ -28,11 +34,11 @@ pub static FIELDS: &[FieldDef] = table! {
     Name, OBJECTS & !SIDE, Text, Nothing, Once, Plain, "Unique among the living. `world.find` and reloads go by it.";
     Name, SIDE, Text, Nothing, ReadOnly, Plain, "\"left\", \"right\", \"top\" or \"bottom\".";
     Tag, OBJECTS, Text, Nothing, Shape, Plain, "Any label, for `defaults`, `ignore`, `world.bodies` and `hit:match`.";
-    Data, OBJECTS, Table, Worked("{}"), Look, Plain, "The script's own values. They live through reloads.";
+    Data, OBJECTS & !TIMED, Table, Worked("{}"), Look, Plain, "The script's own values. They live through reloads.";
     Kind, OBJECTS, Text, Nothing, ReadOnly, Plain, "The constructor's name in lower case.";
     Alive, OBJECTS, Bool, Nothing, ReadOnly, Plain, "False once it is removed.";
-    Visible, OBJECTS | DEFAULTS, Bool, Bool(true), Look, Plain, "Whether it is drawn.";
-    Active, OBJECTS, Bool, Bool(true), Material, Plain, "An inactive object doesn't move, collide or show.";
+    Visible, (OBJECTS & !TIMED) | DEFAULTS, Bool, Bool(true), Look, Plain, "Whether it is drawn.";
+    Active, OBJECTS, Bool, Bool(true), Material, Plain, "An inactive object doesn't move, collide, count ticks or show.";
     Color, BODIES | DEFAULTS, ColorOrFalse, Worked("one of a palette"), Look, Plain,
         "The fill. With an `image` there is none unless it is given.";
     Color, WALL | SIDE, ColorOrFalse, Rgb(0x7d8ba1), Look, Plain, "The line's colour.";
@@ -42,25 +48,25 @@ pub static FIELDS: &[FieldDef] = table! {
     Color, JOINTS, ColorOrFalse, Rgb(0xaab4c5), Look, Plain, "The line's colour.";
 
     // Motion
-    X, BODIES | PROBE | FIELD | CAMERA, ANY, Worked("the scene's centre"), Motion, Length, "In pixels from the left.";
-    Y, BODIES | PROBE | FIELD | CAMERA, ANY, Worked("the scene's centre"), Motion, Length, "In pixels from the top.";
+    X, BODIES | PROBE | FIELD | SPRITE | PARTICLES | CAMERA, ANY, Worked("the scene's centre"), Motion, Length, "In pixels from the left.";
+    Y, BODIES | PROBE | FIELD | SPRITE | PARTICLES | CAMERA, ANY, Worked("the scene's centre"), Motion, Length, "In pixels from the top.";
     X, WALL, ANY, Worked("its first point"), Motion, Length, "Of the pivot. Writing it moves the wall.";
     Y, WALL, ANY, Worked("its first point"), Motion, Length, "Of the pivot. Writing it moves the wall.";
-    X, LAND, ANY, Int(0), Motion, Length, "Of its left edge.";
-    Y, LAND, ANY, Int(0), Motion, Length, "Of its top edge.";
-    Pos, BODIES | SURFACES | PROBE | CAMERA, Vector, Nothing, Motion, Length, "`x` and `y` as a vector.";
+    X, LAND | TILEMAP | CANVAS, ANY, Int(0), Motion, Length, "Of its left edge.";
+    Y, LAND | TILEMAP | CANVAS, ANY, Int(0), Motion, Length, "Of its top edge.";
+    Pos, BODIES | SURFACES | PROBE | SCENERY | CAMERA, Vector, Nothing, Motion, Length, "`x` and `y` as a vector.";
     Pos, FIELD, BodyOrPoint, Nothing, Motion, Length, "`x` and `y` as a vector. A body here is the same as `follow`.";
     Vx, BODIES | WALL, SPEED, Int(0), Motion, Velocity, "In pixels a tick, to the right.";
     Vy, BODIES | WALL, SPEED, Int(0), Motion, Velocity, "In pixels a tick, downward.";
     Vel, BODIES | WALL, Vector, Nothing, Motion, Velocity, "`vx` and `vy` as a vector.";
-    Angle, BODIES | WALL, ANY, Int(0), Motion, Plain, "In radians, clockwise. It never wraps.";
+    Angle, BODIES | WALL | SPRITE, ANY, Int(0), Motion, Plain, "In radians, clockwise. It never wraps.";
     Spin, BODIES | WALL, Number(-TOP_SPIN, TOP_SPIN), Int(0), Motion, Rate, "In radians a tick.";
     Speed, BODIES, ANY, Nothing, ReadOnly, Velocity, "The length of `vel`.";
     Held, BODIES, Bool, Nothing, ReadOnly, Plain, "Whether the pointer holds it.";
     Asleep, BODIES, Bool, Nothing, ReadOnly, Plain, "Whether it has come to rest and costs no time.";
     Energy, BODIES, ANY, Nothing, ReadOnly, Energy, "Kinetic, spin included.";
     Ground, BODIES, Object, Nothing, ReadOnly, Plain,
-        "The body, wall, land or side that it stood on in the last step, or nil. A slope of over 60° is no ground.";
+        "The body, wall, land, map or side that it stood on in the last step, or nil. A slope of over 60° is no ground.";
 
     // Material
     Gravity, WORLD, NumberOrVector, Num(0.4), Material, Acceleration, "Added to the velocity each tick. A number is downward.";
@@ -128,6 +134,18 @@ pub static FIELDS: &[FieldDef] = table! {
     Show, BODIES | DEFAULTS, Choices(&["velocity", "forces"]), Nothing, Look, Plain,
         "Labelled arrows to draw from it. All forces in the scene have one scale, and so have all velocities.";
 
+    Pixelated, FRAMED | LAND | TILEMAP | PARTICLES | CANVAS, Bool, Worked("the scene's"), Shape, Plain,
+        "Draws a picture's pixels as blocks. Such a land also collides as blocks.";
+    Cell, FRAMED, NumberOrVector, Nothing, Shape, Plain, "Makes the picture a sheet of frames of this size, in its own pixels.";
+    Frame, FRAMED, Whole(1, 1 << 30), Int(1), Shape, Plain,
+        "The cell or Aseprite frame that shows, counted along the rows. Writing it ends an `animation`.";
+    Animation, FRAMED, Animation, Nothing, Shape, Plain, "The frames to play, or an Aseprite tag. It starts when it is changed.";
+    Flip, FRAMED, Flip, Bool(false), Look, Plain, "Mirrors the picture. `true` is `\"x\"`, which swaps left and right.";
+    Alpha, TINTED, ANY, Int(1), Look, Plain, "From 0, clear, to 1. Values beyond count as those.";
+    Tint, TINTED | STYLE, ColorOrFalse, Nothing, Look, Plain, "Multiplies its colours.";
+    Blend, TINTED | PARTICLES | STYLE, BLENDS, Word("normal"), Look, Plain, "How it is laid on what is under it.";
+    Layer, (OBJECTS & !TIMED) | DEFAULTS, ANY, Int(0), Look, Plain, "Higher layers are drawn later.";
+
     // Shapes
     Radius, BALL | DEFAULTS, SIZE, Int(20), Shape, Length,
         "Without it, `(width + height) / 4`, of those keys or of the `image`.";
@@ -167,6 +185,64 @@ pub static FIELDS: &[FieldDef] = table! {
         "In world pixels. A picture is stretched to it.";
     Radius, PROBE, SIZE, Int(30), Look, Length, "Of the rim.";
     Segments, PROBE, Whole(1, 100_000), Int(360), Look, Plain, "How many points of the rim are tested.";
+
+    // Maps
+    File, TILEMAP, Map, Nothing, Shape, Plain, "An orthogonal map from Tiled, as XML or JSON.";
+    Rows, TILEMAP, Rows, Nothing, Shape, Plain, "In place of a file: a character for each cell. One that `tiles` lacks is empty.";
+    Tiles, TILEMAP, Legend, Nothing, Shape, Plain, "What each character of `rows` is.";
+    Size, TILEMAP, NumberOrVector, Worked("`cell`, or else 32 px"), Shape, Length, "Of one cell. A map from a file has its own.";
+    Image, TILEMAP, Picture, Nothing, Shape, Plain, "The sheet that a tile's `frame` is from.";
+    Cell, TILEMAP, NumberOrVector, Worked("`size`"), Shape, Plain, "The size of a frame of that sheet.";
+    Solid, TILEMAP, Names, Worked("every layer of tiles that has no parallax"), Shape, Plain, "The layers or groups that collide, or false.";
+    Hidden, TILEMAP, Names, Nothing, Shape, Plain, "The layers or groups that are not drawn.";
+    Width, TILEMAP, ANY, Nothing, ReadOnly, Length, "In pixels.";
+    Height, TILEMAP, ANY, Nothing, ReadOnly, Length, "In pixels.";
+    Objects, TILEMAP, Table, Nothing, ReadOnly, Plain, "A new list of the objects in its layers.";
+    Properties, TILEMAP, Table, Nothing, ReadOnly, Plain, "A new table of the map's own properties.";
+    Background, TILEMAP, Color, Nothing, ReadOnly, Plain, "The colour that Tiled has behind it, or nil.";
+    Color, TILE, ColorOrFalse, Rgb(0x7d8ba1), Look, Plain, "Fills the cell.";
+    Frame, TILE, Whole(1, 1 << 30), Nothing, Look, Plain, "A frame of the map's `image`, in place of a colour.";
+    Solid, TILE, Bool, Bool(true), Look, Plain, "Whether it collides.";
+    OneWay, TILE, Bool, Bool(false), Look, Plain, "Solid only from above.";
+
+    // Scenery
+    Image, SPRITE, Picture, Worked("required"), Shape, Plain, "The picture, with its middle at `pos`.";
+    Scale, SPRITE, NumberOrVector, Int(1), Look, Plain, "World pixels for one of the picture's.";
+    Width, SPRITE, SIZE, Worked("by `scale`"), Look, Length, "In place of `scale`. Given alone, it keeps the picture's shape.";
+    Height, SPRITE, SIZE, Worked("by `scale`"), Look, Length, "The same.";
+    From, ANIMATION, Whole(1, 1 << 30), Int(1), Look, Plain, "The first frame.";
+    To, ANIMATION, Whole(1, 1 << 30), Worked("the picture's last"), Look, Plain, "The last. One below `from` plays it backward.";
+    Ticks, ANIMATION, Number(1e-3, FURTHEST), Int(6), Look, Plain, "How long each frame shows.";
+    Loop, ANIMATION, Bool, Bool(true), Look, Plain, "Whether it starts again, or stays on the last frame.";
+    Rate, PARTICLES, Number(0.0, 1e6), Int(0), Look, Plain, "How many are born in each tick. It may be a fraction.";
+    Lifetime, PARTICLES, Number(0.0, 36_000.0), Int(60), Look, Plain, "The ticks that a particle lives, at most.";
+    Speed, PARTICLES, Span(-TOP_SPEED, TOP_SPEED), Int(2), Look, Velocity, "In pixels a tick, at most.";
+    Angle, PARTICLES, ANY, Int(0), Motion, Plain, "The way that they fly, in radians clockwise from the right.";
+    Spread, PARTICLES, Number(0.0, 1000.0), Num(std::f64::consts::TAU), Look, Plain, "The width of their fan, in radians.";
+    Variation, PARTICLES, SHARE, Num(0.5), Look, Plain, "The share by which a particle may be slower, or live less long.";
+    Gravity, PARTICLES, NumberOrVector, Int(0), Look, Acceleration, "Their own. A number is downward.";
+    Color, PARTICLES, ColorSpan, Rgb(0xffffff), Look, Plain, "With an `image`, it tints that.";
+    Alpha, PARTICLES, Span(0.0, 1.0), Int(1), Look, Plain, "`{1, 0}` fades them out.";
+    Size, PARTICLES, Span(0.0, 1e4), Int(4), Look, Length, "A particle's width.";
+    Width, PARTICLES, Number(0.0, 1e9), Int(0), Look, Length, "Of the rectangle round `pos` in which they are born.";
+    Height, PARTICLES, Number(0.0, 1e9), Int(0), Look, Length, "Of that rectangle.";
+    Image, PARTICLES, Picture, Nothing, Shape, Plain, "In place of a disc.";
+    Count, PARTICLES, Whole(0, i64::MAX), Nothing, ReadOnly, Plain, "How many were born in the last `lifetime` ticks.";
+    Width, CANVAS, Number(1.0, 8192.0), Worked("the scene's"), Shape, Length, "In pixels.";
+    Height, CANVAS, Number(1.0, 8192.0), Worked("the scene's"), Shape, Length, "In pixels.";
+    Fade, CANVAS, SHARE, Int(0), Look, Plain, "The share of what is on it that goes in each tick.";
+
+    // Timers
+    After, TIMER, TICKS, Nothing, Look, Plain, "The ticks until it rings. With no `every` it is then removed.";
+    Every, TIMER, Number(1.0, FURTHEST), Nothing, Look, Plain, "The ticks from one ring to the next.";
+    Call, TIMER, Function, Nothing, Look, Plain, "What a ring calls, with the timer.";
+    Target, TWEEN, Target, Worked("required"), Look, Plain, "What it changes: an object, a table, `camera` or a sound.";
+    To, TWEEN, Table, Worked("required"), Look, Plain, "The number, vector or colour that each field goes to.";
+    Ticks, TWEEN, TICKS, Int(30), Look, Plain, "How long it takes. It is then removed.";
+    Ease, TWEEN, Choice(EASES), Word("linear"), Look, Plain, "Where it is slow, or how it arrives.";
+    Call, TWEEN, Function, Nothing, Look, Plain, "What it calls at its end, with the tween.";
+    Elapsed, TIMED, TICKS, Int(0), Look, Plain, "The ticks since it was made, or last rang.";
+    Pausable, TIMED, Bool, Bool(true), Look, Plain, "Whether it stands still while `world.paused`.";
 
     // Fields
     Strength, FIELD, Number(-1e30, 1e30), Int(1000), Look, Acceleration,
@@ -224,6 +300,12 @@ pub static FIELDS: &[FieldDef] = table! {
     Speed, SCENE, Number(0.0, 100.0), Int(1), Look, Plain, "How fast the window plays ticks. At 0 no callback runs: to pause a game, set `world.paused`.";
     Metre, SCENE, Number(1e-6, 1e6), Nothing, Look, Plain,
         "This many pixels are a metre, and the script speaks in metres, seconds and kilograms. Gravity is then 9.81, and `exact` is on.";
+    Pixelated, SCENE, Bool, Bool(false), Shape, Plain, "Draws the pixels of all pictures as blocks.";
+    Fullscreen, SCENE, Bool, Bool(false), Look, Plain, "Fills the screen. A page does so at the next click or key.";
+    Tools, SCENE, Bool, Bool(true), Look, Plain, "With false, the bar is hidden and the F keys go to the scene, until an error stops it.";
+    Seed, SCENE, Seed, Int(1), Look, Plain, "The run's seed, unless `--seed` or an input file gives one. It reads as the one in use.";
+    Saved, SCENE, Table, Worked("{}"), Look, Plain, "Plain data that outlives the run.";
+    Angle, CAMERA, ANY, Int(0), Look, Plain, "In radians, clockwise, so that the world seems to turn the other way.";
     Zoom, CAMERA, Number(1e-4, 1e4), Int(1), Look, Plain, "Scene pixels for one of the world's.";
     Left, WALLS, Edge, Nothing, Shape, Length, "An endless side at this x.";
     Right, WALLS, Edge, Nothing, Shape, Length, "An endless side at this x.";
@@ -243,6 +325,10 @@ pub static FIELDS: &[FieldDef] = table! {
     Scale, STYLE, NumberOrVector, Int(1), Look, Plain, "Scales it. For a picture, `{-1, 1}` mirrors.";
     Behind, STYLE, Bool, Bool(false), Look, Plain, "Draws it under the lands and bodies.";
     Screen, STYLE, Bool, Bool(false), Look, Plain, "Ignores the camera.";
+    Layer, STYLE, ANY, Worked("over everything"), Look, Plain, "Draws it over the objects of this layer, and under those of higher ones.";
+    Canvas, STYLE, Canvas, Nothing, Look, Plain, "Draws it on that canvas, from the canvas's top left.";
+    Font, STYLE, Text, Worked("DejaVu Sans"), Look, Plain, "The file name of a TTF or OTF font.";
+    Wrap, STYLE, Number(0.0, FURTHEST), Nothing, Look, Plain, "The width at which text breaks into lines.";
     Volume, SOUND | TONE, ANY, Int(1), Look, Plain, "From 0, silent, to 1, as recorded. Up to 4 amplifies.";
     Pan, SOUND | TONE, ANY, Int(0), Look, Plain, "From -1, left, to 1, right. Values beyond count as those.";
     Pitch, SOUND, Number(0.01, 100.0), Int(1), Look, Plain, "How fast it plays: 2 is an octave up.";

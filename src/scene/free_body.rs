@@ -66,7 +66,8 @@ impl Scene {
         }
         for points in self.physics.contacts_of(slot).chunk_by(|a, b| a.pair == b.pair) {
             let normal: DVec2 = points.iter().map(|it| it.force.project_onto_normalized(it.normal)).sum();
-            let (whole, other) = (points.iter().map(|it| it.force).sum::<DVec2>(), self.in_slot(points[0].pair[1]));
+            let (whole, other) =
+                (points.iter().map(|it| it.force).sum::<DVec2>(), self.in_slot(self.whole_of(points[0].pair[1])));
             add(Cause::Normal, Some(other), normal);
             add(Cause::Friction, Some(other), whole - normal);
         }

@@ -224,7 +224,15 @@ impl Scene {
             | Kind::Style
             | Kind::Sound
             | Kind::Tone
-            | Kind::Plot) => unreachable!("{} is not a joint", kind.title()),
+            | Kind::Plot
+            | Kind::Tilemap
+            | Kind::Sprite
+            | Kind::Particles
+            | Kind::Canvas
+            | Kind::Timer
+            | Kind::Tween
+            | Kind::Animation
+            | Kind::Tile) => unreachable!("{} is not a joint", kind.title()),
         }
     }
 

@@ -9,8 +9,14 @@ pub enum Kind {
     Compound,
     Wall,
     Land,
+    Tilemap,
     Probe,
     Field,
+    Sprite,
+    Particles,
+    Canvas,
+    Timer,
+    Tween,
     Pin,
     Rod,
     Rope,
@@ -30,10 +36,12 @@ pub enum Kind {
     Sound,
     Tone,
     Plot,
+    Animation,
+    Tile,
 }
 
 /// A set of kinds, a bit each.
-pub type Kinds = u32;
+pub type Kinds = u64;
 
 pub mod kinds {
     use super::{Kind, Kinds};
@@ -46,6 +54,14 @@ pub mod kinds {
     pub const COMPOUND: Kinds = Kind::Compound.bit();
     pub const WALL: Kinds = Kind::Wall.bit();
     pub const LAND: Kinds = Kind::Land.bit();
+    pub const TILEMAP: Kinds = Kind::Tilemap.bit();
+    pub const SPRITE: Kinds = Kind::Sprite.bit();
+    pub const PARTICLES: Kinds = Kind::Particles.bit();
+    pub const CANVAS: Kinds = Kind::Canvas.bit();
+    pub const TIMER: Kinds = Kind::Timer.bit();
+    pub const TWEEN: Kinds = Kind::Tween.bit();
+    pub const ANIMATION: Kinds = Kind::Animation.bit();
+    pub const TILE: Kinds = Kind::Tile.bit();
     pub const PROBE: Kinds = Kind::Probe.bit();
     pub const FIELD: Kinds = Kind::Field.bit();
     pub const PIN: Kinds = Kind::Pin.bit();
@@ -68,20 +84,24 @@ pub mod kinds {
 
     pub const OUTLINES: Kinds = ASTEROID | BOX | POLYGON;
     pub const BODIES: Kinds = BALL | OUTLINES | CAPSULE | COMPOUND;
-    pub const SURFACES: Kinds = WALL | LAND;
+    pub const SURFACES: Kinds = WALL | LAND | TILEMAP;
+    pub const TIMED: Kinds = TIMER | TWEEN;
+    /// They are only for show.
+    pub const SCENERY: Kinds = SPRITE | PARTICLES | CANVAS;
     pub const LINKS: Kinds = Kind::Rod.bit() | Kind::Rope.bit() | SPRING;
     pub const RAILS: Kinds = SLIDER | WHEEL;
     pub const JOINTS: Kinds = PIN | LINKS | WELD | RAILS | PULLEY | GEAR;
-    pub const OBJECTS: Kinds = BODIES | SURFACES | PROBE | FIELD | JOINTS | SIDE;
+    pub const OBJECTS: Kinds = BODIES | SURFACES | PROBE | FIELD | SCENERY | TIMED | JOINTS | SIDE;
 }
 
 impl Kind {
     #[rustfmt::skip]
-    pub const ALL: [Self; 29] = [
-        Self::Ball, Self::Asteroid, Self::Box, Self::Polygon, Self::Capsule, Self::Compound, Self::Wall, Self::Land, Self::Probe,
-        Self::Field, Self::Pin, Self::Rod, Self::Rope, Self::Spring, Self::Weld, Self::Slider, Self::Wheel, Self::Pulley, Self::Gear,
+    pub const ALL: [Self; 37] = [
+        Self::Ball, Self::Asteroid, Self::Box, Self::Polygon, Self::Capsule, Self::Compound, Self::Wall, Self::Land, Self::Tilemap,
+        Self::Probe, Self::Field, Self::Sprite, Self::Particles, Self::Canvas, Self::Timer, Self::Tween,
+        Self::Pin, Self::Rod, Self::Rope, Self::Spring, Self::Weld, Self::Slider, Self::Wheel, Self::Pulley, Self::Gear,
         Self::Side, Self::Scene, Self::World, Self::Camera, Self::Walls, Self::Defaults, Self::Style, Self::Sound, Self::Tone,
-        Self::Plot,
+        Self::Plot, Self::Animation, Self::Tile,
     ];
 
     pub const fn bit(self) -> Kinds {
@@ -97,9 +117,11 @@ impl Kind {
     #[rustfmt::skip]
     pub fn title(self) -> &'static str {
         [
-            "Ball", "Asteroid", "Box", "Polygon", "Capsule", "Compound", "Wall", "Land", "Probe",
-            "Field", "Pin", "Rod", "Rope", "Spring", "Weld", "Slider", "Wheel", "Pulley", "Gear",
+            "Ball", "Asteroid", "Box", "Polygon", "Capsule", "Compound", "Wall", "Land", "Tilemap",
+            "Probe", "Field", "Sprite", "Particles", "Canvas", "Timer", "Tween",
+            "Pin", "Rod", "Rope", "Spring", "Weld", "Slider", "Wheel", "Pulley", "Gear",
             "Side", "scene", "world", "camera", "walls", "defaults", "style", "sound.play", "sound.tone", "plot",
+            "animation", "a tile",
         ][self as usize]
     }
 
@@ -107,8 +129,9 @@ impl Kind {
     #[rustfmt::skip]
     pub fn name(self) -> &'static str {
         let objects = [
-            "ball", "asteroid", "box", "polygon", "capsule", "compound", "wall", "land", "probe",
-            "field", "pin", "rod", "rope", "spring", "weld", "slider", "wheel", "pulley", "gear", "side",
+            "ball", "asteroid", "box", "polygon", "capsule", "compound", "wall", "land", "tilemap",
+            "probe", "field", "sprite", "particles", "canvas", "timer", "tween",
+            "pin", "rod", "rope", "spring", "weld", "slider", "wheel", "pulley", "gear", "side",
         ];
         objects.get(self as usize).copied().unwrap_or(self.title())
     }

@@ -1,7 +1,7 @@
 //! Lands: their size, their making, and the strokes that change them.
 
 use super::access::whole_if_possible;
-use super::object::Ground;
+use super::object::Contents;
 use super::{Field, Id, Object, Scene, Value};
 use crate::land::{Brush, Land, Recipe, Stroke};
 use crate::physics::Shape;
@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 /// What makes two lands the same before any stroke. The weak pointers keep the pictures' addresses from being reused.
 struct Made {
     pictures: [Option<Weak<Picture>>; 2],
-    settings: (Option<Color>, f64, DVec2),
+    settings: (Option<Color>, f64, DVec2, bool),
     land: Weak<Land>,
 }
 
@@ -53,8 +53,9 @@ impl Scene {
             object.props.get(Field::Sky).and_then(Value::color),
             self.number(object, Field::Threshold),
             self.land_size(object),
+            self.is_pixelated(object.props.get(Field::Pixelated)),
         );
-        let (sky, threshold, size) = settings;
+        let (sky, threshold, size, is_crisp) = settings;
         crate::picture::check_size(size.x.round(), size.y.round()).map_err(|why| format!("a land of {why}"))?;
         self.check_room(slot, bytes_for(size))?;
 
@@ -70,7 +71,7 @@ impl Scene {
             None => {
                 let [picture, mask] = pictures.map(|picture| picture.map(|picture| &**picture));
                 let base = Arc::new(
-                    Land::new(&Recipe { picture, mask, sky, threshold, size })
+                    Land::new(&Recipe { picture, mask, sky, threshold, size, is_crisp })
                         .map_err(|why| format!("a land of {why}"))?,
                 );
                 all_made().push(Made {
@@ -92,7 +93,7 @@ impl Scene {
                 "the land {name} is all {all}; name the colour that is empty with sky, or change threshold"
             ));
         }
-        let ground = self.in_slot_mut(slot).ground.get_or_insert_default();
+        let ground = self.in_slot_mut(slot).contents.get_or_insert_default();
         let mut land = ground.base.insert(base).clone();
         ground.strokes.iter().for_each(|stroke| Arc::make_mut(&mut land).apply(stroke));
         Ok(Shape::Land(land))
@@ -101,8 +102,8 @@ impl Scene {
     /// About how much memory its lands keep alive that those of a `later` scene don't. What strokes have changed is left
     /// out, since the frames hold the same tiles.
     pub fn land_bytes_apart_from(&self, later: Option<&Scene>) -> usize {
-        fn grounds(scene: &Scene) -> impl Iterator<Item = &Ground> {
-            scene.land_slots.iter().filter_map(|slot| scene.in_slot(*slot).ground.as_deref())
+        fn grounds(scene: &Scene) -> impl Iterator<Item = &Contents> {
+            scene.land_slots.iter().filter_map(|slot| scene.in_slot(*slot).contents.as_deref())
         }
         let is_shared = |base: &Arc<Land>| {
             later.is_none_or(|later| {
@@ -110,7 +111,7 @@ impl Scene {
             })
         };
         // The land has a picture of about its own size behind it.
-        let base = |ground: &Ground| {
+        let base = |ground: &Contents| {
             ground
                 .base
                 .iter()
@@ -125,7 +126,7 @@ impl Scene {
     pub(super) fn paper(&self) -> Option<Color> {
         let unnamed = self.land_slots.iter().filter(|slot| self.in_slot(**slot).props.get(Field::Sky).is_none());
         unnamed
-            .filter_map(|slot| self.in_slot(*slot).ground.as_ref()?.base.as_ref()?.sky())
+            .filter_map(|slot| self.in_slot(*slot).contents.as_ref()?.base.as_ref()?.sky())
             .find(|sky| sky.is_pale_grey())
     }
 
@@ -148,7 +149,7 @@ impl Scene {
             return;
         }
         let stroke = Stroke { brush: brush.moved(-body.pos), paint };
-        let strokes = &mut self.in_slot_mut(id.slot).ground.get_or_insert_default().strokes;
+        let strokes = &mut self.in_slot_mut(id.slot).contents.get_or_insert_default().strokes;
         // A brush that is held still would otherwise harden its own edge, and grow the list for ever.
         if strokes.last() != Some(&stroke) {
             strokes.push(stroke.clone());

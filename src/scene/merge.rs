@@ -3,8 +3,9 @@
 use super::declaration::{Declaration, MOTION};
 use super::settings::SETTINGS;
 use super::{Declared, Dimension, Field, Id, Kind, Props, Remains, Scene, Units, Value, kinds};
+use crate::files::Files;
 use crate::files::text::readable;
-use crate::picture::Picture;
+use crate::tilemap::Map;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
@@ -26,7 +27,10 @@ fn describe((owner, kind, units): (&str, Kind, Units), field: Field, old: &Value
     let dimension = kind.field(field).map_or(Dimension::Plain, |def| def.dimension);
     let [old, new] = &[old, new].map(|value| units.outward(dimension, value.clone()));
     match (old, new) {
-        (Value::Picture(old), Value::Picture(new)) if old.0 == new.0 => format!("{} repainted", readable(&new.0)),
+        _ if new.file_name().is_some() && old.file_name() == new.file_name() => renewed(new),
+        _ if matches!(field, Field::Rows | Field::Tiles | Field::Animation) => {
+            format!("{owner}.{} changed", field.name())
+        }
         _ if field.name().starts_with(' ')
             || new.points().is_some()
             || new.object().is_some()
@@ -38,6 +42,12 @@ fn describe((owner, kind, units): (&str, Kind, Units), field: Field, old: &Value
         (Value::Nil, _) => format!("{owner}.{} = {new}", field.name()),
         _ => format!("{owner}.{} {old} -> {new}", field.name()),
     }
+}
+
+/// For a picture or a map whose file was saved.
+fn renewed(value: &Value) -> String {
+    let name = value.file_name().map(|name| readable(name)).unwrap_or_default();
+    format!("{name} {}", if value.picture().is_some() { "repainted" } else { "changed" })
 }
 
 impl Scene {
@@ -126,28 +136,39 @@ impl Scene {
         Ok(merged)
     }
 
-    /// Gives the objects that were made in play, and the defaults set in play, the pictures as `current` has them.
-    /// Says which were repainted.
-    pub fn repaint(&mut self, current: &dyn Fn(&str) -> Option<Arc<Picture>>) -> Result<BTreeSet<String>, String> {
+    /// Gives the objects that were made in play, and the defaults set in play, the pictures and maps that `files` has.
+    /// Says which have changed.
+    pub fn repaint(&mut self, files: &Files) -> Result<BTreeSet<String>, String> {
         let (mut known, mut said) = (HashMap::new(), BTreeSet::new());
-        let mut changes = |props: &Props| -> Vec<(Field, Value)> {
-            let mut newer = |value: &Value| {
-                let Value::Picture(old) = value else { return None };
-                let name = old.0.clone();
-                let new =
-                    known.entry(name.clone()).or_insert_with(|| Some(Arc::new((name, current(&readable(&old.0))?))));
-                let new = new.clone().filter(|new| !Arc::ptr_eq(&new.1, &old.1))?;
-                said.insert(format!("{} repainted", readable(&new.0)));
-                Some(Value::Picture(new))
-            };
-            props.iter().filter_map(|(field, value)| Some((*field, newer(value)?))).collect()
+        let mut changes = |props: &Props| -> Result<Vec<(Field, Value)>, String> {
+            let mut changes = Vec::new();
+            for (field, old, name) in props.iter().filter_map(|(field, old)| Some((field, old, old.file_name()?))) {
+                let read = || match old {
+                    Value::Map(_) => files.map(&readable(name)).map(|map| Value::Map(Arc::new((name.clone(), map)))),
+                    // A picture that is gone stays as it was.
+                    _ => Ok(files
+                        .picture(&readable(name))
+                        .map_or(old.clone(), |it| Value::Picture(Arc::new((name.clone(), it))))),
+                };
+                let new = known.entry(name.clone()).or_insert_with(read).clone()?;
+                if new != *old {
+                    said.insert(renewed(&new));
+                    changes.push((*field, new));
+                }
+            }
+            Ok(changes)
         };
         for (tag, props) in self.defaults.clone() {
-            Some(changes(&props)).filter(|it| !it.is_empty()).map_or(Ok(()), |it| self.set_defaults(&tag, it))?;
+            Some(changes(&props)?).filter(|it| !it.is_empty()).map_or(Ok(()), |it| self.set_defaults(&tag, it))?;
         }
-        let stale =
-            self.objects().map(|object| (object.id.slot, changes(&object.props))).filter(|(_, it)| !it.is_empty());
-        stale.collect::<Vec<_>>().into_iter().try_for_each(|(slot, changes)| self.write(slot, changes))?;
+        let stale = self.objects().map(|object| (object.id.slot, changes(&object.props)));
+        for (slot, changes) in stale.filter(|(_, it)| !it.as_ref().is_ok_and(Vec::is_empty)).collect::<Vec<_>>() {
+            let maps = self.unplayed_map(slot).zip(self.map_of(self.in_slot(slot)).cloned());
+            self.write(slot, changes?)?;
+            if let Some(((old, played), new)) = maps.zip(self.unplayed_map(slot)) {
+                self.merge_map(slot, [&old, &played], new);
+            }
+        }
         Ok(said)
     }
 
@@ -210,6 +231,14 @@ impl Scene {
         };
         let mut changes =
             before.map_or(live.props.clone(), |before| before.props.with_ids(live_id)).changes_to(&after.props);
+        // A save of a file is no reason to go back to that file, if play has turned to another.
+        let name_in = |props: &Props, field| props.get(field).and_then(Value::file_name).cloned();
+        changes.retain(|(field, was, value)| {
+            was.file_name().is_none()
+                || was.file_name() != value.file_name()
+                || name_in(&live.props, *field).as_ref() == was.file_name()
+        });
+        let played = self.map_of(live).cloned().zip(live.contents.as_ref().and_then(|it| it.map.clone()));
         if before.is_some() {
             said.extend(
                 changes
@@ -241,7 +270,7 @@ impl Scene {
             return Ok(());
         }
         let repainted = before.filter(|before| before.strokes() != after.strokes());
-        if let (Some(before), Some(ground)) = (repainted, &mut self.in_slot_mut(slot).ground) {
+        if let (Some(before), Some(ground)) = (repainted, &mut self.in_slot_mut(slot).contents) {
             ground.strokes.splice(..before.strokes().len().min(ground.strokes.len()), after.strokes().iter().cloned());
             said.push(format!("{} repainted", label()));
         }
@@ -250,6 +279,9 @@ impl Scene {
         }
         if repainted.is_some() {
             self.rebuild(slot)?;
+        }
+        if let Some(before) = before {
+            self.merge_contents([before, after], played);
         }
         let (old_motion, new_motion) = (before.map(Declaration::motion), after.motion());
         // A part's seat has said where it goes.
@@ -267,5 +299,28 @@ impl Scene {
             }
         }
         Ok(())
+    }
+
+    /// Takes in what the top level has set in a map or drawn on a canvas. `played` is the live map, and how that was made.
+    fn merge_contents(&mut self, [before, after]: [&Declaration; 2], played: Option<(Map, Arc<(Props, Map)>)>) {
+        let (slot, live) = (after.id.slot, self.in_slot(after.id.slot));
+        if let (Some(old), Some(new), Some((played, made))) = (&before.map, &after.map, played) {
+            let is_remade = live.contents.iter().flat_map(|it| &it.map).any(|now| !Arc::ptr_eq(now, &made));
+            let source = |props: &Props| {
+                (props.get(Field::File).and_then(Value::file_name).cloned(), props.get(Field::Rows).cloned())
+            };
+            if source(&live.props) == source(&after.props) && (is_remade || !old.has_cells_of(new)) {
+                // What play did to one file's map means nothing in another's.
+                let is_same_level =
+                    source(&made.0).0 == source(&after.props).0 && source(&made.0).1 == source(&before.props).1;
+                self.merge_map(slot, [old, if is_same_level { &played } else { old }], Map::clone(new));
+            }
+        } else if after.kind == Kind::Canvas {
+            let [old, new] =
+                [before, after].map(|it| it.contents.as_ref().map(|it| it.canvas.clone()).unwrap_or_default());
+            if !old.looks_like(&new) {
+                self.in_slot_mut(slot).contents.get_or_insert_default().canvas = new;
+            }
+        }
     }
 }

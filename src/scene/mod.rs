@@ -2,6 +2,7 @@
 
 mod access;
 mod actions;
+mod canvases;
 mod capsules;
 mod compounds;
 mod declaration;
@@ -21,16 +22,22 @@ mod merge;
 mod object;
 mod origin;
 mod params;
+mod particles;
 pub mod plain;
 mod props;
 mod queries;
 mod rebuild;
 mod settings;
+mod sheets;
 mod tick;
+mod tilemaps;
+mod timers;
 mod units;
 mod value;
 mod walls;
 
+pub use access::{downward, whole_if_possible};
+pub use canvases::PATCH;
 pub use field::Field;
 pub use free_body::Cause;
 pub use kind::{Kind, Kinds, kinds};
@@ -39,10 +46,14 @@ pub use merge::Merged;
 pub use object::{Look, Object, Remains};
 pub use origin::Sites;
 pub use params::{Param, Params, Slider};
+pub use particles::Batch;
 pub use props::Props;
 pub use settings::ReloadMode;
+pub use sheets::Sheet;
 pub use tick::{Happenings, Hit, Listening};
-pub use units::{Dimension, Units};
+pub use tilemaps::is_listed;
+pub use timers::Due;
+pub use units::{Dimension, TICKS_A_SECOND, Units};
 pub use value::{Id, Text, Value};
 
 use crate::geometry::Generator;
@@ -101,6 +112,12 @@ pub struct Scene {
     /// Those of the bodies that have a `show`, and the greatest lasting force on any of them so far.
     arrowed_slots: BTreeSet<u32>,
     greatest_force: f64,
+    /// The timers, tweens, emitters and canvases, which every tick sees to.
+    timed: BTreeSet<Id>,
+    /// For the slot of each map's ledges, that of the map.
+    ledges: BTreeMap<u32, u32>,
+    /// Whether any object has had a layer.
+    has_layers: bool,
     compounds: compounds::Compounds,
     /// The pairs that touched after the last step, sorted. They are kept only while a script listens for their leaving.
     touching: Vec<[Id; 2]>,
@@ -141,6 +158,9 @@ impl Scene {
             breakables: BTreeSet::new(),
             arrowed_slots: BTreeSet::new(),
             greatest_force: 0.0,
+            timed: BTreeSet::new(),
+            ledges: BTreeMap::new(),
+            has_layers: false,
             compounds: Default::default(),
             touching: Vec::new(),
             units: Units::default(),
@@ -205,6 +225,10 @@ impl Scene {
         self.kinds_present
     }
 
+    pub fn has_layers(&self) -> bool {
+        self.has_layers
+    }
+
     pub fn body(&self, object: &Object) -> &Body {
         self.physics.body(object.id.slot)
     }
@@ -230,8 +254,10 @@ impl Scene {
             props.set(Field::SpinGiven, Value::Bool(true));
         }
         let has_position = [Field::Pos, Field::X, Field::Y].iter().any(|field| motion.get(*field).is_some());
-        let mut body =
-            Body { pos: if kind == Kind::Land { DVec2::ZERO } else { self.size() / 2.0 }, ..Body::default() };
+        let mut body = Body {
+            pos: if kind.is(kinds::LAND | kinds::TILEMAP | kinds::CANVAS) { DVec2::ZERO } else { self.size() / 2.0 },
+            ..Body::default()
+        };
         match kind {
             Kind::Polygon => rebuild::centre_polygon(&mut props, &mut body, has_position)?,
             Kind::Wall => body.pos = walls::gather_points(&mut props)?,
@@ -252,22 +278,7 @@ impl Scene {
         }
         self.order.last().and_then(|last| self.object(*last)).inspect(|last| props.share_with(&last.props));
         let default_seed = if kind == Kind::Asteroid { self.draw_seed() } else { 0 };
-        let id = Id::NOBODY;
-        self.admit(
-            Object {
-                id,
-                kind,
-                props,
-                look: Look::default(),
-                whole,
-                born: 0,
-                default_seed,
-                bytes: 0,
-                ground: None,
-                origin: None,
-            },
-            body,
-        )
+        self.admit(Object { whole, default_seed, ..Object::new(Id::NOBODY, kind, props) }, body)
     }
 
     /// Gives an object a slot and builds it. If that fails, the scene is as it was.
@@ -283,15 +294,13 @@ impl Scene {
                 Value::Text(name.clone())
             ));
         }
-        let slot = self.free_slots.pop().unwrap_or_else(|| {
-            self.objects.push(None);
-            self.objects.len() as u32 - 1
-        });
+        let slot = self.free_slot();
         let id = Id { serial: self.next_serial(), slot };
         (object.id, object.born, object.bytes) = (id, self.age, 0);
         self.surface_slots.extend(object.kind.is(kinds::SURFACES | kinds::SIDE).then_some(slot));
         self.land_slots.extend((object.kind == Kind::Land).then_some(slot));
         self.field_slots.extend((object.kind == Kind::Field).then_some(slot));
+        self.timed.extend(object.kind.is(kinds::TIMED | kinds::PARTICLES | kinds::CANVAS).then_some(id));
         self.kinds_present |= object.kind.bit();
         self.directory.add(&object);
         self.objects[slot as usize] = Some(object);
@@ -304,6 +313,13 @@ impl Scene {
         self.names.extend(name.map(|name| (name, id)));
         self.order.push(id);
         Ok(id)
+    }
+
+    fn free_slot(&mut self) -> u32 {
+        self.free_slots.pop().unwrap_or_else(|| {
+            self.objects.push(None);
+            self.objects.len() as u32 - 1
+        })
     }
 
     fn next_serial(&mut self) -> u64 {
@@ -348,7 +364,9 @@ impl Scene {
     }
 
     fn vacate(&mut self, slot: u32) -> Object {
+        self.drop_ledges(slot);
         let object = self.objects[slot as usize].take().expect("the slot has an object");
+        self.timed.remove(&object.id);
         if object.kind.is(kinds::JOINTS) {
             self.physics.set_joint(slot, None);
         }

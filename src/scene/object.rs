@@ -1,7 +1,10 @@
+use super::canvases::Patches;
 use super::origin::Origin;
+use super::particles::Emitter;
 use super::{Field, Id, Kind, Props, Value};
 use crate::land::{Land, Stroke};
 use crate::picture::Color;
+use crate::tilemap::Map;
 use std::sync::Arc;
 
 /// Anything that a script makes. Its position, velocity and shape are in the physics world, in the same slot.
@@ -21,7 +24,14 @@ pub struct Object {
     pub(super) default_seed: u32,
     /// Its share of `Scene::bytes`.
     pub(super) bytes: u32,
-    pub(super) ground: Option<Box<Ground>>,
+    pub(super) contents: Option<Box<Contents>>,
+}
+
+impl Object {
+    pub(super) fn new(id: Id, kind: Kind, props: Props) -> Self {
+        let (look, whole) = (Look::default(), u8::MAX);
+        Self { id, kind, props, look, origin: None, whole, born: 0, default_seed: 0, bytes: 0, contents: None }
+    }
 }
 
 /// How an object is drawn, with every inherited value filled in.
@@ -32,15 +42,22 @@ pub struct Look {
     pub stroke_width: f32,
     pub is_shown: bool,
     pub has_image: bool,
+    /// Whether it has an `alpha`, a `tint` or a `blend`.
+    pub is_finished: bool,
+    pub layer: f32,
 }
 
-/// What a land is built from.
+/// What a land, a map, a canvas or an emitter holds besides its fields.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Ground {
+pub(super) struct Contents {
     /// The land before any stroke. Holding it lets a reload find it ready made.
     pub base: Option<Arc<Land>>,
     /// Those of the script's top level first, then those made in play.
     pub strokes: Vec<Stroke>,
+    /// The values that a map was made from, and the map before any `set`.
+    pub map: Option<Arc<(Props, Map)>>,
+    pub canvas: Patches,
+    pub emitter: Emitter,
 }
 
 /// What is left of a removed object: the last value of each field.

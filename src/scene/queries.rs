@@ -42,13 +42,13 @@ impl Scene {
 
     pub fn ray(&mut self, from: DVec2, to: DVec2, word: Option<&[u8]>) -> Option<(Id, SurfacePoint)> {
         let (slot, hit) = self.physics.ray(from, to, |slot| is_wanted(&self.objects, slot, word))?;
-        Some((self.in_slot(slot).id, hit))
+        Some((self.in_slot(self.whole_of(slot)).id, hit))
     }
 
     pub fn cast(&mut self, body: Id, offset: DVec2, word: Option<&[u8]>) -> Option<(Id, SurfacePoint)> {
         let slots = [body.slot, self.whole_of(body.slot)];
         let (slot, hit) = self.physics.cast(slots, offset, |slot| is_wanted(&self.objects, slot, word))?;
-        Some((self.in_slot(slot).id, hit))
+        Some((self.in_slot(self.whole_of(slot)).id, hit))
     }
 
     /// The object, the point, the normal and the force of each contact on a body. A part has those that are on itself.
@@ -58,6 +58,6 @@ impl Scene {
             whole == id.slot || self.part_at(whole, self.physics.body(whole).placed().collider_at(point)) == id
         };
         let contacts = self.physics.contacts_of(whole).into_iter().filter(|contact| is_own(contact.point));
-        contacts.map(|it| (self.in_slot(it.pair[1]).id, [it.point, it.normal, it.force])).collect()
+        contacts.map(|it| (self.in_slot(self.whole_of(it.pair[1])).id, [it.point, it.normal, it.force])).collect()
     }
 }

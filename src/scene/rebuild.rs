@@ -1,7 +1,7 @@
 //! From an object's values to what physics and the view use: its shape, its material and its look.
 
 use super::access::downward;
-use super::{Field, Kind, Look, MAX_BYTES, Object, Props, Scene, Value, kinds};
+use super::{Field, Id, Kind, Look, MAX_BYTES, Object, Props, Scene, Value, kinds};
 use crate::geometry::{Bounds, asteroid, polygon};
 use crate::physics::{Body, Compound, Contour, Ignore, Material, Shape, TOP_SPEED};
 use crate::picture::Color;
@@ -41,7 +41,10 @@ fn polygon_points(props: &Props) -> Result<Arc<[DVec2]>, String> {
 impl Scene {
     /// Builds the shape, and then all that depends on it.
     pub(super) fn rebuild(&mut self, slot: u32) -> Result<(), String> {
-        let object = self.in_slot(slot);
+        let (object, mut held_bytes) = (self.in_slot(slot), 0);
+        if object.kind != Kind::Tilemap && self.shown_frame(object)?.is_none() && object.kind == Kind::Sprite {
+            return Err("Sprite needs an image".into());
+        }
         let contour = |points: Arc<[DVec2]>, centred| Some(Shape::Polygon(Arc::new(Contour::polygon(points, centred))));
         let shape = match object.kind {
             Kind::Ball => Some(Shape::Circle(self.ball_radius(object).number().unwrap_or_default())),
@@ -70,14 +73,23 @@ impl Scene {
                 self.place_side(slot);
                 None
             }
-            Kind::Probe => None,
+            Kind::Tilemap => {
+                held_bytes = self.rebuild_map(slot)?;
+                None
+            }
+            Kind::Canvas => {
+                held_bytes = 4 * self.canvas_size(object).element_product() as usize;
+                None
+            }
+            Kind::Timer => super::timers::check_timer(&object.props).map(|()| None)?,
+            Kind::Probe | Kind::Sprite | Kind::Particles | Kind::Tween => None,
             _ => self.check_joint(object).map(|()| None)?,
         };
         let shape_bytes = match &shape {
             Some(Shape::Polygon(contour) | Shape::Wall(contour)) => contour.outline.edges().len() * BYTES_A_CORNER,
             Some(Shape::Compound(compound)) => compound.colliders.len() * 4 * BYTES_A_CORNER,
             Some(Shape::Land(land)) => super::lands::bytes_for(land.bounds().size()),
-            _ => 0,
+            _ => held_bytes,
         };
         let bytes = shape_bytes + self.in_slot(slot).props.iter().map(|(_, value)| value.bytes()).sum::<usize>();
         self.check_room(slot, bytes)?;
@@ -101,6 +113,7 @@ impl Scene {
     /// Also brings up to date a part's compound, and a compound's parts.
     pub(super) fn refresh_material(&mut self, slot: u32) {
         self.apply_material(slot);
+        self.match_ledges(slot);
         match self.compound_of(slot) {
             // It fails only past the limit of memory, and then keeps the shape that it has.
             Some(whole) => _ = self.rebuild(whole),
@@ -115,10 +128,23 @@ impl Scene {
             return self.refresh_joint(slot);
         }
         let (old, value) = (self.body(object), |field| self.resolve(object, field));
+        let with_ledges = |id: Id| {
+            self.ledges_of(id.slot)
+                .filter(|_| self.object(id).is_some())
+                .map(|it| self.in_slot(it).id)
+                .into_iter()
+                .chain([id])
+        };
         let ignore = self.given(object, Field::Ignore).map(|list| {
             Box::new(Ignore {
                 tags: list.items().iter().filter_map(Value::as_text).cloned().collect(),
-                serials: list.items().iter().filter_map(|item| Some(item.object()?.serial)).collect(),
+                serials: list
+                    .items()
+                    .iter()
+                    .filter_map(Value::object)
+                    .flat_map(with_ledges)
+                    .map(|id| id.serial)
+                    .collect(),
             })
         });
         let (fusion, is_body) = (self.fusion(slot), object.kind.is(kinds::BODIES));
@@ -147,7 +173,7 @@ impl Scene {
             fixed,
             sensor: value(Field::Sensor).is_true() || fusion.is_some_and(|fusion| !fusion.has_solid),
             upright: value(Field::Upright).is_true(),
-            active: !object.kind.is(kinds::PROBE | kinds::FIELD)
+            active: !object.kind.is(kinds::PROBE | kinds::FIELD | kinds::SCENERY | kinds::TIMED)
                 && value(Field::Active).is_true()
                 && fusion.is_none_or(|it| it.has_active),
             has_spin: object.props.get(Field::SpinGiven).is_some(),
@@ -200,14 +226,20 @@ impl Scene {
             fill: color(Field::Color).unwrap_or(fill),
             stroke: color(Field::Stroke).unwrap_or(stroke),
             stroke_width: self.number(object, Field::StrokeWidth) as f32,
-            is_shown: self.resolve(object, Field::Visible).is_true() && self.resolve(object, Field::Active).is_true(),
+            is_shown: [Field::Visible, Field::Active].iter().all(|it| self.resolve(object, *it).is_true()),
             has_image,
+            // An emitter finishes each particle by itself.
+            is_finished: object.kind != Kind::Particles
+                && [Field::Alpha, Field::Tint, Field::Blend].iter().any(|it| self.given(object, *it).is_some()),
+            layer: self.given(object, Field::Layer).and_then(Value::number).unwrap_or_default() as f32,
         };
         let [is_mortal, has_trail] =
             [Field::Lifetime, Field::Trail].map(|field| self.given(object, field).and_then(Value::number).is_some());
+        let is_mortal = is_mortal && object.kind != Kind::Particles;
         let can_break = object.kind.is(kinds::JOINTS) && object.props.number(Field::Strength).is_some();
         let has_arrows = self.given(object, Field::Show).is_some();
         self.in_slot_mut(slot).look = look;
+        self.has_layers |= look.layer != 0.0;
         _ = if has_arrows { self.arrowed_slots.insert(slot) } else { self.arrowed_slots.remove(&slot) };
         _ = if can_break { self.breakables.insert(slot) } else { self.breakables.remove(&slot) };
         _ = if is_mortal { self.mortals.insert(slot) } else { self.mortals.remove(&slot) };

@@ -4,6 +4,7 @@ use super::field::Access;
 use super::units::{EARTH_GRAVITY, TICKS_A_SECOND};
 use super::{Dimension, Field, Kind, Props, Scene, Text, Value, kinds};
 use crate::files::text::readable;
+use crate::geometry::{Bounds, Pose};
 use crate::physics::HeapDamping;
 use crate::picture::Color;
 use glam::DVec2;
@@ -86,6 +87,8 @@ impl Scene {
             }
             if matches!(field, Field::Width | Field::Height) {
                 return self.follow_size();
+            } else if field == Field::Pixelated {
+                return self.land_slots.clone().into_iter().try_for_each(|slot| self.rebuild(slot));
             }
         }
         Ok(())
@@ -169,16 +172,25 @@ impl Scene {
         (DVec2::new(x, y), zoom)
     }
 
+    pub fn camera_angle(&self) -> f64 {
+        self.setting(Kind::Camera, Field::Angle).number().unwrap_or_default()
+    }
+
+    /// The bounds of the part of the world that shows.
+    pub fn in_view(&self) -> Bounds {
+        Bounds::around(Bounds { min: DVec2::ZERO, max: self.size() }.corners().map(|corner| self.under(corner)))
+    }
+
     /// The world point under a point given in scene pixels.
     pub fn under(&self, pointer: DVec2) -> DVec2 {
         match self.camera() {
             // With the camera at rest the answer is exact.
-            (centre, 1.0) => pointer + (centre - self.size() / 2.0),
-            (centre, zoom) => centre + (pointer - self.size() / 2.0) / zoom,
+            (centre, 1.0) if self.camera_angle() == 0.0 => pointer + (centre - self.size() / 2.0),
+            (centre, zoom) => Pose::new(centre, self.camera_angle()).place((pointer - self.size() / 2.0) / zoom),
         }
     }
 
-    pub(super) fn setting_props(&self, kind: Kind) -> &Props {
+    pub fn setting_props(&self, kind: Kind) -> &Props {
         &self.settings[index(kind)]
     }
 }

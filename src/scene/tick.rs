@@ -56,6 +56,13 @@ impl Scene {
         self.feel(pointer);
         self.age += 1;
         self.extend_trails();
+        for id in self.timed.clone() {
+            match self.in_slot(id.slot).kind {
+                Kind::Particles => self.step_emitter(id)?,
+                Kind::Canvas => self.fade_canvas(id),
+                _ => {}
+            }
+        }
         self.note_greatest_force();
         let hits = self.gather(hits);
         let touched = std::mem::take(&mut self.touching);
@@ -89,7 +96,8 @@ impl Scene {
         let named = |hit: physics::Hit| {
             let physics::Hit { point, normal, speed, impulse, count, colliders, .. } = hit;
             let [a, b] = [hit.a, hit.b].map(|slot| self.in_slot(self.whole_of(slot)).id);
-            let parts = [self.part_at(hit.a, colliders[0]), self.part_at(hit.b, colliders[1])];
+            let own = |slot: u32| self.ledges.get(&slot).copied().unwrap_or(slot);
+            let parts = [self.part_at(own(hit.a), colliders[0]), self.part_at(own(hit.b), colliders[1])];
             Hit { a, b, parts, point, normal, speed, impulse, count }
         };
         hits.into_iter().map(named).collect()

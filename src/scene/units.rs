@@ -65,6 +65,7 @@ impl Units {
     pub fn range(self, dimension: Dimension, ty: Type) -> Type {
         match (ty, self.of(dimension)) {
             (Type::Number(low, high), unit) if low > -FURTHEST => Type::Number(low / unit, high / unit),
+            (Type::Span(low, high), unit) => Type::Span(low / unit, high / unit),
             (Type::NumberOrFalse(low, high), unit) => Type::NumberOrFalse(low / unit, high / unit),
             _ => ty,
         }

@@ -3,6 +3,7 @@
 use crate::files::text::readable;
 use crate::picture::{Color, Picture};
 use crate::spelling::shortened;
+use crate::tilemap::Map;
 use glam::DVec2;
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -39,6 +40,9 @@ pub enum Value {
     Object(Id),
     List(Arc<[Value]>),
     Picture(Arc<(Text, Arc<Picture>)>),
+    Map(Arc<(Text, Arc<Map>)>),
+    /// Values by name.
+    Table(Arc<[(Text, Value)]>),
 }
 
 impl Value {
@@ -65,6 +69,26 @@ impl Value {
 
     pub fn vector(&self) -> Option<DVec2> {
         if let Self::Vec(vector) = self { Some(*vector) } else { None }
+    }
+
+    /// A vector, or one number for both its parts.
+    pub fn pair(&self) -> Option<DVec2> {
+        self.vector().or(self.number().map(DVec2::splat))
+    }
+
+    /// Of a table.
+    pub fn entry(&self, field: super::Field) -> Option<Value> {
+        let Self::Table(entries) = self else { return None };
+        entries.iter().find(|(name, _)| **name == *field.name().as_bytes()).map(|(_, value)| value.clone())
+    }
+
+    /// Of a picture or a map.
+    pub fn file_name(&self) -> Option<&Text> {
+        match self {
+            Self::Picture(named) => Some(&named.0),
+            Self::Map(named) => Some(&named.0),
+            _ => None,
+        }
     }
 
     pub fn as_text(&self) -> Option<&Text> {
@@ -131,6 +155,8 @@ impl PartialEq for Value {
             (Self::Object(a), Self::Object(b)) => a == b,
             (Self::List(a), Self::List(b)) => a == b,
             (Self::Picture(a), Self::Picture(b)) => a.0 == b.0 && Arc::ptr_eq(&a.1, &b.1),
+            (Self::Map(a), Self::Map(b)) => a.0 == b.0 && Arc::ptr_eq(&a.1, &b.1),
+            (Self::Table(a), Self::Table(b)) => a == b,
             // `state` may hold NaN, and that must not look like an edit on every reload.
             _ => self.number().zip(other.number()).is_some_and(|(a, b)| a == b || (a.is_nan() && b.is_nan())),
         }
@@ -152,7 +178,8 @@ impl Hash for Value {
             Self::Points(points) => points.iter().for_each(|point| point.to_array().map(bits).hash(state)),
             Self::Object(id) => id.hash(state),
             Self::List(items) => items.hash(state),
-            Self::Picture(named) => named.0.hash(state),
+            Self::Picture(_) | Self::Map(_) => self.file_name().hash(state),
+            Self::Table(entries) => entries.hash(state),
         }
     }
 }
@@ -175,6 +202,8 @@ impl fmt::Display for Value {
                 write!(f, "{{{}}}", items.iter().take(6).map(Self::to_string).collect::<Vec<_>>().join(", "))
             }
             Self::Picture(named) => Self::Text(named.0.clone()).fmt(f),
+            Self::Map(named) => Self::Text(named.0.clone()).fmt(f),
+            Self::Table(_) => write!(f, "a table"),
         }
     }
 }

@@ -129,10 +129,20 @@ pub fn refusal(name: &str, ty: Type, value: &Lua) -> Complaint {
     format!("{name} takes {}, not {}{advice}", ty.describe(), describe(value)).into()
 }
 
+/// Checks what is written to a field that stays in Lua.
+pub fn for_lua_field(def: &FieldDef, value: Lua) -> Answer<Lua> {
+    match (def.ty, &value) {
+        (Type::Function, Lua::Function(_) | Lua::Nil) | (Type::Table | Type::Target, Lua::Table(_)) => Ok(value),
+        (Type::Target, _) if Handle::of(&value).is_some() => Ok(value),
+        _ => Err(refusal(def.field.name(), def.ty, &value)),
+    }
+}
+
 /// The keys given to a constructor, a set-up call or a style.
 #[derive(Default)]
 pub struct Keys {
     pub props: Props,
+    /// The key `data`, or else a table of the keys that stay in Lua.
     pub data: Option<Table>,
 }
 
@@ -232,7 +242,10 @@ impl Call<'_> {
             (Type::Range, Lua::Table(_)) => vector(value)
                 .filter(|range| is_in_reach(range) && range.x <= range.y)
                 .map(|range| Value::List(range.to_array().map(Value::Num).into())),
-            _ => None,
+            (Type::Canvas, _) => {
+                Handle::of(value).filter(|it| it.kind() == Kind::Canvas).map(|it| Value::Object(it.id()))
+            }
+            _ => self.structure(name, ty, value)?,
         })
     }
 
@@ -305,6 +318,10 @@ impl Call<'_> {
         for (def, value) in given {
             match (def.field, value) {
                 (Field::Data, Lua::Table(table)) => data = Some(table),
+                (field, value) if def.ty.stays_in_lua() => {
+                    let record = data.take().map_or_else(|| self.lua.create_table(), Ok)?;
+                    data.insert(record).raw_set(field.name(), for_lua_field(def, value)?)?;
+                }
                 (field, value) => values.push((field, self.for_field(def, &value)?)),
             }
         }
@@ -333,6 +350,14 @@ impl Call<'_> {
             Value::Nil => Lua::Nil,
             Value::Bool(flag) => Lua::Boolean(*flag),
             Value::Int(whole) => Lua::Integer(*whole),
+            Value::Map(named) => Lua::String(self.lua.create_string(&named.0)?),
+            Value::Table(entries) => {
+                let table = self.lua.create_table()?;
+                for (name, value) in entries.iter() {
+                    table.raw_set(self.lua.create_string(name)?, self.lua_value(value)?)?;
+                }
+                Lua::Table(table)
+            }
             Value::Num(number) => Lua::Number(*number),
             Value::Text(text) => Lua::String(self.lua.create_string(text)?),
             Value::Vec(vector) => self.vec(*vector)?,

@@ -5,9 +5,10 @@ use super::graves::Register;
 use super::handles::Handles;
 use super::{Past, leash, roots};
 use crate::files::Files;
+use crate::frame::font::Font;
 use crate::input::Input;
 use crate::picture::Picture;
-use crate::scene::{Params, Scene, Sites, Text};
+use crate::scene::{Luck, Params, Scene, Sites, Text};
 use crate::sound::{Clip, Cue};
 use crate::view::Drawing;
 use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua};
@@ -36,6 +37,8 @@ pub struct Requests {
     pub quit: Option<u8>,
     pub restart: bool,
     pub plots: Vec<Plot>,
+    /// How many sounds it has played.
+    pub sounds: u64,
 }
 
 /// One value of a plot.
@@ -67,7 +70,11 @@ pub struct Host {
     pub files: Arc<Files>,
     /// `None` mutes the script.
     pub sink: RefCell<Option<Sink>>,
-    pub(super) seed: u64,
+    pub(super) seed: Cell<u64>,
+    /// What `seed = "random"` comes to. There is none if the run was given its seed.
+    pub(super) spare_seed: Option<u64>,
+    /// As the top level began.
+    pub(super) first_luck: Luck,
     pub(super) is_loading: Cell<bool>,
     /// Whether a param was given a value of the wrong type from outside.
     pub(super) has_bad_override: Cell<bool>,
@@ -83,6 +90,9 @@ pub(super) struct Notes {
     /// Those that `gfx` and `sound` have used, so that each is decoded once.
     pub pictures: HashMap<String, Arc<Picture>>,
     pub clips: HashMap<String, Arc<Clip>>,
+    pub fonts: HashMap<String, Font>,
+    /// What was typed in this tick.
+    pub typed: String,
     pub plot_names: BTreeSet<Text>,
     pub warned: BTreeSet<String>,
     pub past: Past,
@@ -125,6 +135,8 @@ impl Host {
             files: _,
             sink: _,
             seed: _,
+            spare_seed: _,
+            first_luck: _,
             is_loading: _,
             has_bad_override: _,
         } = self;

@@ -17,16 +17,20 @@ mod mirror;
 mod order;
 mod roots;
 mod sandbox;
+mod saved;
+mod structures;
+mod timers;
 mod vectors;
 
 pub use carry::{Legacy, Loop};
 pub use fault::Fault;
 pub use host::{Effect, Host, Plot, Requests, Sink};
 pub use image::ScriptImage;
+pub use saved::{Saved, Unusable};
 
 use crate::files::Files;
 use crate::files::text::{lua_source, readable};
-use crate::scene::{Declared, Happenings, Listening, Luck, Params, Scene};
+use crate::scene::{Declared, Happenings, Listening, Luck, Params, Scene, kinds};
 use crate::spelling::in_units;
 use carry::{Past, Succession};
 use host::{Answer, Call, Complaint};
@@ -43,6 +47,7 @@ pub struct Premises {
     pub seed: u64,
     pub luck: Luck,
     pub params: Params,
+    pub saved: Saved,
 }
 
 /// The name in the registry of the list of what the top level made, in the order of its declaration's graph.
@@ -62,17 +67,19 @@ pub struct Script {
 unsafe impl Send for Script {}
 
 impl Script {
-    /// Runs the top level in a fresh state, against an empty scene.
-    pub fn load(premises: &Premises, sink: Option<Sink>) -> Result<(Self, Declared), Fault> {
+    /// Runs the top level in a fresh state, against an empty scene. With a `spare_seed`, the script may choose its seed.
+    pub fn load(premises: &Premises, spare_seed: Option<u64>, sink: Option<Sink>) -> Result<(Self, Declared), Fault> {
         leash::begin(Task::Load);
         let source = &premises.files.source;
         let text = premises.files.main().map_err(|why| Fault::in_file(&source.shown, why))?;
-        let script =
-            Self::new(premises, sink).map_err(|error| Fault::in_file(&source.shown, fault::message_of(&error)))?;
+        let script = Self::new(premises, spare_seed, sink)
+            .map_err(|error| Fault::in_file(&source.shown, fault::message_of(&error)))?;
+        script.attempt(|call| call.install_saved(&premises.saved))?;
         let name = source.path.file_name().unwrap_or_default().to_string_lossy();
         let top_level = script.attempt(|call| call.host.compile(call.lua, &name, &source.shown, lua_source(&text)))?;
         script.heap.collect_eagerly();
         script.run(Task::Load, Value::Function(top_level), ())?;
+        script.paint_canvases()?;
         script.heap.collect_as_usual();
         script.host.is_loading.set(false);
         for (place, warning) in hints::misnamed_callbacks(script.heap.lua()) {
@@ -93,7 +100,7 @@ impl Script {
         Ok((script, declared))
     }
 
-    fn new(premises: &Premises, sink: Option<Sink>) -> mlua::Result<Self> {
+    fn new(premises: &Premises, spare_seed: Option<u64>, sink: Option<Sink>) -> mlua::Result<Self> {
         let heap = heap::Heap::new()?;
         let lua = heap.lua();
         let host = Rc::new(Host {
@@ -104,7 +111,9 @@ impl Script {
             requests: RefCell::default(),
             files: premises.files.clone(),
             sink: RefCell::new(sink),
-            seed: premises.seed,
+            seed: Cell::new(premises.seed),
+            spare_seed,
+            first_luck: premises.luck.clone(),
             is_loading: Cell::new(true),
             has_bad_override: Cell::new(false),
             handles: handles::Handles::new(lua)?,
@@ -120,6 +129,7 @@ impl Script {
             lua.load(include_str!("caller.lua")).set_name(format!("={}", fault::PRELUDE)).call(note_frames)?;
         sandbox::install(lua, &host)?;
         api::install(lua, &host)?;
+        timers::install(lua, &host)?;
         host.notes.borrow_mut().past.first_own = heap::next_serial(lua);
         lua.globals().raw_set("state", lua.create_table()?)?;
         Ok(Self { host, caller: lua.create_registry_value(caller)?, frames, heap })
@@ -224,6 +234,31 @@ impl Script {
             }
         }
         Ok(())
+    }
+
+    /// Puts on each canvas what has been drawn for it.
+    pub fn paint_canvases(&self) -> Result<(), Fault> {
+        self.host.drawing.borrow_mut().paint_canvases(&mut self.host.scene.borrow_mut(), || !leash::is_pulled());
+        let too_slow = || Fault::in_file(&self.host.files.source.shown, crate::view::TOO_SLOW);
+        if self.host.scene.borrow().kinds_present() & kinds::CANVAS != 0 && leash::is_pulled() {
+            Err(too_slow())
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn saved(&self) -> Result<Saved, Fault> {
+        self.attempt(|call| call.saved())
+    }
+
+    /// The one in use, which the script may have chosen.
+    pub fn seed(&self) -> u64 {
+        self.host.seed.get()
+    }
+
+    /// For the coming tick.
+    pub fn set_typed(&self, text: String) {
+        self.host.notes.borrow_mut().typed = text;
     }
 
     /// Changes the scene from outside the script.

@@ -13,6 +13,8 @@ pub const MODULES: &str = "modules";
 pub const REQUIRE: &str = "require";
 /// A list of the engine's functions, in the order in which they were made.
 pub const BINDINGS: &str = "bindings";
+/// `scene.saved`.
+pub const SAVED: &str = "saved";
 /// For each file, its top-level locals as they were when it ended.
 pub const LOCALS: &str = "locals";
 

@@ -7,7 +7,7 @@ use super::mode::Playhead;
 use super::player::Standing;
 use super::status::Status;
 use crate::frame::Projection;
-use crate::input::{Button, Event, Input, Key, KeySet};
+use crate::input::{Button, Event, Input, Key, KeySet, Pad};
 use crate::scene::Param;
 use crate::view::overlay::bar::Tool;
 use crate::view::overlay::{sliders, timeline};
@@ -160,6 +160,15 @@ impl Controls {
         (!is_set).then(|| Command::SetParam(param.name.clone(), typed))
     }
 
+    pub fn type_letter(&mut self, letter: char, surface: &Surface) {
+        (!letter.is_control()).then(|| self.send(Event::Text(letter), surface));
+    }
+
+    pub fn pad(&mut self, index: usize, pad: &Pad, surface: &Surface) {
+        let events = self.actual.pads.get(index).map(|known| known.events_toward(pad));
+        events.into_iter().flatten().for_each(|event| self.send(Event::Pad(index as u8, event), surface));
+    }
+
     pub fn wheel(&mut self, notches: f64, surface: &Surface) -> Option<Command> {
         (!surface.has_selection).then(|| self.send(Event::Wheel(notches), surface));
         surface.has_selection.then_some(Command::Scroll(notches))
@@ -226,7 +235,7 @@ impl Controls {
     pub fn key(&mut self, key: Key, is_down: bool, surface: &Surface) -> Option<Command> {
         let is_held = |name| KeySet::named(name).is_ok_and(|keys| keys.0 & self.actual.keys.down != 0);
         let (has_shift, is_paused) = (is_held("shift"), surface.standing.playhead != Playhead::Playing);
-        let tool = match key.name() {
+        let tool = match if surface.standing.has_tools() || key.name() == "escape" { key.name() } else { "" } {
             "escape" if is_down && surface.takes_escape => return Some(Command::Escape),
             // A playing scene may have its own use for these.
             "z" if is_down && is_paused && (is_held("ctrl") || is_held("super")) => {

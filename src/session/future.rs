@@ -50,6 +50,7 @@ pub struct Wish {
 }
 
 /// The way to the moment shown.
+#[expect(clippy::large_enum_variant, reason = "there is one at a time")]
 pub enum Approach {
     /// As the run went, and then these files take over.
     Travel(Arc<Files>),

@@ -183,8 +183,9 @@ impl Hud {
 
     /// In the playground it is always there, since nothing else tells a newcomer of it.
     fn add_bar(&mut self, standing: &Standing, sketch: &mut Sketch, layout: &Layout) {
-        self.has_shown_bar =
-            self.is_near_bar || standing.playhead != Playhead::Playing || standing.setup.editing == Editing::InPage;
+        self.has_shown_bar = (self.is_near_bar && standing.has_tools())
+            || standing.playhead != Playhead::Playing
+            || standing.setup.editing == Editing::InPage;
         let is_on = |tool| match tool {
             Tool::Future => standing.future.is_shown,
             Tool::Shapes => self.shows(Panel::Debug),

@@ -29,7 +29,12 @@ impl Loading {
         let luck =
             status.filter(|_| purpose == Purpose::Save).map_or(Luck::new(run.seed), |it| it.premises.luck.clone());
         let params = status.map_or_else(|| run.tape.first_params(), |status| status.premises.params.clone());
-        let premises = Premises { files: files.clone(), seed: run.seed, luck, params };
+        let saved = match (status, purpose) {
+            (Some(status), Purpose::Save) => &status.premises.saved,
+            (Some(status), Purpose::Restart | Purpose::Aim(1.., _)) => &status.saved,
+            _ => &run.tape.opening.saved,
+        };
+        let premises = Premises { files: files.clone(), seed: run.seed, luck, params, saved: saved.clone() };
         Self {
             purpose,
             files,
@@ -44,12 +49,12 @@ impl Loading {
         let Some(status) = status else { return Some(Start::first(run, files)) };
         let (params, clock) = (status.premises.params.clone(), status.clock);
         match (self.purpose, mode) {
-            (Purpose::Aim(from, until), _) => Some(Start::Replayed { files, params, from, until }),
+            (Purpose::Aim(from, until), _) => Some(status.replay(run, files, from, until)),
             (Purpose::Replay, _) | (Purpose::Save, ReloadMode::Replay) => {
-                Some(Start::Replayed { files, params, from: 0, until: clock })
+                Some(Start::replay(run, files, params, clock))
             }
             (Purpose::Restart, _) | (_, ReloadMode::Restart) => {
-                Some(Start::Fresh { files, params, clock, input: status.input })
+                Some(Start::Fresh { files, params, saved: status.saved.clone(), clock, input: status.input })
             }
             _ => None,
         }

@@ -26,10 +26,10 @@ pub use mode::Purpose;
 
 use crate::files::Files;
 use crate::frame::Frame;
-use crate::input::{Button, Key};
+use crate::input::{Button, Key, Pad};
 use crate::runner::{Moment, Run, Timings, describe_reload};
 use crate::scene::Params;
-use crate::script::Fault;
+use crate::script::{Fault, Saved};
 use crate::sound::Cue;
 use crate::view::{Show, TOO_SLOW};
 use controls::{Command, Controls, Surface};
@@ -79,6 +79,9 @@ pub enum Message {
     Button(Button, bool),
     Key(Key, bool),
     Wheel(f64),
+    Text(char),
+    /// The state that the gamepad with this index is in.
+    Pad(usize, Pad),
     Saved(Arc<Files>),
     /// The answer to an `Effect::Rewrite`, with the reason for a refusal. A file that was written is reported as saved too.
     Written(Result<(), String>),
@@ -119,6 +122,8 @@ pub enum Effect {
     Notices(Vec<String>),
     Failed(Fault),
     Rewrite(Rewrite),
+    /// A tick that was played for the first time has changed `scene.saved`.
+    Store(Saved),
     Sound(Cue),
     Screenshot(Arc<Frame>),
     ToggleGif,
@@ -132,6 +137,7 @@ pub struct Showing {
     pub title: String,
     pub scene_size: DVec2,
     pub is_playing: bool,
+    pub is_fullscreen: bool,
     pub is_halted: bool,
 }
 
@@ -178,7 +184,15 @@ impl<E: Executor> Session<E> {
     }
 
     pub fn handle(&mut self, message: Message, now: Duration) {
-        if !matches!(message, Message::Pointer(_) | Message::Button(..) | Message::Key(..) | Message::Wheel(_)) {
+        if !matches!(
+            message,
+            Message::Pointer(_)
+                | Message::Button(..)
+                | Message::Key(..)
+                | Message::Wheel(_)
+                | Message::Text(_)
+                | Message::Pad(..)
+        ) {
             return self.hear(message, now);
         }
         let (standing, layout) = (self.player.standing(), self.layout());
@@ -199,6 +213,8 @@ impl<E: Executor> Session<E> {
             Message::Button(button, is_down) => self.controls.button(button, is_down, &surface),
             Message::Key(key, is_down) => self.controls.key(key, is_down, &surface),
             Message::Wheel(notches) => self.controls.wheel(notches, &surface),
+            Message::Text(letter) => return self.controls.type_letter(letter, &surface),
+            Message::Pad(index, pad) => return self.controls.pad(index, &pad, &surface),
             _ => None,
         };
         // A press of F7 or F8 steps at once, even if its release comes before the next advance.
@@ -372,6 +388,7 @@ impl<E: Executor> Session<E> {
             title: hud::title(standing),
             scene_size,
             is_playing: standing.is_playing(),
+            is_fullscreen: standing.status.as_ref().is_some_and(|status| status.is_fullscreen),
             is_halted: standing.mode.halt().is_some(),
         })
     }
@@ -407,6 +424,10 @@ impl<E: Executor> Session<E> {
     /// The error that the banner shows.
     pub fn fault(&self) -> Option<&Fault> {
         self.player.standing().fault()
+    }
+
+    pub fn has_tools(&self) -> bool {
+        self.player.standing().has_tools()
     }
 
     pub fn plays_input(&self) -> bool {

@@ -8,7 +8,7 @@ use super::loading::Loading;
 use super::mode::{CatchUp, Mode, Playhead, Purpose};
 use super::status::Status;
 use super::takeover::{Arrival, Stage, Takeover};
-use super::{Effect, Setup};
+use super::{Editing, Effect, Setup};
 use crate::files::Files;
 use crate::input::Event;
 use crate::runner::{History, Loaded, Run, Runner, Start};
@@ -40,6 +40,13 @@ impl Standing {
     /// Whether ticks are due to run, at least once any catch-up is done.
     pub fn is_playing(&self) -> bool {
         self.playhead == Playhead::Playing && self.status.is_some() && self.mode.halt().is_none()
+    }
+
+    /// Whether Carom's keys and bar work. A scene can hide them only while it plays, and not in the playground.
+    pub fn has_tools(&self) -> bool {
+        !self.is_playing()
+            || self.setup.editing == Editing::InPage
+            || self.status.as_ref().is_some_and(|status| status.has_tools)
     }
 
     /// Whether no script is on its way in.
@@ -86,8 +93,7 @@ impl Standing {
 
     /// From the last restart to the moment shown.
     pub fn replay_to_shown(&self, files: Arc<Files>) -> Option<Start> {
-        let (params, until) = (self.status.as_ref()?.premises.params.clone(), self.shown_clock());
-        Some(Start::Replayed { files, params, from: self.birth(), until })
+        Some(self.status.as_ref()?.replay(&self.setup.run, files, self.birth(), self.shown_clock()))
     }
 
     /// An aim keeps the recorded input as far as the future that it was made for.
@@ -370,7 +376,7 @@ impl<E: Executor> Player<E> {
             && !this.sets.is_empty()
             && let Some((params, true)) = this.params()
         {
-            let start = Start::Replayed { files: status.files().clone(), params, from: 0, until: status.clock };
+            let start = Start::replay(&this.setup.run, status.files().clone(), params, status.clock);
             return self.catch_up(Purpose::Slider, Stage::Start(start), None, now);
         }
         let (clock, oldest) = (status.clock, this.history.oldest());
@@ -399,6 +405,7 @@ impl<E: Executor> Player<E> {
         played.checkpoints.into_iter().for_each(|checkpoints| this.history.set_checkpoints(checkpoints));
         this.history.add(played.moment.clone());
         self.effects.push(Effect::Ticked { moment: played.moment, speed, timings: played.timings });
+        self.effects.extend(played.ticked.saved.map(Effect::Store));
         played.ticked.refusal.into_iter().for_each(|fault| self.refuse(fault));
         self.quit_if_done(played.ticked.requests.quit);
     }

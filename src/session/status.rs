@@ -1,8 +1,8 @@
 use crate::files::Files;
 use crate::input::Input;
-use crate::runner::Runner;
-use crate::scene::ReloadMode;
-use crate::script::{Loop, Premises};
+use crate::runner::{Run, Runner, Start};
+use crate::scene::{Field, Kind, Params, ReloadMode};
+use crate::script::{Loop, Premises, Saved};
 use std::sync::Arc;
 
 /// What a session knows of the runner without asking it.
@@ -12,6 +12,9 @@ pub struct Status {
     pub input: Input,
     pub title: String,
     pub speed: f64,
+    pub has_tools: bool,
+    pub is_fullscreen: bool,
+    pub saved: Saved,
     pub mode: ReloadMode,
     pub loops: Vec<Loop>,
     /// What the reload that has just been could not carry.
@@ -26,9 +29,24 @@ impl Status {
             input: runner.input(),
             title: runner.scene().title(),
             speed: runner.scene().speed(),
+            has_tools: runner.scene().setting(Kind::Scene, Field::Tools).is_true(),
+            is_fullscreen: runner.scene().setting(Kind::Scene, Field::Fullscreen).is_true(),
+            saved: runner.saved().clone(),
             mode: runner.mode(),
             loops: runner.loops(),
             notices: runner.take_notices(),
+        }
+    }
+
+    pub fn params(&self) -> Params {
+        self.premises.params.clone()
+    }
+
+    /// From the restart at which the clock read `from`.
+    pub fn replay(&self, run: &Run, files: Arc<Files>, from: u64, until: u64) -> Start {
+        match from {
+            0 => Start::replay(run, files, self.params(), until),
+            _ => Start::Replayed { files, params: self.params(), saved: self.saved.clone(), from, until },
         }
     }
 

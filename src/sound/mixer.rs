@@ -25,6 +25,7 @@ enum Source {
         place: f64,
         step: f64,
         looped: bool,
+        number: u64,
     },
     Tone(Tone),
 }
@@ -33,7 +34,7 @@ impl Source {
     fn next(&mut self) -> Option<Vec2> {
         match self {
             Self::Tone(tone) => tone.next().map(Vec2::splat),
-            Self::Clip { clip, place, step, looped } => {
+            Self::Clip { clip, place, step, looped, .. } => {
                 let length = clip.frames() as f64;
                 if *looped && *place >= length {
                     *place %= length;
@@ -113,15 +114,25 @@ impl Mixer {
                 let tone = Tone::new(wave, frequency, slide.unwrap_or(frequency), seconds, self.tones_started);
                 self.start(Source::Tone(tone), gains(volume, pan));
             }
-            Cue::Play { clip, volume, pitch, pan, looped } => {
-                let step = pitch.clamp(0.01, 100.0) * clip.rate / RATE;
+            Cue::Adjust(meant, settings) => {
+                for Voice { source, wanted, ending, .. } in &mut self.voices {
+                    let Source::Clip { clip, step, looped: false, number, .. } = source else { continue };
+                    match settings {
+                        _ if *number != meant => {}
+                        Some([volume, pitch, pan]) => (*step, *wanted) = (step_for(clip, pitch), gains(volume, pan)),
+                        None => *ending = true,
+                    }
+                }
+            }
+            Cue::Play { clip, volume, pitch, pan, looped, number } => {
+                let step = step_for(&clip, pitch);
                 let is_same = |voice: &&mut Voice| looped && voice.loops() && !voice.ending && voice.plays(&clip);
                 match self.voices.iter_mut().find(is_same) {
                     Some(Voice { source: Source::Clip { step: old_step, .. }, wanted, .. }) => {
                         (*old_step, *wanted) = (step, gains(volume, pan));
                     }
                     _ if clip.frames() == 0 => {}
-                    _ => self.start(Source::Clip { clip, place: 0.0, step, looped }, gains(volume, pan)),
+                    _ => self.start(Source::Clip { clip, place: 0.0, step, looped, number }, gains(volume, pan)),
                 }
             }
         }
@@ -131,7 +142,7 @@ impl Mixer {
         let mut voice = Voice { source, gain: wanted, wanted, ending: false };
         if voice.loops() {
             voice.gain = Vec2::ZERO;
-        } else if wanted == Vec2::ZERO || self.voices.len() >= 2 * VOICES {
+        } else if (wanted == Vec2::ZERO && self.voices.len() >= VOICES) || self.voices.len() >= 2 * VOICES {
             return;
         }
         if self.voices.iter().filter(|voice| !voice.ending).count() >= VOICES {
@@ -166,6 +177,10 @@ impl Mixer {
     }
 }
 
+fn step_for(clip: &Clip, pitch: f64) -> f64 {
+    pitch.clamp(0.01, 100.0) * clip.rate / RATE
+}
+
 /// Panning turns the far side down, so that a sound in the middle plays as it was recorded.
 fn gains(volume: f64, pan: f64) -> Vec2 {
     let pan = pan.clamp(-1.0, 1.0) as f32;
@@ -188,7 +203,17 @@ mod tests {
     }
 
     fn play(volume: f64, pitch: f64, looped: bool) -> Cue {
-        Cue::Play { clip: hum(), volume, pitch, pan: 0.0, looped }
+        Cue::Play { clip: hum(), volume, pitch, pan: 0.0, looped, number: 7 }
+    }
+
+    #[test]
+    fn a_one_shot_is_turned_up_and_stopped_by_its_number() {
+        let mut mixer = Mixer::default();
+        let mut peak =
+            |cue| listen(&mut mixer, [cue], 0.1, false)[2400..].iter().fold(0.0, |peak, it| it.abs().max(peak));
+        let cues =
+            [play(0.0, 1.0, false), Cue::Adjust(7, Some([1.0, 1.0, 0.0])), Cue::Adjust(8, None), Cue::Adjust(7, None)];
+        assert_eq!(cues.map(|cue| (peak(cue) * 10.0).round()), [0.0, 5.0, 5.0, 0.0]);
     }
 
     /// The left side of what follows the cues.
@@ -278,7 +303,7 @@ mod tests {
         let numbers = [f64::MIN, -1.0, 0.0, 1e-300, 0.5, f64::MAX];
         for (a, b) in numbers.into_iter().flat_map(|a| numbers.map(|b| (a, b))) {
             let clips = [vec![], vec![i16::MIN]].map(|samples| Arc::new(Clip::new(samples, 1, 384_000)));
-            let plays = clips.map(|clip| Cue::Play { clip, volume: a, pitch: b, pan: b, looped: true });
+            let plays = clips.map(|clip| Cue::Play { clip, volume: a, pitch: b, pan: b, number: 0, looped: true });
             let tone = Cue::Tone { frequency: a, slide: Some(b), seconds: b, wave: Wave::Saw, volume: a, pan: a };
             let heard = listen(&mut Mixer::default(), plays.into_iter().chain([tone]), 0.03, false);
             assert!(heard.iter().all(|sample| sample.abs() <= 1.0), "{a} {b}");

@@ -28,8 +28,10 @@ const ROOM_FOR_ALL: usize = 65_536;
 /// Something for the speaker to do. Numbers out of range are clamped.
 #[derive(Clone)]
 pub enum Cue {
-    /// Looping a clip that already loops only changes its volume, pitch and pan.
-    Play { clip: Arc<Clip>, volume: f64, pitch: f64, pan: f64, looped: bool },
+    /// Looping a clip that already loops only changes its volume, pitch and pan. A one-shot is known by its `number`.
+    Play { clip: Arc<Clip>, volume: f64, pitch: f64, pan: f64, looped: bool, number: u64 },
+    /// Gives a one-shot that still plays another volume, pitch and pan or, with none, stops it.
+    Adjust(u64, Option<[f64; 3]>),
     /// `slide` is the frequency that it ends on.
     Tone { frequency: f64, slide: Option<f64>, seconds: f64, wave: Wave, volume: f64, pan: f64 },
     /// Stops one clip wherever it plays, or everything.
@@ -73,7 +75,7 @@ impl Speaker {
 
     /// Never waits.
     pub fn play(&self, cue: Cue) {
-        let is_needless = matches!(cue, Cue::Stop(_)) && self.line.get().is_none();
+        let is_needless = matches!(cue, Cue::Stop(_) | Cue::Adjust(..)) && self.line.get().is_none();
         if !is_needless && self.shared.admits(&cue) {
             // This fails when there is no device.
             let _ = self.line.get_or_init(|| self.open()).cues.send(cue);

@@ -67,7 +67,7 @@ impl Diagram<'_> {
 
         let figure = measure(self.scene.units(), dimension, vector.length());
         let text = format!("{name} {figure}{}", if is_cut { " (arrow cut short)" } else { "" });
-        let half = DVec2::new(Face::Sans.width(&text), 1.2) * LABEL_SIZE * thin / 2.0;
+        let half = DVec2::new(Face::Sans.font().width(&text), 1.2) * LABEL_SIZE * thin / 2.0;
         let clear = self.scene.body(self.object).placed().extent(way).min(LONGEST * thin);
         let centre = from
             + way * (tip.distance(from).max(clear) + 4.0 * thin)
@@ -79,6 +79,6 @@ impl Diagram<'_> {
         self.labels.push(area);
         self.sketch.rect(area.min, area.size(), Ink::fill(self.scene.background().faded(0.6)));
         let (pose, size) = (Pose::new(area.min, 0.0), LABEL_SIZE * thin);
-        self.sketch.text(Text { text, pose, size, align: 0.0, face: Face::Sans, ink: Ink::fill(color) });
+        self.sketch.text(Text { text, pose, size, align: 0.0, font: Face::Sans.font().clone(), ink: Ink::fill(color) });
     }
 }

@@ -5,8 +5,7 @@ use crate::frame::{Ink, Sketch};
 use crate::geometry::{Bounds, Pose, unit};
 use crate::physics::Shape;
 use crate::picture::Color;
-use crate::scene::{Field, Object, Scene, kinds};
-use glam::DVec2;
+use crate::scene::{Field, Kind, Object, Scene, kinds};
 
 pub(super) const AWAKE: Color = Color::rgb(0x5fe3a1);
 pub(super) const ASLEEP: Color = Color::rgb(0x8a94a6);
@@ -52,12 +51,17 @@ pub(super) fn draw_outline(scene: &Scene, object: &Object, ink: Ink, sketch: &mu
             sketch.disc(body.pos, 3.0 * width, ink);
             sketch.disc(body.pos, scene.number(object, Field::Radius), ink);
         }
+        _ if object.kind == Kind::Sprite => {
+            let half = scene.sprite_size(object) / 2.0;
+            sketch.shape(Bounds { min: -half, max: half }.corners().into(), Pose::new(body.pos, body.angle), true, ink)
+        }
+        _ if object.kind == Kind::Particles => sketch.disc(body.pos, 3.0 * width, ink),
         Shape::Circle(radius) => sketch.disc(body.pos, *radius, ink),
         Shape::Polygon(contour) | Shape::Wall(contour) => {
             sketch.shape(contour.points.clone(), Pose::new(body.pos, body.angle), contour.closed, ink)
         }
         Shape::Land(land) => {
-            let visible = Bounds { min: scene.under(DVec2::ZERO), max: scene.under(scene.size()) };
+            let visible = scene.in_view();
             land.visit_edges(&visible.moved(-body.pos), |edge| {
                 sketch.line(body.pos + edge.from, body.pos + edge.to(), color, 1.5 * width);
             })

@@ -1,7 +1,8 @@
 //! How each kind of object looks.
 
 use super::joints::draw_joint;
-use crate::frame::{Command, Image, Ink, Sketch};
+use super::pictures::{self, blend_of, flipped, is_crisp};
+use crate::frame::{Command, Image, Ink, LandLook, Sketch};
 use crate::geometry::{Pose, unit};
 use crate::physics::{Body, Placed, Shape};
 use crate::picture::Color;
@@ -28,9 +29,32 @@ pub fn draw_object(scene: &Scene, object: &Object, sketch: &mut Sketch) {
 
 #[inline]
 fn draw_with(scene: &Scene, object: &Object, ink: Ink, sketch: &mut Sketch) {
+    if object.look.is_finished {
+        draw_finished(scene, object, ink, sketch)
+    } else {
+        draw_plain(scene, object, ink, sketch)
+    }
+}
+
+/// With its `tint`, `alpha` and `blend`.
+#[inline(never)]
+fn draw_finished(scene: &Scene, object: &Object, ink: Ink, sketch: &mut Sketch) {
+    let tint =
+        scene.given(object, Field::Tint).and_then(Value::color).filter(|it| *it != Color::NONE).unwrap_or(Color::WHITE);
+    let (tint, blend) = (tint.faded(scene.number(object, Field::Alpha)), blend_of(scene.given(object, Field::Blend)));
+    sketch.grouped(tint, blend, |sketch| draw_plain(scene, object, ink, sketch));
+}
+
+#[inline]
+fn draw_plain(scene: &Scene, object: &Object, ink: Ink, sketch: &mut Sketch) {
     let (body, look) = (scene.body(object), &object.look);
     match &body.shape {
         _ if look.has_image => draw_pictured(scene, object, ink, sketch),
+        _ if object.kind == Kind::Sprite => pictures::draw_sprite(scene, object, sketch),
+        _ if object.kind == Kind::Tilemap => pictures::draw_map(scene, object, sketch),
+        _ if object.kind == Kind::Particles => pictures::draw_particles(scene, object, sketch),
+        _ if object.kind == Kind::Canvas => pictures::draw_canvas(scene, object, sketch),
+        _ if object.kind.is(kinds::TIMED) => {}
         _ if object.kind == Kind::Probe => draw_probe(scene, object, sketch),
         _ if object.kind == Kind::Field => draw_field(scene, object, sketch),
         _ if object.kind.is(kinds::JOINTS) => draw_joint(scene, object, sketch),
@@ -46,7 +70,9 @@ fn draw_with(scene: &Scene, object: &Object, ink: Ink, sketch: &mut Sketch) {
             sketch.shape(contour.points.clone(), body.pose(), contour.closed, ink);
         }
         Shape::Land(land) if scene.given(object, Field::Color) != Some(&Value::Bool(false)) => {
-            sketch.commands.push(Command::Land { tiles: land.look().clone(), corner: body.pos, tint: look.fill });
+            let look =
+                LandLook { tiles: land.look().clone(), corner: body.pos, tint: look.fill, is_crisp: land.is_crisp() };
+            sketch.commands.push(Command::Land(Box::new(look)));
         }
         Shape::Land(_) => {}
         Shape::Compound(_) if object.kind == Kind::Capsule => {
@@ -107,7 +133,7 @@ fn mark_ball(body: &Body, radius: f64, ink: Ink, sketch: &mut Sketch) {
 
 /// The fill goes under the picture, and the edge over it.
 fn draw_pictured(scene: &Scene, object: &Object, ink: Ink, sketch: &mut Sketch) {
-    let (body, picture) = (scene.body(object), scene.given(object, Field::Image).and_then(Value::picture));
+    let (body, picture) = (scene.body(object), scene.picture_of(object));
     let (Some(picture), Some(area)) = (picture, scene.image_area(object)) else { return };
     let pose = Pose::new(body.pos, body.angle);
     let capsule = (object.kind == Kind::Capsule).then(|| capsule_outline(scene, object));
@@ -119,7 +145,8 @@ fn draw_pictured(scene: &Scene, object: &Object, ink: Ink, sketch: &mut Sketch) 
     };
     trace(Ink::fill(ink.fill), sketch);
     let clip = outline.filter(|_| object.kind != Kind::Box).cloned();
-    sketch.commands.push(Command::Image(Box::new(Image { picture: picture.clone(), pose, area, alpha: 1.0, clip })));
+    let area = flipped(area, scene.given(object, Field::Flip));
+    sketch.image(Image { clip, is_crisp: is_crisp(scene, object), ..Image::new(picture, pose, area) });
     trace(Ink { fill: Color::NONE, ..ink }, sketch);
 }
 

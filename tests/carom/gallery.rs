@@ -28,7 +28,7 @@ fn bodies(name: &str, ticks: u32) -> Vec<Json> {
 
 fn names() -> Vec<String> {
     let files = std::fs::read_dir(project("scripts")).unwrap().map(|entry| entry.unwrap().path());
-    files.map(|path| path.file_stem().unwrap().to_str().unwrap().to_owned()).collect()
+    files.filter(|path| path.is_file()).map(|path| path.file_stem().unwrap().to_str().unwrap().to_owned()).collect()
 }
 
 #[test]

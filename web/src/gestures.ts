@@ -22,6 +22,9 @@ export function listen(canvas: HTMLCanvasElement, tell: (gesture: Gesture) => vo
     // With Shift, only a letter still tells what the key types without it.
     const types = key.length === 1 && (!shiftKey || /[a-z]/i.test(key)) ? key : undefined;
     tell({ kind: "key", code, types, down: event.type === "keydown" });
+    // Windows reports AltGr as Ctrl and Alt.
+    const isCommand = event.metaKey || (event.ctrlKey && !event.altKey);
+    if (event.type === "keydown" && [...key].length === 1 && !isCommand) tell({ kind: "text", text: key });
     // The browser keeps its shortcuts, but for undo, and Tab goes on to the next control.
     const isShortcut = (event.ctrlKey || event.metaKey) && key.toLowerCase() !== "z";
     if (!(isShortcut || code === "Tab" || code === "F11")) event.preventDefault();
@@ -57,4 +60,18 @@ function listenToPointers(canvas: HTMLCanvasElement, tell: (gesture: Gesture) =>
     held = now;
   };
   canvas.onpointerdown = canvas.onpointermove = canvas.onpointerup = canvas.onpointercancel = follow;
+}
+
+/** The state of each of the first four gamepads. A frame may be forbidden to ask. */
+export function gamepads(): Gesture[] {
+  let pads: (Gamepad | null)[];
+  try {
+    pads = navigator.getGamepads().filter((pad) => pad?.connected !== false);
+  } catch {
+    return [];
+  }
+  return [0, 1, 2, 3].map((index) => {
+    const pad = pads.find((pad) => pad?.index === index);
+    return { kind: "pad", index, buttons: pad?.buttons.map(({ value }) => value) ?? [], sticks: pad?.axes ?? [] };
+  });
 }

@@ -8,7 +8,7 @@ const NEAR = { x: 260, y: 56 };
 const MOST_RECORDING_BYTES = 64 << 20;
 
 function addCorner(stage: Stage): void {
-  const record = button("Save recording", () => void stage.downloadRecording(), { title: "Your input so far. Drop one on the page to play it." });
+  const record = button("Save recording", () => void stage.downloadRecording(), { className: "record", title: "Your input so far. Drop one on the page to play it." });
   const corner = element("div", { className: "corner" }, record);
   if (document.fullscreenEnabled) corner.append(button("Full screen", () => stage.toggleFullScreen()));
   stage.element.append(corner);

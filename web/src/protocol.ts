@@ -14,6 +14,8 @@ export type Gesture =
   | { kind: "button"; button: number; down: boolean }
   | { kind: "wheel"; notches: number }
   | { kind: "key"; code: string; types?: string; down: boolean }
+  | { kind: "text"; text: string }
+  | { kind: "pad"; index: number; buttons: number[]; sticks: readonly number[] }
   | { kind: "blur" };
 
 export interface Fault {
@@ -44,6 +46,10 @@ export interface Turned {
   plays_input: boolean;
   clock: number;
   rewrites: Rewrite[];
+  has_tools: boolean;
+  /** `scene.saved`, if it has changed. */
+  store: string | null;
+  fullscreen?: boolean;
   picture?: Picture;
   title?: string;
   /** Left and right samples in turn, as 32-bit floats. */
@@ -89,15 +95,16 @@ export interface Requests {
       address: [string, string][];
       recording: [name: string, content: number] | null;
       has_editor: boolean;
+      stored: string | null;
     },
-    Nothing,
+    { has_damaged_store: boolean },
   ];
   save: [{ version: Version }, Nothing];
   turn: [{ now: number; size: [number, number]; density: number; gestures: Gesture[]; sound: number }, Turned];
   written: [{ why_not: string | null }, Nothing];
   take_over: [Nothing, Nothing];
   report: [Nothing, Report];
-  gallery: [Nothing, { name: string; about: string; text: string }[]];
+  gallery: [Nothing, { name: string; about: string; text: string; modules: [path: string, text: string][] }[]];
   thumbnail: [{ name: string }, Picture];
   check_picture: [{ name: string; content: number }, { scene: string }];
   vocabulary: [Nothing, Vocabulary];

@@ -1,10 +1,11 @@
 // A canvas on which a scene plays. It gives the engine a turn on each animation frame, so a hidden tab pauses.
 import { addStyle, button, download, element, messageOf } from "./dom";
 import { Engine } from "./engine";
-import { listen } from "./gestures";
+import { gamepads, listen } from "./gestures";
 import { type Content, type Project, nameOf } from "./project";
 import type { Fault, Gesture, Report, Rewrite, Turned } from "./protocol";
 import { Speaker } from "./speaker";
+import { Store } from "./store";
 import css from "./stage.css";
 
 /** A hair over a sixtieth of a second, so that a tick is always due after it. */
@@ -57,6 +58,9 @@ export class Stage {
   private fault: Fault | null = null;
   private clock = 0;
   private signText = "";
+  /** What the scene last asked for, and whether that waits for a gesture. */
+  private wantsFullScreen = false;
+  private owesFullScreen = false;
 
   constructor(
     readonly module: WebAssembly.Module,
@@ -68,7 +72,7 @@ export class Stage {
       if (this.engine && !this.ending) this.gestures.push(gesture);
       else if (gesture.kind === "key" && gesture.code === "F5" && gesture.down) this.startAgain();
     });
-    for (const name of ["pointerup", "keydown"]) this.canvas.addEventListener(name, () => this.speaker.wake());
+    for (const name of ["pointerup", "keydown"]) this.canvas.addEventListener(name, () => this.useGesture());
     const carom: Carom = {
       dump: () => this.ending?.dump ?? null,
       stats: () => this.ending?.stats ?? null,
@@ -91,6 +95,12 @@ export class Stage {
     this.setFault(null);
     this.say("Loading…");
     this.play(engine, launch).catch((error) => this.fail(engine, error));
+  }
+
+  /** Browsers allow these only in answer to the user. */
+  private useGesture(): void {
+    this.speaker.wake();
+    if (this.owesFullScreen) this.element.requestFullscreen?.().then(() => (this.owesFullScreen = false), () => undefined);
   }
 
   private startAgain(): void {
@@ -125,13 +135,16 @@ export class Stage {
   }
 
   private async play(engine: Engine, { project, address, saves = [], recording }: Launch): Promise<void> {
-    await engine.ask("open", {
+    const store = new Store(project.main, (text) => this.listener.printed(text));
+    const { has_damaged_store } = await engine.ask("open", {
       version: engine.version(project),
       saves: saves.map(([clock, saved]) => [clock, engine.version(saved)]),
       address,
       recording: recording ? [recording[0], engine.numberOf(recording[1])] : null,
       has_editor: this.hasEditor,
+      stored: store.read(),
     });
+    const stores = !has_damaged_store || store.setAside();
     const options = new Map(address);
     // The engine stops a script itself. This is for what it can't stop, and so comes after the limit for loading.
     const patience = 5 * Number(options.get("timeout") ?? 2) + 3;
@@ -143,10 +156,12 @@ export class Stage {
       frame = nextFrame();
       const sound = this.speaker.wanted(now - before);
       const size: [number, number] = [this.canvas.clientWidth, this.canvas.clientHeight];
-      const asked = engine.ask("turn", { now, size, density: devicePixelRatio, gestures: this.gestures.splice(0), sound });
+      const gestures = [...this.gestures.splice(0), ...gamepads()];
+      const asked = engine.ask("turn", { now, size, density: devicePixelRatio, gestures, sound });
       const turned = await this.watch(engine, asked, patience);
       this.speaker.play(sound, turned.sound);
       this.present(turned);
+      if (turned.store !== null && stores) store.write(turned.store);
       for (const rewrite of turned.rewrites) {
         await engine.ask("written", { why_not: this.listener.rewrite ? this.listener.rewrite(rewrite) : "this page has no editor." });
       }
@@ -177,7 +192,12 @@ export class Stage {
     this.canvas.focus();
   }
 
-  private present({ picture, printed, title, fault, downloads, clock }: Turned): void {
+  private present({ picture, printed, title, fault, downloads, clock, has_tools, fullscreen }: Turned): void {
+    this.element.classList.toggle("bare", !has_tools);
+    if (fullscreen !== undefined && fullscreen !== this.wantsFullScreen && !this.hasEditor) {
+      this.wantsFullScreen = this.owesFullScreen = fullscreen;
+      if (!fullscreen && document.fullscreenElement) void document.exitFullscreen();
+    }
     if (picture) {
       const { width, height, pixels } = picture;
       if (this.canvas.width !== width || this.canvas.height !== height) Object.assign(this.canvas, { width, height });

@@ -4,6 +4,7 @@ mod gather;
 mod page;
 mod program;
 
+pub use gather::is_loadable;
 pub use program::own_scene;
 
 use super::cli::PackOptions;

@@ -8,6 +8,7 @@ use super::watcher::Watcher;
 use crate::app::plan::Plan;
 use crate::app::recorder::{Ending, Recorder};
 use crate::app::rewrite::rewrite;
+use crate::app::store::Store;
 use crate::app::{Failure, console, stopwatch};
 use crate::files::Files;
 use crate::runner::{Run, describe_reload};
@@ -33,6 +34,7 @@ struct Driver<'a> {
     speaker: Arc<Speaker>,
     recorder: Recorder,
     captures: Captures,
+    store: Store,
     watcher: Option<Watcher>,
     /// The easel's count when the session was last told of it.
     painted: (u64, Duration),
@@ -49,7 +51,8 @@ pub fn play(plan: Plan, stage: &mut Stage) -> Result<Exit, Failure> {
     let mut session = Session::new(setup, Threads::new(plan.clone()), stopwatch());
     stage.size.into_iter().for_each(|size| session.handle(Message::Sized(size), stopwatch()));
     let (captures, painted) = (Captures::new(plan.clone(), stage.post.clone()), stage.easel.painted());
-    let mut driver = Driver { stage, plan, run, session, speaker, recorder, captures, watcher, painted };
+    let store = Store::new(plan.store.clone());
+    let mut driver = Driver { stage, plan, run, session, speaker, recorder, captures, store, watcher, painted };
     let exit = loop {
         if let Some(exit) = driver.turn()? {
             break exit;
@@ -103,6 +106,7 @@ impl Driver<'_> {
                 }
             }
             Effect::Rewrite(edit) => self.session.handle(Message::Written(rewrite(&edit)), stopwatch()),
+            Effect::Store(saved) => self.store.keep(saved),
             Effect::Sound(cue) => self.speaker.play(cue),
             Effect::Screenshot(frame) => self.captures.take_screenshot(frame),
             Effect::ToggleGif => self.captures.toggle_gif(),
@@ -112,8 +116,8 @@ impl Driver<'_> {
         Ok(None)
     }
 
-    fn show(&mut self, Showing { mut show, title, scene_size, is_playing, is_halted }: Showing) {
-        let wishes = Wishes::new(&title, scene_size, !is_playing);
+    fn show(&mut self, Showing { mut show, title, scene_size, is_playing, is_fullscreen, is_halted }: Showing) {
+        let wishes = Wishes { is_fullscreen, ..Wishes::new(&title, scene_size, !is_playing) };
         show.size = self.stage.size.unwrap_or(wishes.size);
         self.captures.film(&mut show);
         // A frame that has stopped the scene by being slow is shown only as far as it gets.

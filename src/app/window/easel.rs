@@ -16,12 +16,18 @@ pub struct Wishes {
     pub size: DVec2,
     /// Whether nothing is moving, so that it may poll less often.
     pub is_still: bool,
+    pub is_fullscreen: bool,
 }
 
 impl Wishes {
     pub fn new(title: &str, size: DVec2, is_still: bool) -> Self {
         let title = crate::spelling::shortened(title, 200).replace(char::is_control, " ");
-        Self { title, size: (size * (LARGEST / size).min_element().min(1.0)).round().max(DVec2::ONE), is_still }
+        Self {
+            title,
+            size: (size * (LARGEST / size).min_element().min(1.0)).round().max(DVec2::ONE),
+            is_still,
+            is_fullscreen: false,
+        }
     }
 }
 

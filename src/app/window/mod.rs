@@ -6,6 +6,7 @@
 mod captures;
 mod driver;
 mod easel;
+mod gamepads;
 mod menu;
 mod native;
 mod screen;
@@ -40,6 +41,7 @@ pub fn open(plan: Option<Plan>) -> Result<u8, Failure> {
     let mut stage = Stage { inbox, post: post.clone(), easel: easel.clone(), size: None };
     let (painting, painter_post) = (easel.clone(), post.clone());
     std::thread::spawn(move || painting.paint_for_ever(&painter_post));
+    gamepads::watch(post.clone());
     let driving = std::thread::spawn(move || drive(plan, &mut stage));
     let shown = screen::run(&easel, &post, || driving.is_finished());
     _ = post.send(Message::Closed);

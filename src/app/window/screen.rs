@@ -39,7 +39,7 @@ pub fn run(easel: &Easel, post: &Sender<Message>, is_over: impl Fn() -> bool) ->
                 }
                 old => {
                     old.iter_mut().for_each(|old| old.let_go(post));
-                    *old = Some(Screen::open(&wishes, old.as_ref().map(|old| old.window.get_position()))?);
+                    *old = Some(Screen::open(&wishes, old.as_ref().map(|old| old.window.get_position()), post)?);
                 }
             }
             is_new = true;
@@ -47,6 +47,9 @@ pub fn run(easel: &Easel, post: &Sender<Message>, is_over: impl Fn() -> bool) ->
         let Some(screen) = &mut screen else { continue };
         if screen.wishes.title != wishes.title {
             screen.window.set_title(&wishes.title);
+        }
+        if screen.wishes.is_fullscreen != wishes.is_fullscreen {
+            screen.native.set_fullscreen(wishes.is_fullscreen);
         }
         screen.wishes = Wishes { size: screen.wishes.size, ..wishes };
         match picture.as_ref().filter(|_| is_new || presented.elapsed() > REFRESH) {
@@ -63,6 +66,15 @@ pub fn run(easel: &Easel, post: &Sender<Message>, is_over: impl Fn() -> bool) ->
         screen.report(post);
     }
     Ok(())
+}
+
+/// Passes on what the system makes of the keys, with its layout and its dead keys.
+struct Typist(Sender<Message>);
+
+impl minifb::InputCallback for Typist {
+    fn add_char(&mut self, code: u32) {
+        char::from_u32(code).into_iter().for_each(|letter| _ = self.0.send(Message::Text(letter)));
+    }
 }
 
 struct Screen {
@@ -82,7 +94,7 @@ struct Screen {
 }
 
 impl Screen {
-    fn open(wishes: &Wishes, place: Option<(isize, isize)>) -> Result<Self, String> {
+    fn open(wishes: &Wishes, place: Option<(isize, isize)>, post: &Sender<Message>) -> Result<Self, String> {
         native::prepare()?;
         let options = WindowOptions { resize: true, scale_mode: ScaleMode::UpperLeft, ..WindowOptions::default() };
         let mut window = Window::new(&wishes.title, wishes.size.x as usize, wishes.size.y as usize, options).map_err(|error| {
@@ -90,8 +102,9 @@ impl Screen {
         })?;
         let now = Instant::now();
         window.set_target_fps(0);
+        window.set_input_callback(Box::new(Typist(post.clone())));
         place.into_iter().for_each(|(x, y)| window.set_position(x, y));
-        let (wishes, size) = (wishes.clone(), DVec2::ZERO);
+        let (wishes, size) = (Wishes { is_fullscreen: false, ..wishes.clone() }, DVec2::ZERO);
         Ok(Self {
             native: Native::of(&window).ok_or("can't listen to the window's input")?,
             window,

@@ -123,7 +123,9 @@ impl Rig {
 
     pub fn land_of(&mut self, picture: &Picture) -> u32 {
         let size = v(picture.width as f64, picture.height as f64);
-        let land = Land::new(&Recipe { picture: Some(picture), mask: None, sky: None, threshold: 0.5, size }).unwrap();
+        let land =
+            Land::new(&Recipe { is_crisp: false, picture: Some(picture), mask: None, sky: None, threshold: 0.5, size })
+                .unwrap();
         self.add(DVec2::ZERO, Shape::Land(Arc::new(land)))
     }
 

@@ -186,6 +186,14 @@ impl World {
         self.painted.push(stroke.brush.bounds().moved(body.pos).grown(SMOOTHING_REACH));
     }
 
+    /// Changes a cell of the map in `slot`, and wakes what lies there.
+    pub fn set_tile(&mut self, slot: u32, layer: usize, cell: glam::I64Vec2, tile: u32) {
+        let body = &mut self.bodies[slot as usize];
+        let Shape::Land(land) = &mut body.shape else { return };
+        let changed = Arc::make_mut(land).set_tile(layer, cell, tile);
+        self.painted.extend(changed.map(|area| area.moved(body.pos).grown(SMOOTHING_REACH)));
+    }
+
     pub fn joint(&self, slot: u32) -> Option<&Joint> {
         self.joints.get(slot)
     }

@@ -159,8 +159,8 @@ fn a_mangled_input_file_gives_an_error_on_one_of_its_lines_or_events_that_surviv
         let text = crate::files::text::readable(&crate::files::text::normalized(&bytes)).into_owned();
         match InputFile::parse(&text) {
             Ok(file) => {
-                let recording =
-                    Tape::new(file.events.clone()).recording(1, file.events.last().map_or(0, |(tick, _)| *tick));
+                let recording = Tape::new(file.events.clone(), Default::default())
+                    .recording(1, file.events.last().map_or(0, |(tick, _)| *tick));
                 assert!(InputFile::parse(&recording).unwrap().events.starts_with(&file.events), "seed {seed}");
             }
             Err((line, _)) => assert!((1..=text.split(['\n', '\r']).count()).contains(&line), "seed {seed}"),

@@ -4,17 +4,18 @@ use super::Owner::Library;
 use super::args::within_reach;
 use super::{Args, api};
 use crate::files::text::readable;
-use crate::frame::font::Face;
-use crate::frame::{Command, Image, Ink, Sketch, Text};
+use crate::frame::font::{Face, Font};
+use crate::frame::{Image, Ink, Sketch, Text};
 use crate::geometry::{Bounds, Pose};
 use crate::picture::Color;
 use crate::scene::field::{FURTHEST, Type};
-use crate::scene::{Dimension, Field, Kind, Props, Value as Typed};
+use crate::scene::{Dimension, Field, Kind, Props, Sheet, Value as Typed};
 use crate::script::convert::{self, refusal};
 use crate::script::host::Answer;
-use crate::view::MAX_COMMANDS;
+use crate::view::{Depth, MAX_COMMANDS, blend_of, flipped};
 use glam::DVec2;
-use mlua::Value;
+use mlua::{MultiValue, Value};
+use std::sync::Arc;
 
 /// This many points of a path, or letters of a text, weigh as much as a command.
 const PARTS_A_COMMAND: usize = 4;
@@ -30,6 +31,8 @@ api! {
     Library("gfx"), "path" ("points: Point[], style?: Style"), "An open line through the points.", Nothing(|args| path(args, false));
     Library("gfx"), "polygon" ("points: Point[], style?: Style"), "A closed shape.", Nothing(|args| path(args, true));
     Library("gfx"), "text" ("text: string|number, x: number, y: number, style?: Style"), "Text with its top at `y`.", Nothing(text);
+    Library("gfx"), "measure" ("text: string|number, style?: Style") -> "number, number", "The width and the height that a text would have.",
+        Many(measure);
     Library("gfx"), "image" ("path: string, x: number, y: number, style?: Style"), "A picture with its top left at `x, y`.",
         Nothing(image);
 }
@@ -117,10 +120,49 @@ impl Style {
         }
     }
 
+    fn font(&self, args: &Args) -> Answer<Font> {
+        let Some(path) = self.props.get(Field::Font).and_then(Typed::as_text).map(|path| readable(path)) else {
+            return Ok(Face::Sans.font().clone());
+        };
+        let (files, fonts) = (&args.call.host.files, &mut args.call.host.notes.borrow_mut().fonts);
+        if let Some(font) = fonts.get(&*path) {
+            return Ok(font.clone());
+        }
+        let font = Font::new(files.asset(&path)?).map_err(|why| format!("can't load '{path}': {why}"))?;
+        Ok(fonts.entry(path.into_owned()).or_insert(font).clone())
+    }
+
+    /// A text at 0, 0, broken into its lines.
+    fn set(&self, args: &Args, text: String) -> Answer<Text> {
+        let (font, size) = (self.font(args)?, (self.number(Field::Size) * self.scale().abs().max_element()).min(1e6));
+        let text = self
+            .props
+            .number(Field::Wrap)
+            .map(|room| font.wrap(&text, room * self.unit / size).join("\n"))
+            .unwrap_or(text);
+        let (pose, ink) = (
+            Pose::new(DVec2::ZERO, self.number(Field::Angle)),
+            Ink { fill: self.color.unwrap_or(self.plain), ..self.ink() },
+        );
+        Ok(Text { text, pose, size, align: self.align(), font, ink })
+    }
+
     fn record(&self, args: &Args, parts: usize, draw: impl FnOnce(&mut Sketch)) -> Answer<()> {
         let [behind, screen] =
             [Field::Behind, Field::Screen].map(|field| self.props.get(field).is_some_and(Typed::is_true));
-        draw(args.call.host.drawing.borrow_mut().layer(behind, screen, (parts / PARTS_A_COMMAND).max(1))?);
+        let depth = match (self.props.get(Field::Canvas).and_then(Typed::object), self.props.number(Field::Layer)) {
+            (Some(canvas), _) => Depth::Canvas(canvas),
+            _ if behind => Depth::Behind,
+            (_, layer) => layer.map_or(Depth::InFront, |layer| Depth::Layer(layer as f32)),
+        };
+        let tint =
+            self.props.get(Field::Tint).and_then(Typed::color).filter(|it| *it != Color::NONE).unwrap_or(Color::WHITE);
+        let drawing = &mut args.call.host.drawing.borrow_mut();
+        drawing.sketch(depth, screen, (parts / PARTS_A_COMMAND).max(1))?.grouped(
+            tint,
+            blend_of(self.props.get(Field::Blend)),
+            draw,
+        );
         Ok(())
     }
 }
@@ -162,8 +204,8 @@ fn path(args: &mut Args, closed: bool) -> Answer<()> {
     })
 }
 
-fn text(args: &mut Args) -> Answer<()> {
-    let text = match args.next() {
+fn words(args: &mut Args) -> Answer<String> {
+    Ok(match args.next() {
         Value::String(text) if text.as_bytes().len() > MAX_COMMANDS * PARTS_A_COMMAND => {
             return Err("that text is past the limit of 2,000,000 drawing commands in a tick".into());
         }
@@ -173,28 +215,39 @@ fn text(args: &mut Args) -> Answer<()> {
         }
         other @ (Value::Boolean(_) | Value::UserData(_)) => other.to_string()?,
         other => return Err(args.refuse("text", "a string or a number", &other)),
-    };
-    let (at, style) = (args.point("x, y")?, Style::take(args)?);
-    let size = (style.number(Field::Size) * style.scale().abs().max_element()).min(1e6);
-    let (pose, ink) = (
-        Pose::new(style.in_pixels(at), style.number(Field::Angle)),
-        Ink { fill: style.color.unwrap_or(style.plain), ..style.ink() },
-    );
-    style.record(args, text.len(), |sketch| {
-        sketch.text(Text { text, pose, size, align: style.align(), face: Face::Sans, ink })
     })
+}
+
+fn text(args: &mut Args) -> Answer<()> {
+    let (words, at, style) = (words(args)?, args.point("x, y")?, Style::take(args)?);
+    let mut text = style.set(args, words)?;
+    text.pose.pos = style.in_pixels(at);
+    style.record(args, text.text.len(), |sketch| sketch.text(text))
+}
+
+fn measure(args: &mut Args) -> Answer<MultiValue> {
+    let (words, style) = (words(args)?, Style::take(args)?);
+    let text = style.set(args, words)?;
+    Ok((text.font.measure(&text.text) * text.size / style.unit).to_array().map(Value::Number).into_iter().collect())
 }
 
 fn image(args: &mut Args) -> Answer<()> {
     let (host, path) = (args.call.host, readable(&args.text("path")?).into_owned());
     let known = host.notes.borrow().pictures.get(&path).cloned();
     let picture = known.map_or_else(|| host.files.picture(&path), Ok)?;
-    host.notes.borrow_mut().pictures.entry(path).or_insert_with(|| picture.clone());
+    host.notes.borrow_mut().pictures.entry(path.clone()).or_insert_with(|| picture.clone());
     let (at, style) = (args.point("x, y")?, Style::take(args)?);
-    let at = style.in_pixels(at);
+    let (at, given, named) = (
+        style.in_pixels(at),
+        |field| style.props.get(field),
+        Typed::Picture(Arc::new((path.as_bytes().into(), picture))),
+    );
+    let sheet = Sheet::new(&named, given(Field::Cell))?.ok_or("it is no picture")?;
+    let picture = sheet.frame(sheet.shown(given(Field::Frame), given(Field::Animation), args.call.scene().tick)?);
     let half = DVec2::new(picture.width as f64, picture.height as f64) * style.scale() / 2.0;
     let centre = if style.align() == 0.5 { at } else { at + half.abs() * DVec2::new(1.0 - 2.0 * style.align(), 1.0) };
     let (pose, area) = (Pose::new(centre, style.number(Field::Angle)), Bounds { min: -half, max: half });
-    let image = Image { picture, pose, area, alpha: style.alpha as f32, clip: None };
-    style.record(args, 8, |sketch| sketch.commands.push(Command::Image(Box::new(image))))
+    let (alpha, is_crisp) = (style.alpha as f32, args.call.scene().is_pixelated(given(Field::Pixelated)));
+    let image = Image { alpha, is_crisp, ..Image::new(picture, pose, flipped(area, given(Field::Flip))) };
+    style.record(args, 8, |sketch| sketch.image(image))
 }

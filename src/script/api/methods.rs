@@ -15,11 +15,11 @@ use crate::script::convert;
 use crate::script::handle::Handle;
 use crate::script::host::{Answer, Call};
 use crate::script::order;
-use crate::view::draw_object;
+use crate::view::{Depth, draw_object};
 use glam::DVec2;
 use mlua::{Table, Value};
 
-const SOLIDS: u32 = BODIES | SURFACES | SIDE;
+const SOLIDS: u64 = BODIES | SURFACES | SIDE;
 const EARTH: Color = Color::rgb(0x8d6e4c);
 
 api! {
@@ -50,6 +50,18 @@ api! {
         "Removes a circle of it. A list of corners may stand in for the circle.", Nothing(|args| paint(args, false));
     Objects(LAND), "fill" ("x: number, y: number, radius: number, color?: Color"),
         "Adds a circle to it. A list of corners may stand in for the circle.", Nothing(|args| paint(args, true));
+    Objects(PARTICLES), "burst" ("count: integer, at?: Point"), "Gives off that many at once, from `pos` or from a point.",
+        Nothing(|args| {
+            let (this, count) = (args.this()?, args.within("count", 0.0, 1e6)?);
+            let at = args.optional(|args| args.place("at"))?;
+            act(args.call, &this, |scene, id| scene.burst(id, count as u32, at))
+        });
+    Objects(CANVAS), "clear" (""), "Wipes it.", Nothing(|args| {
+        let this = args.this()?;
+        this.id.into_iter().for_each(|id| args.call.host.drawing.borrow_mut().forget_canvas(id));
+        this.id.into_iter().for_each(|id| args.call.scene_mut().clear_canvas(id));
+        Ok(())
+    });
     Objects(PROBE), "sample" ("target?: Object") -> "Sample?",
         "Feels one surface or body, or else all lands, walls and sides. Nil if it touches nothing.", One(sample);
 }
@@ -68,14 +80,15 @@ fn remove(args: &mut Args) -> Answer<()> {
 fn draw(args: &mut Args) -> Answer<()> {
     let (this, scene) = (args.this()?, args.call.scene());
     if let Some(object) = this.id.and_then(|id| scene.object(id)) {
-        draw_object(&scene, object, args.call.host.drawing.borrow_mut().layer(false, false, 2)?);
+        draw_object(&scene, object, args.call.host.drawing.borrow_mut().sketch(Depth::InFront, false, 2)?);
     }
     Ok(())
 }
 
 fn contains(args: &mut Args) -> Answer<Value> {
     let (this, point, scene) = (args.this()?, args.place("point")?, args.call.scene());
-    Ok(Value::Boolean(this.id.is_some_and(|id| scene.physics.body(id.slot).placed().contains(point))))
+    let slots = this.id.into_iter().flat_map(|id| scene.ledges_of(id.slot).into_iter().chain([id.slot]));
+    Ok(Value::Boolean(slots.into_iter().any(|slot| scene.physics.body(slot).placed().contains(point))))
 }
 
 fn push(args: &mut Args) -> Answer<()> {

@@ -1,6 +1,8 @@
 //! Every function that the engine gives a script, described once. The editor's stubs and the reference read this too.
 
 mod args;
+mod classes;
+mod data;
 mod gfx;
 mod hit;
 mod input;
@@ -12,6 +14,7 @@ mod session;
 mod settings;
 mod shortcuts;
 mod sound;
+mod tiles;
 mod vector;
 
 pub use hit::{hit_arguments, hit_in};
@@ -31,6 +34,8 @@ pub enum Owner {
     /// A global table, such as `gfx`.
     Library(&'static str),
     Objects(Kinds),
+    /// One of `classes::CLASSES`.
+    Class(&'static str),
     Vector,
     Hit,
 }
@@ -69,7 +74,9 @@ use api;
 
 pub fn entries() -> impl Iterator<Item = &'static Entry> {
     let all = [settings::ENTRIES, session::ENTRIES, objects::ENTRIES, methods::ENTRIES, vector::ENTRIES, hit::ENTRIES];
-    all.into_iter().chain([queries::ENTRIES, input::ENTRIES, gfx::ENTRIES, sound::ENTRIES]).flatten()
+    all.into_iter()
+        .chain([queries::ENTRIES, input::ENTRIES, gfx::ENTRIES, sound::ENTRIES, tiles::ENTRIES, data::ENTRIES])
+        .flatten()
 }
 
 impl Entry {
@@ -154,6 +161,7 @@ fn library(lua: &Lua, host: &Rc<Host>, name: &'static str) -> mlua::Result<Table
     let read = bind(lua, host, move |call, (_, key): (Value, Value)| match settings {
         Some(kind) => settings::read(call, kind, &key),
         None if name == "mouse" => input::read_mouse(call, &key),
+        None if name == "keys" => input::read_keys(call, &key),
         None => Err(no_such(name, &key, names_of(Owner::Library(name)))),
     });
     metatable.raw_set("__index", read?)?;
@@ -173,6 +181,7 @@ pub fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     vector::register(lua, host)?;
     objects::register(lua, host)?;
     hit::register(lua, host)?;
+    classes::CLASSES.iter().try_for_each(|class| class.register(lua, host))?;
     let (globals, math) = (lua.globals(), lua.globals().raw_get::<Table>("math")?);
     for entry in entries() {
         match entry.owner {

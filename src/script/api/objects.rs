@@ -4,7 +4,7 @@ use super::Owner::{self, Global};
 use super::{Args, Methods, api, key_text, shortcuts, with_name};
 use crate::scene::field::{Access, Type};
 use crate::scene::{Field, Id, Kind};
-use crate::script::convert::refusal;
+use crate::script::convert::{for_lua_field, refusal};
 use crate::script::handle::Handle;
 use crate::script::host::{Answer, Call, Complaint, Host, bind};
 use mlua::{Lua, Value};
@@ -23,6 +23,17 @@ api! {
     Global, "Wall" ("keys: WallKeys") -> "Wall", "A solid line, two-sided with round ends. With `vel` or `spin` it moves.",
         One(|args| construct(args, Kind::Wall));
     Global, "Land" ("keys?: LandKeys") -> "Land", "Any picture, made solid.", One(|args| construct(args, Kind::Land));
+    Global, "Tilemap" ("keys: TilemapKeys") -> "Tilemap", "A level of tiles, from Tiled or typed as text.",
+        One(|args| construct(args, Kind::Tilemap));
+    Global, "Sprite" ("keys: SpriteKeys") -> "Sprite", "A picture with a place and no physics.", One(|args| construct(args, Kind::Sprite));
+    Global, "Particles" ("keys?: ParticlesKeys") -> "Particles", "Gives off specks that are only for show.",
+        One(|args| construct(args, Kind::Particles));
+    Global, "Canvas" ("keys?: CanvasKeys") -> "Canvas", "Keeps what is drawn on it with the style key `canvas`.",
+        One(|args| construct(args, Kind::Canvas));
+    Global, "Timer" ("keys: TimerKeys") -> "Timer", "Calls a function later, or again and again, before `update`.",
+        One(|args| construct(args, Kind::Timer));
+    Global, "Tween" ("keys: TweenKeys") -> "Tween", "Moves values to others over some ticks, from what they are on its first.",
+        One(|args| construct(args, Kind::Tween));
     Global, "Probe" ("keys?: ProbeKeys") -> "Probe", "A circle that feels a surface by testing points on its rim.",
         One(|args| construct(args, Kind::Probe));
     Global, "Field" ("keys?: FieldKeys") -> "Field", "Accelerates the bodies round a point, whatever their mass.",
@@ -45,6 +56,7 @@ api! {
 
 fn construct(args: &mut Args, kind: Kind) -> Answer<Value> {
     let (call, keys) = (args.call, args.keys(kind)?);
+    call.check_record(kind, keys.data.as_ref())?;
     let id = call.change(|scene| scene.create(kind, keys.props))?;
     call.note_origin(id)?;
     note_site(call, id, kind);
@@ -73,7 +85,7 @@ fn has_method(kind: Kind, owner: Owner) -> bool {
 fn unknown(kind: Kind, key: &Value, is_write: bool) -> Complaint {
     let (name, methods) = (key_text(key), super::entries().filter(|entry| has_method(kind, entry.owner)));
     let error = kind.unknown("field", &name, methods.map(|entry| entry.name));
-    match is_write && !error.contains("did you mean") {
+    match is_write && kind.field(Field::Data).is_some() && !error.contains("did you mean") {
         true => format!("{error}\nyour own values go in data, as in {}.data.{name} = ...", kind.name()).into(),
         false => error.into(),
     }
@@ -88,6 +100,8 @@ fn read(call: Call, methods: &Methods, this: &Handle, key: &Value) -> Answer<Val
     };
     let value = match (call.remains(this)?, def.field) {
         (_, Field::Data) => return Ok(Value::Table(call.data(this)?)),
+        (_, field @ (Field::Objects | Field::Properties)) => return super::tiles::read(call, this.id(), field),
+        (_, field) if def.ty.stays_in_lua() => return Ok(call.data(this)?.raw_get(field.name())?),
         (Some(remains), field @ (Field::A | Field::B)) if remains.get(field).object().is_some() => {
             return Ok(this.kept_body(call.lua, field)?);
         }
@@ -115,6 +129,7 @@ fn write(call: Call, this: &Handle, key: &Value, value: &Value) -> Answer<()> {
         (Access::Once, _) => Err(format!("{name} is given when the object is made, and can't be changed").into()),
         (_, Field::Data) if value.is_table() || value.is_nil() => Ok(this.set_data(call.lua, value)?),
         (_, Field::Data) => Err(refusal(name, Type::Table, value)),
+        _ if def.ty.stays_in_lua() => Ok(call.data(this)?.raw_set(name, for_lua_field(def, value.clone())?)?),
         (_, field) => {
             let value = call.for_field(def, value)?;
             call.change(|scene| scene.set(id, field, value))

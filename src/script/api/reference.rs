@@ -1,7 +1,8 @@
 //! The editor's stubs and the reference page, both written from the tables of fields and functions.
 
+use super::classes::CLASSES;
 use super::{Entry, LIBRARIES, Owner, entries};
-use crate::input::Key;
+use crate::input::{Key, PAD_AXES, PAD_BUTTONS};
 use crate::scene::field::{Access, FieldDef, Type, Unset};
 use crate::scene::{Kind, Kinds, kinds};
 
@@ -23,6 +24,7 @@ pub(super) const MOUSE_FIELDS: Record = &[
     ("pos", "Vector", "`x` and `y` as a vector."),
     ("wheel", "number", "Notches turned in this tick. Away from you is positive."),
 ];
+pub(super) const KEYS_FIELDS: Record = &[("text", "string", "What was typed in this tick, as UTF-8.")];
 const VECTOR_FIELDS: Record = &[("x", "number", "To the right."), ("y", "number", "Downward.")];
 const SAMPLE_FIELDS: Record = &[
     ("point", "Vector", "The mean of the rim points that are in solid."),
@@ -61,6 +63,15 @@ const CALLBACKS: Record = &[
 ];
 const STATE: &str = "Lives through reloads. It holds tables with their classes, vectors, objects and functions.";
 
+/// Those of a global table that is no set-up call.
+fn fields_of(library: &str) -> Record {
+    match library {
+        "mouse" => MOUSE_FIELDS,
+        "keys" => KEYS_FIELDS,
+        _ => &[],
+    }
+}
+
 fn class_name(kind: Kind) -> String {
     format!("{kind:?}")
 }
@@ -91,6 +102,18 @@ fn lua_type(ty: Type, reads: bool) -> String {
         Type::BodyOrPoint => format!("Body|{point}"),
         Type::Range => "number[]".into(),
         Type::Table => "table".into(),
+        Type::Function => "function".into(),
+        Type::Target => "Object|table".into(),
+        Type::Span(..) => "number|number[]".into(),
+        Type::ColorSpan => "Color|Color[]".into(),
+        Type::Flip => "boolean|\"x\"|\"y\"|\"xy\"".into(),
+        Type::Animation => "AnimationKeys|string".into(),
+        Type::Map => "string".into(),
+        Type::Rows => "string|string[]".into(),
+        Type::Legend => "table<string, TileKeys>".into(),
+        Type::Names => "string[]|string|boolean".into(),
+        Type::Seed => if reads { "integer" } else { "integer|\"random\"" }.into(),
+        Type::Canvas => "Canvas".into(),
     }
 }
 
@@ -166,7 +189,13 @@ pub fn stubs() -> String {
     let operators = ["add(Point)", "sub(Point)", "mul(number|Point)", "div(number|Point)", "unm"];
     let operators: String = operators.map(|operator| format!("---@operator {operator}: Vector\n")).concat();
     let records = [("Vector", VECTOR_FIELDS, Owner::Vector, operators.as_str()), ("Hit", HIT_FIELDS, Owner::Hit, "")];
-    for (class, fields, owner, operators) in records {
+    out += &format!(
+        "---@alias PadButton \"{}\"\n---@alias PadAxis \"{}\"\n\n",
+        PAD_BUTTONS.join("\"|\""),
+        PAD_AXES.join("\"|\"")
+    );
+    let classes = CLASSES.map(|class| (class.name, class.fields, Owner::Class(class.name), ""));
+    for (class, fields, owner, operators) in records.into_iter().chain(classes) {
         out += &format!("---@class {class}\n{}{operators}local {class}_methods = {{}}\n\n", record_stubs(fields));
         out.extend(
             entries()
@@ -192,8 +221,7 @@ pub fn stubs() -> String {
         out +=
             &format!("{}---@class carom.{library}\n", call.map_or(String::new(), |call| format!("---{}\n", call.help)));
         let settings = Kind::ALL.into_iter().find(|kind| !kind.is(kinds::OBJECTS) && kind.title() == library);
-        out += &settings
-            .map_or(record_stubs(if library == "mouse" { MOUSE_FIELDS } else { &[] }), |kind| field_stubs(kind, false));
+        out += &settings.map_or(record_stubs(fields_of(library)), |kind| field_stubs(kind, false));
         if let Some(call) = call {
             out += &format!(
                 "---@overload fun({}){}{}\n",

@@ -22,6 +22,8 @@ api! {
     Library("math"), "random" ("low?: integer, high?: integer") -> "number", "As in Lua, but from the run's seed.", One(random_whole);
     Library("math"), "randomseed" ("seed?: number"), "Starts the generator again from this number and the run's seed.",
         Nothing(reseed);
+    Library("math"), "noise" ("x: number, y?: number, z?: number") -> "number",
+        "Smooth noise from 0 to 1, with about one hump a unit. It is the same in every run.", One(noise);
     Global, "restart" (""), "After this tick, runs the scene afresh from tick 0. Params stay, and the generator goes on.",
         Nothing(|args| {
             args.call.host.requests.borrow_mut().restart = true;
@@ -100,9 +102,22 @@ fn random_whole(args: &mut Args) -> Answer<Value> {
     Ok(Value::Integer(low.wrapping_add(generator.up_to(high.abs_diff(low)) as i64)))
 }
 
+fn noise(args: &mut Args) -> Answer<Value> {
+    let x = args.within("x", -1e9, 1e9)? as f32;
+    let [y, z] = ["y", "z"].map(|name| args.optional(|args| args.within(name, -1e9, 1e9)));
+    let mut noise = fastnoise_lite::FastNoiseLite::new();
+    noise.set_frequency(Some(1.0));
+    // Off the lattice's own lines, on which the noise is flatter.
+    let value = match (y?.unwrap_or(0.37) as f32, z?) {
+        (y, None) => noise.get_noise_2d(x, y),
+        (y, Some(z)) => noise.get_noise_3d(x, y, z as f32),
+    };
+    Ok(Value::Number((0.5 + 0.5 * f64::from(value)).clamp(0.0, 1.0)))
+}
+
 fn reseed(args: &mut Args) -> Answer<()> {
     if let Some(seed) = args.optional(|args| args.number("seed"))? {
-        args.call.scene_mut().luck.script = Generator::new(seed.to_bits() ^ args.call.host.seed);
+        args.call.scene_mut().luck.script = Generator::new(seed.to_bits() ^ args.call.host.seed.get());
     }
     Ok(())
 }

@@ -3,7 +3,8 @@
 use super::Owner::{Global, Library};
 use super::{Args, api, key_text, names_of, with_name};
 use crate::scene::field::{Access, FieldDef};
-use crate::scene::{Field, Kind, Value as Typed};
+use crate::scene::{Field, Kind, Luck, Value as Typed};
+use crate::script::convert::Keys;
 use crate::script::host::{Answer, Call};
 use mlua::Value;
 
@@ -21,7 +22,8 @@ api! {
 }
 
 fn set_up(args: &mut Args, kind: Kind) -> Answer<()> {
-    let (call, props) = (args.call, args.keys(kind)?.props);
+    let (call, Keys { props, data }) = (args.call, args.keys(kind)?);
+    data.map_or(Ok(()), |data| call.replace_saved(&data.raw_get(Field::Saved.name())?))?;
     props.iter().try_for_each(|(field, value)| change(call, kind, *field, value.clone()))
 }
 
@@ -30,7 +32,28 @@ fn change(call: Call, kind: Kind, field: Field, value: Typed) -> Answer<()> {
     if field == Field::Metre && value.number() != call.units().metre && is_too_late() {
         return Err("metre must come first, before any object and any value that has a unit".into());
     }
+    if field == Field::Seed {
+        choose_seed(call, &value)?;
+    }
     call.change(|scene| scene.set_setting(kind, field, value))
+}
+
+/// It comes before any random number, so that a recording that is given the same seed from the start repeats the run.
+fn choose_seed(call: Call, value: &Typed) -> Answer<()> {
+    let host = call.host;
+    if !host.is_loading.get()
+        || call.scene().luck != host.first_luck
+        || call.scene().setting_props(Kind::Scene).get(Field::Seed).is_some()
+    {
+        return Err("seed must be given once, as the script loads, before any random number or Asteroid".into());
+    }
+    let Some(spare) = host.spare_seed else { return Ok(()) };
+    let chosen = if let Typed::Int(seed) = value { *seed as u64 } else { spare };
+    // After `restart()` the generator goes on.
+    if host.first_luck == Luck::new(host.seed.replace(chosen)) {
+        call.scene_mut().luck = Luck::new(chosen);
+    }
+    Ok(())
 }
 
 fn field(kind: Kind, key: &Value) -> Answer<&'static FieldDef> {
@@ -40,7 +63,11 @@ fn field(kind: Kind, key: &Value) -> Answer<&'static FieldDef> {
 
 pub(super) fn read(call: Call, kind: Kind, key: &Value) -> Answer<Value> {
     let def = field(kind, key)?;
-    let value = call.scene().setting(kind, def.field);
+    let value = match def.field {
+        Field::Saved => return Ok(Value::Table(call.saved_table()?)),
+        Field::Seed => Typed::Int(call.host.seed.get() as i64),
+        field => call.scene().setting(kind, field),
+    };
     call.measure(def.dimension, value)
 }
 
@@ -48,6 +75,8 @@ pub(super) fn write(call: Call, kind: Kind, key: &Value, value: &Value) -> Answe
     let def = field(kind, key)?;
     if def.access == Access::ReadOnly {
         return Err(format!("{}.{} is read only", kind.title(), def.field.name()).into());
+    } else if def.field == Field::Saved {
+        return call.replace_saved(value);
     }
     change(call, kind, def.field, call.for_field(def, value)?)
 }

@@ -121,6 +121,9 @@ impl<'a> Importer<'a> {
         let (globals, versions) =
             (self.call.lua.globals(), [&self.heirs.old.state, &self.heirs.new.state, &self.live.state]);
         globals.raw_set("state", self.resolve(versions, globals.raw_get("state")?, false, Step::Root("state"))?)?;
+        let saved =
+            [self.heirs.old, self.heirs.new, self.live].map(|plain| plain.scope(roots::SAVED).map_or(NIL, Item::Node));
+        self.resolve(saved.each_ref(), Lua::Table(self.call.saved_table()?), false, Step::Root("scene.saved"))?;
         let living: Vec<_> =
             self.live.data.keys().copied().filter(|id| self.call.scene().object(*id).is_some()).collect();
         living.into_iter().for_each(|id| self.note_object(id));

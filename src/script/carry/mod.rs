@@ -63,7 +63,7 @@ pub fn take_over(
     run: &dyn Fn(Value, &str) -> Result<(), String>,
 ) -> Answer<Vec<String>> {
     let mut merged = scene.merge(old, new, &call.scene())?;
-    merged.changes.extend(scene.repaint(&|name| call.host.files.picture(name).ok())?);
+    merged.changes.extend(scene.repaint(&call.host.files)?);
     let dropped = std::mem::take(&mut scene.removed);
     scene.warnings.clear();
     call.host.scene.replace(scene);

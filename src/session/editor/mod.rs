@@ -331,7 +331,7 @@ impl Editor {
         let Drag { subject, view, from, hold, .. } = &**drag;
         let pixel = 1.0 / view.scale;
         let changes = match *hold {
-            Hold::Handle(handle) => subject.dragged(handle, (to - from) * pixel, pixel),
+            Hold::Handle(handle) => subject.dragged(handle, view.undo(to) - view.undo(*from), pixel),
             Hold::Number(field) => subject.scrubbed(field, to.x - from.x, pixel),
             Hold::Path(ticks) => {
                 self.ticked.iter().for_each(|name| player.forget_param(name));

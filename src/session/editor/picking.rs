@@ -1,5 +1,6 @@
 //! What is under the pointer. `pixel` is the size of a window's pixel in the world.
 
+use crate::geometry::Pose;
 use crate::scene::{Field, Id, Kind, Object, Scene, Value, kinds};
 use crate::session::future::Places;
 use glam::DVec2;
@@ -35,7 +36,12 @@ pub fn object_at(scene: &Scene, point: DVec2, pixel: f64) -> Option<Id> {
             Kind::Field | Kind::Probe if is_near(body.pos) => Some(2),
             Kind::Field | Kind::Probe => (body.pos.distance(point) <= scene.number(object, Field::Radius)).then_some(5),
             Kind::Wall => touches(REACH - 2.0).then_some(2),
-            Kind::Land => touches(EDGE_REACH).then_some(4),
+            Kind::Particles => is_near(body.pos).then_some(2),
+            Kind::Sprite => {
+                let local = Pose::new(body.pos, body.angle).localize(point);
+                local.abs().cmple(scene.sprite_size(object).abs() / 2.0).all().then_some(3)
+            }
+            Kind::Land | Kind::Tilemap => touches(EDGE_REACH).then_some(4),
             kind if kind.is(kinds::JOINTS) => is_on_line(&joint_line(scene, object)).then_some(2),
             kind if kind.is(kinds::BODIES) => touches(EDGE_REACH).then_some(if body.sensor { 3 } else { 1 }),
             _ => None,

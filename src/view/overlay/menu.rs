@@ -1,7 +1,7 @@
 //! The menu of bundled scenes: a grid of cards, drawn as a frame of its own.
 
 use super::*;
-use crate::frame::{Command, Frame, Image, Projection};
+use crate::frame::{Frame, Image, Projection};
 use crate::picture::Picture;
 use std::sync::Arc;
 
@@ -32,25 +32,20 @@ pub fn frame(cards: &[Card], chosen: usize) -> Frame {
     let mut sketch = Sketch::default();
     Pen::new(34.0, Color::WHITE).write(&mut sketch, "Carom", at(28.0, 22.0));
     let advice = "Click a scene to play it. There, F1 shows the keys and F4 comes back here.";
-    Pen::new(14.0, DIM).aligned(1.0).write(&mut sketch, advice, at(SIZE.x - 28.0, 40.0));
+    Pen::new(14.0, DIM).aligned(1.0).write(&mut sketch, advice, at(SIZE.x - 28.0, 26.0));
     for (index, card) in cards.iter().enumerate() {
         let (area, is_chosen) = (area(index), index == chosen);
         let edge = if is_chosen { ACCENT } else { PANEL_EDGE };
         rounded(&mut sketch, area.grown(2.0), 5.0, Ink { fill: Color::rgb(0x1b212b), stroke: edge, width: 2.0 });
         if let Some(picture) = card.thumbnail.clone() {
             let (pose, area) = (Pose::new(area.min, 0.0), Bounds { min: DVec2::ZERO, max: THUMBNAIL });
-            sketch.commands.push(Command::Image(Box::new(Image { picture, pose, area, alpha: 1.0, clip: None })));
+            sketch.image(Image::new(picture, pose, area));
         }
         let pen = Pen::new(14.0, if is_chosen { Color::WHITE } else { DIM });
         pen.write(&mut sketch, card.name, area.min + at(8.0, THUMBNAIL.y + 5.0));
     }
-    let (pen, spare) = (Pen::new(14.0, DIM), area(cards.len()).min + at(8.0, 36.0));
-    pen.write(&mut sketch, "To make your own:", spare);
-    Pen::new(14.0, YELLOW).mono().write(
-        &mut sketch,
-        "carom new game\ncarom game\ncarom drawing.jpg",
-        spare + at(0.0, 24.0),
-    );
+    let own = "To make your own:  carom new game  ·  carom game  ·  carom drawing.jpg";
+    Pen::new(14.0, YELLOW).aligned(1.0).write(&mut sketch, own, at(SIZE.x - 28.0, 48.0));
     let about = Pen::new(15.0, BRIGHT).aligned(0.5);
     about.write(
         &mut sketch,

@@ -82,32 +82,24 @@ impl Pen {
     }
 
     fn width(&self, text: &str) -> f64 {
-        self.face.width(text) * self.size
+        self.face.font().width(text) * self.size
     }
 
     fn write(&self, sketch: &mut Sketch, text: impl Into<String>, top: DVec2) {
         let Self { size, align, face, color } = *self;
-        sketch.text(Text { text: text.into(), pose: Pose::new(top, 0.0), size, align, face, ink: Ink::fill(color) });
+        sketch.text(Text {
+            text: text.into(),
+            pose: Pose::new(top, 0.0),
+            size,
+            align,
+            font: face.font().clone(),
+            ink: Ink::fill(color),
+        });
     }
 
     /// Breaks text into lines no wider than `room`, between words where it can.
     fn wrap(&self, text: &str, room: f64) -> Vec<String> {
-        let mut lines = Vec::new();
-        for mut rest in text.lines() {
-            loop {
-                let mut width = 0.0;
-                let overflow = rest.char_indices().find(|(index, letter)| {
-                    width += self.face.glyph(*letter, 0.0).advance * self.size;
-                    width > room && *index > 0
-                });
-                let Some((end, _)) = overflow else { break };
-                let end = rest[..end].rfind(' ').filter(|space| *space > 0).unwrap_or(end);
-                lines.push(rest[..end].to_owned());
-                rest = rest[end..].trim_start();
-            }
-            lines.push(rest.to_owned());
-        }
-        lines
+        self.face.font().wrap(text, room / self.size).into_iter().map(str::to_owned).collect()
     }
 
     /// One line, cut short if it must be.
@@ -120,7 +112,7 @@ impl Pen {
     fn fit_end(&self, text: &str, room: f64) -> String {
         let mut width = self.size;
         let overflow = text.char_indices().rfind(|(_, letter)| {
-            width += self.face.glyph(*letter, 0.0).advance * self.size;
+            width += self.width(letter.encode_utf8(&mut [0; 4]));
             width > room
         });
         overflow.map_or(text.to_owned(), |(index, letter)| format!("…{}", &text[index + letter.len_utf8()..]))

@@ -7,9 +7,9 @@ import type { Keeper, Work } from "./keep";
 
 type Scene = Requests["gallery"][1][number];
 
-export function projectOf(name: string, text: string): Project {
+export function projectOf(name: string, text: string, modules: Scene["modules"] = []): Project {
   const main = `pack/${name}/main.lua`;
-  return { main, files: new Map([[main, text]]) };
+  return { main, files: new Map([[main, text], ...modules.map(([path, own]) => [`pack/${name}/${path}`, own] as const)]) };
 }
 
 export class Gallery {
@@ -58,9 +58,9 @@ export class Gallery {
 
   /** A worker of their own draws the thumbnails, so the scene plays on. */
   private async drawCards(): Promise<void> {
-    const canvases = this.scenes.map(({ name, about, text }) => {
+    const canvases = this.scenes.map(({ name, about, text, modules }) => {
       const canvas = element("canvas");
-      const card = button("", () => this.choose(projectOf(name, text)));
+      const card = button("", () => this.choose(projectOf(name, text, modules)));
       card.append(canvas, element("strong", {}, name), element("span", {}, about));
       this.cards.append(card);
       return { name, canvas };

@@ -4,7 +4,7 @@ import { Engine } from "../engine";
 import type { Content } from "../project";
 
 const MOST_BYTES = 32 << 20;
-export const ACCEPTED = "image/png,image/jpeg,.gif,.bmp,.webp,.svg,.lua,.wav,.mp3,.ogg,.flac,.input";
+export const ACCEPTED = "image/png,image/jpeg,.gif,.bmp,.webp,.svg,.ase,.aseprite,.lua,.wav,.mp3,.ogg,.flac,.ttf,.otf,.tmx,.tmj,.tsx,.tsj,.tx,.tj,.json,.txt,.csv,.input";
 
 export interface Imported {
   kind: "picture" | "recording" | "other";
@@ -19,7 +19,7 @@ export async function read(file: File, module: WebAssembly.Module): Promise<Impo
     const content = new Uint8Array(await file.arrayBuffer());
     if (/\.lua$/i.test(file.name)) {
       return { kind: "other", content: readText(content) };
-    } else if (/\.(input|wav|mp3|ogg|flac)$/i.test(file.name)) {
+    } else if (/\.(input|wav|mp3|ogg|flac|ttf|otf|tm[xj]|ts[xj]|t[xj]|json|txt|csv)$/i.test(file.name)) {
       return { kind: /\.input$/i.test(file.name) ? "recording" : "other", content };
     }
     // A worker of its own, since a picture may take all of one's memory.

@@ -42,6 +42,9 @@ impl Native {
     }
 
     pub fn resize(&self, _: DVec2) {}
+
+    /// minifb has no way to.
+    pub fn set_fullscreen(&mut self, _: bool) {}
 }
 
 /// minifb's names are ours, but for their case and underscores.

@@ -36,6 +36,20 @@ impl Native {
         GESTURES.take()
     }
 
+    /// A window with no frame that is maximized covers the whole screen.
+    pub fn set_fullscreen(&mut self, is_on: bool) {
+        // SAFETY: the window is open.
+        unsafe {
+            let style = GetWindowLongW(self.0, GWL_STYLE) as u32;
+            SetWindowLongW(
+                self.0,
+                GWL_STYLE,
+                if is_on { style & !WS_OVERLAPPEDWINDOW } else { style | WS_OVERLAPPEDWINDOW } as i32,
+            );
+            ShowWindow(self.0, if is_on { SW_MAXIMIZE } else { SW_RESTORE });
+        }
+    }
+
     pub fn resize(&self, size: DVec2) {
         let mut outer = RECT { left: 0, top: 0, right: size.x as i32, bottom: size.y as i32 };
         // SAFETY: the window is open.
@@ -74,7 +88,7 @@ unsafe extern "system" fn listen(window: HWND, message: u32, w: WPARAM, l: LPARA
             }
             WM_MOUSEWHEEL => tell(Gesture::Wheel(POINTER.get(), f64::from((w >> 16) as i16) / f64::from(WHEEL_DELTA))),
             // minifb keeps Alt+F4 from the system.
-            WM_SYSKEYDOWN if w == VK_F4.into() => return DefWindowProcW(window, message, w, l),
+            WM_SYSKEYDOWN if w == usize::from(VK_F4) => return DefWindowProcW(window, message, w, l),
             WM_KEYDOWN | WM_SYSKEYDOWN | WM_KEYUP | WM_SYSKEYUP => {
                 let (scan_code, is_extended) = ((l >> 16) as u16 & 0xff, l >> 24 & 1 == 1);
                 let code = KeyMapping::Win(scan_code | if is_extended { 0xe000 } else { 0 });

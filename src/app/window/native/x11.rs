@@ -106,6 +106,29 @@ impl Native {
         gestures
     }
 
+    /// It asks the window manager, as the EWMH specification says.
+    pub fn set_fullscreen(&mut self, is_on: bool) {
+        let (library, display) = (&self.library, self.display);
+        // SAFETY: the connection and the window are open, and the event has the type that it says.
+        unsafe {
+            let atom = |name: &std::ffi::CStr| (library.XInternAtom)(display, name.as_ptr(), xlib::False);
+            // The last number says that an application asks.
+            let data = [is_on.into(), atom(c"_NET_WM_STATE_FULLSCREEN") as std::ffi::c_long, 0, 1, 0].into();
+            let (type_, window, message_type) = (xlib::ClientMessage, self.window, atom(c"_NET_WM_STATE"));
+            let message =
+                xlib::XClientMessageEvent { type_, window, message_type, format: 32, data, ..std::mem::zeroed() };
+            let mask = xlib::SubstructureRedirectMask | xlib::SubstructureNotifyMask;
+            (library.XSendEvent)(
+                display,
+                (library.XDefaultRootWindow)(display),
+                xlib::False,
+                mask,
+                &mut message.into(),
+            );
+            (library.XFlush)(display);
+        }
+    }
+
     pub fn resize(&self, size: DVec2) {
         // SAFETY: the connection and the window are open.
         unsafe {

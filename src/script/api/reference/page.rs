@@ -101,6 +101,8 @@ fn page() -> String {
         let family = [kinds::BODIES, kinds::JOINTS].into_iter().find(|family| kind.is(*family)).unwrap_or(made);
         match kind {
             Kind::Field => out += &format!("A `Sample` has:\n\n{}", record(SAMPLE_FIELDS)),
+            Kind::Probe => out += &section("A tile of `tiles`", kinds::TILE, &[]),
+            Kind::Particles => out += &section("An animation", kinds::ANIMATION, &[]),
             Kind::Pin => out += &section("Every joint", kinds::JOINTS, &[made]),
             _ => {}
         }
@@ -112,12 +114,22 @@ fn page() -> String {
         functions(|entry| entry.name == "vec" || matches!(entry.owner, Owner::Vector | Owner::Library("vec")))
     );
     out += &format!("## Input\n\n{}`mouse` also has:\n\n{}{}", of("mouse"), record(MOUSE_FIELDS), of("keys"));
+    out += &format!("`keys` also has:\n\n{}", record(KEYS_FIELDS));
     out += &format!("The keys are `{}`.\n\n", Key::names().collect::<Vec<_>>().join("`, `"));
+    let [voice, gamepad] = CLASSES.map(|class| {
+        let methods = functions(|entry| entry.owner == Owner::Class(class.name) || entry.name == class.name);
+        format!("A `{}` has:\n\n{}{methods}", class.name, record(class.fields))
+    });
+    out += &format!(
+        "{gamepad}Its buttons are `{}`. Its axes are `{}`.\n\n",
+        PAD_BUTTONS.join("`, `"),
+        PAD_AXES.join("`, `")
+    );
     out += &format!("## Drawing\n\n{}{}", of("gfx"), section("A style: a colour, or a table", kinds::STYLE, &[]));
     out += &format!(
         "## Sound\n\n{}{}",
         of("sound"),
-        section("sound.play", kinds::SOUND, &[]) + &section("sound.tone", kinds::TONE, &[])
+        section("sound.play", kinds::SOUND, &[]) + &voice + &section("sound.tone", kinds::TONE, &[])
     );
     let is_session = |entry: &Entry| crate::script::api::session::ENTRIES.iter().any(|own| std::ptr::eq(own, entry));
     out + &format!("## The run\n\n{}`state`: {STATE}\n\n", functions(is_session))
