@@ -4,9 +4,11 @@
 use super::sheet::{Reel, Tag};
 use super::{Blend, Color, Picture, check_size, pack, scaled};
 use aseprite_loader::binary::blend_mode::BlendMode;
+use aseprite_loader::binary::chunk::Chunk;
 use aseprite_loader::binary::chunks::layer::{LayerFlags, LayerType};
 use aseprite_loader::binary::chunks::tags::AnimationDirection;
 use aseprite_loader::binary::color_depth::ColorDepth;
+use aseprite_loader::binary::raw_file::parse_raw_file;
 use aseprite_loader::loader::{AsepriteFile, FrameCel};
 use std::sync::Arc;
 
@@ -23,8 +25,14 @@ type Laying = Option<(Blend, f64)>;
 /// The first frame, with all of them as its reel.
 pub fn decode(bytes: &[u8]) -> Result<Picture, String> {
     let damaged = || "it is a damaged or truncated Aseprite file".to_owned();
-    let parsed = aseprite_loader::binary::file::parse_file(bytes).map_err(|_| damaged())?;
-    if let Some(layer) = parsed.layers.iter().find(|it| !matches!(it.layer_type, LayerType::Normal | LayerType::Group))
+    let parsed = parse_raw_file(bytes).map_err(|_| damaged())?;
+    let chunks = || parsed.frames.iter().flat_map(|frame| &frame.chunks);
+    let layers: Vec<_> =
+        chunks().filter_map(|it| if let Chunk::Layer(layer) = it { Some(layer) } else { None }).collect();
+    // The loader panics on a cel of the layer after the last.
+    if chunks().any(|chunk| matches!(chunk, Chunk::Cel(cel) if usize::from(cel.layer_index) >= layers.len())) {
+        return Err(damaged());
+    } else if let Some(layer) = layers.iter().find(|it| !matches!(it.layer_type, LayerType::Normal | LayerType::Group))
     {
         return Err(format!("its layer '{}' is a tilemap; in Aseprite, convert that to an ordinary layer", layer.name));
     }

@@ -44,6 +44,11 @@ fn mechanics() {
 }
 
 #[test]
+fn the_game_kit() {
+    run_group("kit", &[1]);
+}
+
+#[test]
 fn reloading() {
     run_group("reload", &[1]);
 }

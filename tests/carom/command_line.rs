@@ -61,7 +61,9 @@ fn a_bad_input_file_is_an_error_with_its_line() {
         ("5 move 1", "missing"),
         ("x move 1 2", "whole number"),
         ("5 set size big", "takes a number"),
-        ("carom-input 2", "format 2"),
+        ("carom-input 99", "format 99"),
+        ("5 pad 1 down strat", "did you mean 'start'?"),
+        ("saved {", "damaged"),
     ] {
         folder.write("a.input", format!("1 move 0 0\n{line}\n"));
         folder.headless("--input a.input").fails(1, &["a.input:2: ", said]);
@@ -279,7 +281,8 @@ fn a_pack_runs_where_its_sources_are_gone() {
 #[test]
 fn list_help_and_completions_name_what_there_is() {
     let folder = Folder::new();
-    assert_eq!(folder.carom("list").ok().lines().count(), project("scripts").read_dir().unwrap().count());
+    let scenes = project("scripts").read_dir().unwrap().flatten().filter(|entry| entry.path().is_file());
+    assert_eq!(folder.carom("list").ok().lines().count(), scenes.count());
     assert!(
         folder.carom("--help").ok().contains("Examples:")
             && folder.carom("completions bash").ok().contains("--headless")

@@ -7,6 +7,9 @@ use serde_json::Value as Json;
 fn stage(name: &str, more_lua: &str, more_input: &str) -> Folder {
     let read = |path: String| std::fs::read_to_string(project(&path)).unwrap();
     let folder = Folder::with_scene(read(format!("scripts/{name}.lua")) + more_lua);
+    for module in std::fs::read_dir(project("scripts").join(name)).into_iter().flatten().flatten() {
+        folder.write(&format!("{name}/{}", module.file_name().display()), std::fs::read(module.path()).unwrap());
+    }
     folder.write("play.input", read(format!("tests/gallery/{name}.input")) + more_input);
     folder
 }
@@ -229,4 +232,26 @@ fn lab_measures_what_theory_says() {
         csv.lines().skip(1).map(|row| row.split(',').map(|cell| cell.parse().unwrap()).collect()).collect();
     assert!(rows.len() == 400 && rows.iter().any(|row| row[1] > 2.0));
     assert!(rows.iter().all(|row| (row[1] - row[2]).abs() < 1e-3 && (row[3] - row[4]).abs() < 1e-3));
+}
+
+#[test]
+fn lantern_is_played_to_its_end_and_keeps_the_best_time() {
+    let lua = "local own = draw function draw() own() print(state.level.number, state.menu and state.menu.heading) end";
+    let folder = stage("lantern", lua, "");
+    let out = folder.headless("--input play.input --saved best.json").ok();
+    let mut screens: Vec<_> = out.lines().collect();
+    screens.dedup();
+    assert_eq!(screens[..6], ["1\tLantern", "1\tnil", "1\tPaused", "1\tnil", "2\tnil", "3\tnil"]);
+    assert!(screens[6].starts_with("3\tHome in") && folder.read("best.json").contains("\"best\":"), "{screens:?}");
+}
+
+#[test]
+fn lanterns_gate_is_shut_until_the_lift_is_loaded() {
+    let lua = "local own = update function update()
+          own()
+          if world.tick == 1 then go_to(2) end
+          if world.tick == 200 then Box { pos = state.level.lift.pos - vec(0, 12), width = 16, height = 16, density = 0.6 } end
+          if world.tick % 199 == 0 then print(world.at { 731, 200 } ~= nil) end
+        end";
+    assert_eq!(stage("lantern", lua, "").headless("--ticks 400").ok(), "true\nfalse\n");
 }

@@ -8,6 +8,7 @@ mod desktop;
 mod editing;
 mod errors;
 mod gallery;
+mod kit;
 mod manual;
 mod mechanics;
 mod page;

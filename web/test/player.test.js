@@ -19,7 +19,7 @@ end`;
 
 test("every gallery scene gives the native dump", async (t) => {
   const here = folder();
-  const scenes = readdirSync(project("scripts")).map((name) => name.replace(".lua", ""));
+  const scenes = readdirSync(project("scripts")).filter((name) => name.endsWith(".lua")).map((name) => name.replace(".lua", ""));
   for (const scene of [...scenes, project("tests/golden/busy.lua"), project("tests/cases/lua/same-bits.lua")]) {
     const page = await open(t, context, `${here.pack(scene)}#ticks=150&seed=7&headless`);
     assert.equal(await endOf(page), here.dump(scene, "--ticks", "150", "--seed", "7"), scene);
@@ -47,6 +47,34 @@ test("keys, the pointer and the wheel are recorded, and play on the desktop and 
   assert.equal(here.dump("game", "--input", here.write("a.input", recording)), dump);
   const again = await open(t, context, `${address}#headless&input=${encodeURIComponent(recording)}`);
   assert.equal(await endOf(again), dump);
+});
+
+test("the platformer is played to its end with the native bits", async (t) => {
+  const [here, input] = [folder(), project("tests/gallery/lantern.input")];
+  const page = await open(t, context, `${here.pack("lantern")}#headless&input=${encodeURIComponent(readFileSync(input, "utf8"))}`);
+  assert.equal(await endOf(page), here.dump("lantern", "--input", input));
+});
+
+test("typed text and a gamepad reach the scene, and saved data outlives the tab", async (t) => {
+  const script = `print("had " .. tostring(scene.saved.typed) .. " " .. scene.read("data/a.json", "json").n)
+    function update()
+      if keys.text ~= "" then scene.saved.typed = keys.text end
+      if Gamepad():pressed("b") then print("b at " .. Gamepad():axis("left_y")) end
+    end`;
+  const address = folder({ "main.lua": script, "data/a.json": '{"n": 7}' }).pack("game");
+  const page = await open(t, context, address);
+  const printed = (tab, text) => until(text, () => tab.printed.join("\n").includes(text));
+  await printed(page, "had nil 7");
+  await page.keyboard.press("Shift+Q");
+  await page.evaluate(() => {
+    const buttons = Array.from({ length: 17 }, (_, index) => ({ pressed: index === 1, value: Number(index === 1) }));
+    navigator.getGamepads = () => [{ index: 0, connected: true, mapping: "standard", buttons, axes: [0, -1, 0, 0] }];
+    window.dispatchEvent(new Event("gamepadconnected"));
+  });
+  await printed(page, "b at -1.0");
+  await letTicksPass(page, 30);
+  await page.close();
+  await printed(await open(t, context, address), "had Q 7");
 });
 
 test("a finger drags a body, on a sharp picture that follows the window's size", async (t) => {

@@ -43,6 +43,13 @@ impl Dice {
         let needs = match kind {
             Kind::Polygon | Kind::Wall => "points = {{0,0},{90,10},{40,20},{10,80}}, ".into(),
             Kind::Land => "width = 200, height = 200, ".into(),
+            Kind::Tilemap => {
+                "rows = '#.=\\n###', size = 90, tiles = { ['#'] = {}, ['='] = { one_way = true } }, ".into()
+            }
+            Kind::Sprite => "image = 'star.svg', ".into(),
+            Kind::Canvas => "width = 50, height = 50, ".into(),
+            Kind::Timer => "every = 3, call = function() state.rang = world.tick end, ".into(),
+            Kind::Tween => "target = camera, to = { x = 9 }, ".into(),
             _ if kind.is(kinds::JOINTS) => "a = any(), b = any(), ".into(),
             _ => format!("x = {}, y = {}, ", self.0.up_to(300), self.0.up_to(300)),
         };
@@ -69,6 +76,8 @@ impl Dice {
                 let this = match entry.owner {
                     Owner::Objects(_) => "any()",
                     Owner::Vector | Owner::Hit => "vec(3, 4)",
+                    Owner::Class("Gamepad") => "Gamepad()",
+                    Owner::Class(_) => "sound.play('lantern/jump.wav')",
                     _ => "",
                 };
                 let count = entry.params.matches(": ").count() as u64;

@@ -138,3 +138,17 @@ fn a_slider_that_replays_can_be_cancelled() {
     assert_eq!((user.plays(1).take_said(), user.clock()), ("3\n".into(), 102));
     assert_eq!(user.goes_back_to(50).plays(1).take_said(), "3\n");
 }
+
+#[test]
+fn only_ticks_that_are_played_store_data() {
+    let mut user = User::opens("Ball {} function update() scene.saved.tick = world.tick end");
+    let stored = |user: &mut User| {
+        let json = |effect| if let Effect::Store(saved) = effect { saved.json().map(str::to_owned) } else { None };
+        user.effects.drain(..).filter_map(json).collect::<Vec<_>>()
+    };
+    assert_eq!(stored(user.plays(40)).len(), 40);
+    user.presses("f9").obeys(Command::Seek(12)).waits();
+    (0..50).for_each(|_| _ = user.advances(TICK));
+    assert!(stored(user.goes_back_to(12)).is_empty());
+    assert_eq!(stored(user.plays(1)), ["{\"tick\":13}"]);
+}
