@@ -6,7 +6,7 @@ local SPEED, PUSH, JUMP = 1.8, 0.35, 5.1
 local GRACE = 6
 
 ---@class Keeper
----@field body Box
+---@field body Capsule
 ---@field sprite Sprite
 ---@field dust Particles
 ---@field since_ground integer
@@ -18,7 +18,8 @@ Keeper.__index = Keeper
 ---@return Keeper
 function Keeper.new(pos)
   return setmetatable({
-    body = Box { tag = "keeper", pos = pos, width = 8, height = 14, upright = true, grip = 0, visible = false },
+    body = Capsule { tag = "keeper", pos = pos, length = 6, radius = 4, angle = math.pi / 2, upright = true, grip = 0,
+      visible = false },
     sprite = Sprite { image = "lantern/keeper.aseprite", pos = pos, layer = 1 },
     dust = Particles { lifetime = 24, speed = 0.7, size = { 3, 0 }, color = "#c9cfe6", pixelated = true },
     since_ground = GRACE,

@@ -15,7 +15,12 @@ end
 
 function things.crate(object) box(object, { image = "lantern/crate.png", density = 0.6 }) end
 
-function things.beam(object) box(object, { density = 0.3, grip = 0.9 }) end
+-- A drawbridge, held up by a stay that only the boulder's blow breaks.
+function things.beam(object, level)
+  local beam, top = box(object, { density = 0.3, ignore = level.map }), vec(object.pos.x, object.y)
+  Pin { a = beam, at = top + vec(0, object.height - 4), limits = { 0, math.pi / 2 }, color = ROPE }
+  Rod { a = beam, at_a = top, b = top - vec(110, 100), strength = 110, color = ROPE, stroke_width = 1 }
+end
 
 function things.boulder(object)
   Ball { pos = object.pos, radius = object.width / 2, image = "lantern/boulder.png", density = 1.2 }
@@ -30,7 +35,7 @@ function things.bridge(object)
   local count, last = object.width // 16, nil
   for index = 1, count do
     local left = vec(object.x + 16 * (index - 1), object.pos.y)
-    local plank = box({ pos = left + vec(8, 0), width = 14, height = object.height }, {})
+    local plank = box({ pos = left + vec(8, 0), width = 14, height = object.height }, { density = 2 })
     Rope { a = plank, at_a = left + vec(2, 0), b = last or left - vec(2, 0), at_b = last and left - vec(2, 0),
       length = 4.3, color = ROPE, stroke_width = 1 }
     last = plank
