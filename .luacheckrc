@@ -6,7 +6,7 @@ globals = { "update", "draw", "on_hit", "on_leave", "on_break", "state", "scene"
 read_globals = {
   "Ball", "Asteroid", "Box", "Polygon", "Wall", "Land", "Probe", "Pin", "Rod", "Rope", "Spring",
   "Capsule", "Compound", "Field", "Weld", "Slider", "Wheel", "Pulley", "Gear",
-  "Sprite", "Tilemap", "Particles", "Canvas", "Timer", "Tween", "Gamepad",
+  "Cutout", "Water", "Sprite", "Tilemap", "Particles", "Canvas", "Timer", "Tween", "Gamepad",
   "defaults", "vec", "param", "plot", "random", "restart", "quit", "mouse", "keys", "gfx", "sound",
   "unpack", "loadstring", math = { fields = { "atan2", "pow", "noise" } },
 }

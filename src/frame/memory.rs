@@ -14,6 +14,7 @@ impl Frame {
             Command::Mosaic(mosaic) => {
                 patches.extend(mosaic.patches.iter().map(|(_, picture, _)| Arc::as_ptr(picture)))
             }
+            Command::Image(image) if is_large(image) => _ = patches.insert(Arc::as_ptr(&image.picture)),
             other => grids.extend(grid_of(other)),
         });
         let mut grids = grids.into_iter();
@@ -37,6 +38,11 @@ fn visit<'a>(commands: &'a [Command], each: &mut impl FnMut(&'a Command)) {
     }
 }
 
+/// Whether its picture is worth counting. A cutout gets a new one with each carve.
+fn is_large(image: &Image) -> bool {
+    image.picture.pixels.len() > 128 * 128
+}
+
 fn grid_of(command: &Command) -> Option<&Arc<Tiles<u32>>> {
     match command {
         Command::Land(land) => Some(&land.tiles),
@@ -45,12 +51,16 @@ fn grid_of(command: &Command) -> Option<&Arc<Tiles<u32>>> {
     }
 }
 
-/// With what the allocator adds. The `known` patches are counted already.
+/// With what the allocator adds. The `known` pictures are counted already.
 fn own_bytes(command: &Command, known: &HashSet<*const Picture>) -> usize {
     match command {
         Command::OnScreen(_) | Command::Disc { .. } | Command::Line { .. } => 0,
         Command::Path(path) => size_of::<Path>() + size_of_val(&*path.points) / Arc::strong_count(&path.points) + 48,
+        Command::Image(image) if is_large(image) && !known.contains(&Arc::as_ptr(&image.picture)) => {
+            size_of::<Image>() + size_of_val(&image.picture.pixels[..])
+        }
         Command::Image(_) => size_of::<Image>() + 16,
+        Command::Water(pool) => size_of_val(&**pool) + size_of_val(&*pool.drops) + pool.foam.len() + 48,
         Command::Text(text) => size_of::<Text>() + text.text.len() + 32,
         Command::Land(land) => size_of_val(&**land) + 16,
         Command::Tiles(grid) => size_of_val(&**grid) + 16,

@@ -58,6 +58,7 @@ pub enum Command {
     Tiles(Box<TileGrid>),
     Mosaic(Box<Mosaic>),
     Particles(Box<Spray>),
+    Water(Box<Pool>),
     Group(Box<Group>),
 }
 
@@ -81,7 +82,12 @@ impl Command {
                 let each: Option<Vec<_>> = group.commands.iter().map(Self::bounds).collect();
                 each?.into_iter().reduce(|all, one| all.union(&one))?
             }
-            Self::OnScreen(_) | Self::Land(_) | Self::Tiles(_) | Self::Mosaic(_) | Self::Particles(_) => return None,
+            Self::OnScreen(_)
+            | Self::Land(_)
+            | Self::Tiles(_)
+            | Self::Mosaic(_)
+            | Self::Particles(_)
+            | Self::Water(_) => return None,
         })
     }
 }
@@ -105,6 +111,18 @@ pub struct TileGrid {
     /// For animated tiles, in milliseconds.
     pub time: f64,
     pub is_crisp: bool,
+}
+
+/// The drops of one water.
+#[derive(Clone, Debug)]
+pub struct Pool {
+    pub origin: DVec2,
+    /// Relative to the origin.
+    pub drops: Box<[glam::Vec2]>,
+    /// How white each is, out of 255.
+    pub foam: Box<[u8]>,
+    pub spacing: f64,
+    pub color: Color,
 }
 
 /// What a canvas holds.

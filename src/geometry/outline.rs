@@ -47,20 +47,45 @@ impl Edge {
 pub struct Outline {
     edges: Vec<Edge>,
     tree: BoxTree,
+    /// If it is several rings, where the edges of each start.
+    ring_starts: Box<[u32]>,
 }
 
 impl Outline {
     pub fn new(edges: Vec<Edge>) -> Self {
         let tree =
             BoxTree::new(edges.iter().zip(0..).map(|(edge, index)| (Bounds::around([edge.from, edge.to()]), index)));
-        Self { edges, tree }
+        Self { edges, tree, ring_starts: Box::default() }
     }
 
     /// The edges of closed rings of distinct points.
     pub fn of_rings(rings: &[&[DVec2]]) -> Self {
         let edge =
             |ring: &[DVec2], i: usize| Edge::between([ring.len() - 1, 0, 1, 2].map(|k| ring[(i + k) % ring.len()]));
-        Self::new(rings.iter().flat_map(|ring| (0..ring.len()).map(|i| edge(ring, i))).collect())
+        let starts = rings.iter().scan(0, |next, ring| Some(std::mem::replace(next, *next + ring.len() as u32)));
+        let edges = rings.iter().flat_map(|ring| (0..ring.len()).map(|i| edge(ring, i))).collect();
+        Self { ring_starts: starts.filter(|_| rings.len() > 1).collect(), ..Self::new(edges) }
+    }
+
+    /// The edges of each ring, if it was made of rings.
+    pub fn rings(&self) -> impl Iterator<Item = &[Edge]> {
+        let ends = self.ring_starts.iter().skip(1).map(|end| *end as usize).chain([self.edges.len()]);
+        ends.scan(0, |start, end| Some(&self.edges[std::mem::replace(start, end)..end]))
+    }
+
+    pub fn is_one_ring(&self) -> bool {
+        self.ring_starts.is_empty()
+    }
+
+    /// The index of the edge that follows one in its ring.
+    fn next(&self, index: u32) -> usize {
+        let ring = self.ring_starts.partition_point(|start| *start <= index);
+        let end = self.ring_starts.get(ring).map_or(self.edges.len(), |end| *end as usize);
+        if index as usize + 1 < end {
+            index as usize + 1
+        } else {
+            ring.checked_sub(1).map_or(0, |ring| self.ring_starts[ring] as usize)
+        }
     }
 
     pub fn edges(&self) -> &[Edge] {
@@ -94,14 +119,13 @@ impl Outline {
         found
     }
 
-    /// Whether `point` is inside an outline that is a single ring.
+    /// Whether `point` is inside an outline that was made of rings.
     pub fn contains(&self, point: DVec2) -> bool {
         let mut inside = false;
         let rightward = Bounds { min: point, max: DVec2::new(f64::INFINITY, point.y) }.grown(1e-6);
         self.tree.visit(&rightward, |index| {
             // The next edge's own start, so that two edges agree to the bit on the corner between them.
-            let (from, to) =
-                (self.edges[index as usize].from, self.edges[(index as usize + 1) % self.edges.len()].from);
+            let (from, to) = (self.edges[index as usize].from, self.edges[self.next(index)].from);
             if (from.y > point.y) != (to.y > point.y) {
                 inside ^= point.x < from.x + (to.x - from.x) * (point.y - from.y) / (to.y - from.y);
             }

@@ -1,7 +1,7 @@
 //! Carving and filling.
 
-use super::{Land, contour};
-use crate::geometry::{Bounds, Outline};
+use super::{Land, Piece, contour};
+use crate::geometry::{Bounds, Outline, Pose};
 use crate::picture::{Color, TILE, Tiles, over, scaled};
 use glam::DVec2;
 use std::ops::Range;
@@ -13,12 +13,19 @@ pub enum Brush {
     Polygon(Arc<[DVec2]>),
 }
 
-/// One change to a land.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stroke {
     pub brush: Brush,
     /// The colour to fill with, or `None` to carve.
     pub paint: Option<Color>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Change {
+    Stroke(Stroke),
+    /// A carve, after which what it has parted comes off.
+    Cut(Stroke),
+    Loosening,
 }
 
 impl Brush {
@@ -29,41 +36,81 @@ impl Brush {
         }
     }
 
-    pub fn moved(&self, by: DVec2) -> Self {
+    /// In the coordinates of something with that pose.
+    pub fn seen_from(&self, pose: Pose) -> Self {
         match self {
-            Self::Circle { centre, radius } => Self::Circle { centre: centre + by, radius: *radius },
-            Self::Polygon(corners) => Self::Polygon(corners.iter().map(|corner| corner + by).collect()),
+            Self::Circle { centre, radius } => Self::Circle { centre: pose.localize(*centre), radius: *radius },
+            Self::Polygon(corners) => Self::Polygon(corners.iter().map(|corner| pose.localize(*corner)).collect()),
         }
     }
 }
 
-impl Land {
-    /// Changes look and solid together, touching only the tiles under the brush.
-    pub fn apply(&mut self, stroke: &Stroke) {
-        let outline = match &stroke.brush {
-            Brush::Polygon(corners) => Outline::of_rings(&[corners]),
-            Brush::Circle { .. } => Outline::default(),
-        };
-        // How far inside the brush a point lies; exact only up to `reach`.
-        let depth = |point: DVec2, reach: f64| match stroke.brush {
+/// A stroke that is ready to say how deep each point is in it.
+pub(super) struct Depths<'a>(&'a Stroke, Outline);
+
+impl<'a> Depths<'a> {
+    pub fn of(stroke: &'a Stroke) -> Self {
+        match &stroke.brush {
+            Brush::Polygon(corners) => Self(stroke, Outline::of_rings(&[corners])),
+            Brush::Circle { .. } => Self(stroke, Outline::default()),
+        }
+    }
+
+    /// It is exact only up to `reach`.
+    fn at(&self, point: DVec2, reach: f64) -> f64 {
+        match self.0.brush {
             Brush::Circle { centre, radius } => radius - centre.distance(point),
             Brush::Polygon(_) => {
-                let distance = outline.nearest(point, reach).map_or(reach, |(closest, _)| closest.distance(point));
-                if outline.contains(point) { distance } else { -distance }
+                let distance = self.1.nearest(point, reach).map_or(reach, |(closest, _)| closest.distance(point));
+                if self.1.contains(point) { distance } else { -distance }
             }
-        };
-        let area = stroke.brush.bounds().grown(1.0);
-        paint(Arc::make_mut(&mut self.look), DVec2::ONE, &area, depth, |old, depth| {
-            let cover = ((depth + 0.5).clamp(0.0, 1.0) * 255.0) as u32;
-            stroke.paint.map_or(scaled(old, 255 - cover), |color| over(scaled(color.pixel(), cover), old))
-        });
-        let level = self.level;
-        paint(&mut self.mask, self.cell, &area, depth, |old, depth| match stroke.paint {
-            Some(_) => old.max((level + depth * 255.0 + 0.5) as u8),
-            None => old.min((level - depth * 255.0) as u8),
-        });
+        }
+    }
+
+    /// Changes a look and a mask together, touching only the tiles under the brush. Each comes with its top left corner.
+    pub fn paint(&self, look: (&mut Tiles<u32>, DVec2), mask: (&mut Tiles<u8>, DVec2), cell: DVec2, level: f64) {
+        let (area, color) = (self.0.brush.bounds().grown(1.0), self.0.paint);
+        paint(
+            look.0,
+            DVec2::ONE,
+            &area.moved(-look.1),
+            |at, reach| self.at(at + look.1, reach),
+            |old, depth| {
+                let cover = ((depth + 0.5).clamp(0.0, 1.0) * 255.0) as u32;
+                color.map_or(scaled(old, 255 - cover), |color| over(scaled(color.pixel(), cover), old))
+            },
+        );
+        paint(
+            mask.0,
+            cell,
+            &area.moved(-mask.1),
+            |at, reach| self.at(at + mask.1, reach),
+            |old, depth| match color {
+                Some(_) => old.max((level + depth * 255.0 + 0.5) as u8),
+                None => old.min((level - depth * 255.0) as u8),
+            },
+        );
+    }
+}
+
+impl Land {
+    pub fn apply(&mut self, stroke: &Stroke) {
+        let (look, area) = (Arc::make_mut(&mut self.look), stroke.brush.bounds().grown(1.0));
+        Depths::of(stroke).paint((look, DVec2::ZERO), (&mut self.mask, DVec2::ZERO), self.cell, self.level);
         let cells = Bounds { min: area.min / self.cell, max: area.max / self.cell };
         self.forget_edges(&cells.grown(contour::MARGIN as f64 + 2.0));
+    }
+
+    /// Gives the pieces that come off.
+    pub fn undergo(&mut self, change: &Change) -> Vec<Piece> {
+        match change {
+            Change::Stroke(stroke) => {
+                self.apply(stroke);
+                Vec::new()
+            }
+            Change::Cut(stroke) => self.cut(stroke),
+            Change::Loosening => self.loosen(),
+        }
     }
 
     /// Has the edge traced again in the tiles that have any of these cells of the mask.

@@ -155,6 +155,10 @@ fn neighbour(index: usize, offset: isize, count: usize, closed: bool) -> usize {
     (if closed { index.rem_euclid(count) } else { index.clamp(0, count - 1) }) as usize
 }
 
+pub fn smooth_ring(ring: &[DVec2]) -> Vec<DVec2> {
+    smooth(&ring.iter().map(|&pos| Point { pos, owned: true }).collect::<Vec<_>>(), true)
+}
+
 fn smooth(chain: &[Point], closed: bool) -> Vec<DVec2> {
     let count = chain.len();
     let raw: Vec<_> = chain.iter().map(|point| point.pos).collect();

@@ -6,9 +6,13 @@
 mod blocks;
 mod brush;
 mod contour;
+mod islands;
+mod piece;
+mod rings;
 mod sky;
 
-pub use brush::{Brush, Stroke};
+pub use brush::{Brush, Change, Stroke};
+pub use piece::Piece;
 
 use crate::geometry::{Bounds, Edge, Outline};
 use crate::picture::{Color, Picture, TILE, Tiles, check_size, enlarged, resample};

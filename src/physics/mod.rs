@@ -14,6 +14,7 @@
 //! | `island` | groups of bodies that are solved together, their effort, and sleep |
 //! | `solver` | the direct and the iterative solver |
 //! | `continuous` | impacts in order of time, and the guard against tunnelling |
+//! | `water` | drops, and their forces on the bodies |
 //! | `world` | the step, fields and forces, edits between steps, and queries |
 
 mod body;
@@ -28,6 +29,7 @@ mod solver;
 #[cfg(test)]
 mod tests;
 mod tuning;
+mod water;
 mod world;
 
 pub use body::{Body, Ignore, Material};
@@ -36,6 +38,7 @@ pub use joint::{Freedom, Joint, Preset};
 pub use shape::{Compound, Contour, Part, Placed, Shape, Side, SurfacePoint};
 pub use solver::HeapDamping;
 pub use tuning::{HEAP_DAMPING, HEAP_GRIP, TOP_SPEED, TOP_SPIN};
+pub use water::{Fluid, Liquid, MOST_DROPS, Refusal};
 pub use world::{Centre, ForceField, Hold, World, probe};
 
 /// The index of nothing.

@@ -312,3 +312,41 @@ pub const SLEEP_TICKS: u8 = 30;
 /// Bounding radii. The hand pulls a jointed body no harder than it would from this far away.
 /// Test: `a_dragged_chain_does_not_come_apart`.
 pub const TOW_REACH: f64 = 4.0;
+
+// Water. Its lengths are in spacings.
+
+/// The mean share by which drops are pressed together. The speed of sound is raised until it is no more.
+/// Test: `deep_water_keeps_its_volume_and_comes_to_rest`.
+pub const WATER_STRAIN: f32 = 0.008;
+/// Spacings a tick. The least and the greatest speed of sound, which bound the substeps of a tick.
+/// Test: `deep_water_keeps_its_volume_and_comes_to_rest`.
+pub const WATER_SOUND: [f32; 2] = [10.0, 28.0];
+/// Spacings. How far sound goes in a substep.
+/// Test: `a_breaking_dam_gains_no_energy_and_leaks_nothing`.
+pub const WATER_COURANT: f32 = 1.4;
+/// The share of a substep's change of strain that counts as pressure again. It damps the shortest sound waves.
+/// Test: `deep_water_keeps_its_volume_and_comes_to_rest`.
+pub const WATER_DAMPING: f32 = 0.15;
+/// The share of a steady strain's pressure that fades, and the ticks that this takes. It damps the long sound waves, which real
+/// water is too stiff to show, and leaves its flow alone.
+/// Test: `deep_water_keeps_its_volume_and_comes_to_rest`.
+pub const WATER_RELAXATION: [f32; 2] = [0.15, 2.0];
+/// The most strain that can come at a stroke, beyond twice the usual, before the rest becomes slack; and the share and the amount
+/// of that slack that are handed back in a tick.
+/// Test: `drops_that_are_poured_on_one_spot_spread_gently`.
+pub const WATER_YIELD: [f32; 3] = [0.03, 0.05, 0.002];
+/// Square spacings a tick. The least viscosity, which stills the motion that is too fine for the drops to show.
+/// Test: `deep_water_keeps_its_volume_and_comes_to_rest`.
+pub const THINNEST_WATER: f32 = 0.03;
+/// Spacings a tick. No drop goes faster.
+/// Test: `a_breaking_dam_gains_no_energy_and_leaks_nothing`.
+pub const FASTEST_DROP: f32 = 12.0;
+/// The most times in a tick that neighbours are found.
+/// Test: `a_breaking_dam_gains_no_energy_and_leaks_nothing`.
+pub const WATER_INTERVALS: u32 = 6;
+/// The share of the way to its body that a proxy makes up in a tick. At 1 a light body would ring from tick to tick.
+/// Test: `a_body_floats_by_its_density`.
+pub const PROXY_CATCH_UP: f64 = 0.5;
+/// Drops. Fewer are not worth handing to another thread.
+/// Test: `water_has_the_same_bits_on_any_threads`.
+pub const DROPS_A_TASK: usize = 512;

@@ -15,6 +15,7 @@ mod particles;
 mod stroke;
 mod text;
 mod tiles;
+mod water;
 
 pub use canvas::Canvas;
 
@@ -57,6 +58,7 @@ struct Pen {
     points: Vec<DVec2>,
     runs: Vec<image::Run>,
     taps: Vec<tiles::Tap>,
+    splats: water::Splats,
     /// What lies under a group.
     set_aside: Vec<u32>,
 }
@@ -84,8 +86,9 @@ impl<'a> Job<'a> {
     }
 
     fn is_large(&self) -> bool {
-        let is_large =
-            |command: &Command| matches!(command, Command::Tiles(_) | Command::Mosaic(_) | Command::Particles(_));
+        let is_large = |command: &Command| {
+            matches!(command, Command::Tiles(_) | Command::Mosaic(_) | Command::Particles(_) | Command::Water(_))
+        };
         self.commands.len() >= THREADED_COMMANDS || self.commands.iter().any(is_large)
     }
 }
@@ -179,6 +182,7 @@ impl Pen {
                 Command::Tiles(grid) => self.draw_grid(canvas, grid, view),
                 Command::Mosaic(mosaic) => self.draw_mosaic(canvas, mosaic, view),
                 Command::Particles(spray) => self.draw_spray(simd.level(), canvas, spray, view),
+                Command::Water(pool) => self.draw_pool(simd.level(), canvas, pool, view),
                 Command::Group(group) => self.draw_group(simd.level(), canvas, group, view),
                 Command::Text(words) => self.draw_text(simd.level(), canvas, words, view),
             }

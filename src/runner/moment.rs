@@ -4,8 +4,9 @@ use crate::script::Plot;
 use glam::{DVec2, Vec2};
 use std::sync::Arc;
 
-/// The most bodies whose paths are shown.
+/// The most bodies whose paths are shown, and about how many drops of a fluid.
 const MOST_TRACKED: usize = 1000;
+const TRACERS: usize = 64;
 
 /// What is kept of a tick, to show it again.
 pub struct Moment {
@@ -40,6 +41,12 @@ impl Runner {
         let moving = bodies.filter(|body| body.active && !(body.fixed && body.vel == DVec2::ZERO));
         let mut places: Vec<_> =
             moving.take(MOST_TRACKED).map(|body| (body.serial as u32, body.pos.as_vec2())).collect();
+        // The top bit keeps a drop's number apart from the bodies', and the next few keep the fluids apart.
+        for (fluid, index) in scene.physics.fluids().iter().zip(8..) {
+            places.extend(
+                fluid.tracers(TRACERS).map(|(number, pos)| (index << 28 | number & 0x0fff_ffff, pos.as_vec2())),
+            );
+        }
         places.shrink_to_fit();
         places
     }

@@ -97,6 +97,16 @@ impl Scene {
         match (field, &body.shape) {
             (Field::Kind, _) => Value::text(object.kind.name()),
             (Field::Alive, _) => Value::Bool(true),
+            (Field::Count, _) if object.kind == Kind::Water => {
+                Value::Int(self.drops_of(object).map_or(0, |(fluid, slot)| fluid.count(slot)) as i64)
+            }
+            (Field::Density | Field::Width | Field::Height, _) if object.kind == Kind::Water => {
+                self.resolve(object, field)
+            }
+            (Field::Width | Field::Height, _) if object.kind == Kind::Cutout && given.is_none() => {
+                let size = self.cut_of(object).map_or(DVec2::ZERO, |cut| cut.piece.bounds().size());
+                whole_if_possible(size[usize::from(field == Field::Height)].round())
+            }
             (Field::Count, _) => Value::Int(self.particle_count(object) as i64),
             _ if object.kind == Kind::Particles => self.resolve(object, field),
             (Field::Width | Field::Height | Field::Size | Field::Background, _) if object.kind == Kind::Tilemap => {
@@ -178,10 +188,15 @@ impl Scene {
         if compound.is_some() && !is_place {
             return Err(format!("a part moves with its compound; write the compound's {}", field.name()));
         }
+        // A water is filled afresh where it is put.
+        let old_pos = (is_place && self.in_slot(slot).kind == Kind::Water).then_some(body.pos);
         let whole = &mut self.objects[slot as usize].as_mut().expect("the slot has an object").whole;
         write_motion(if is_place { self.physics.place(slot) } else { self.physics.edit(slot) }, whole, field, value)?;
         self.carry_parts(slot);
         self.match_ledges(slot);
+        if let Some(old) = old_pos {
+            self.rebuild(slot).inspect_err(|_| self.physics.place(slot).pos = old)?;
+        }
         compound.map_or(Ok(()), |compound| self.reseat(slot, compound))
     }
 
@@ -233,7 +248,7 @@ impl Scene {
             match object.kind.field(field).map(|def| def.access) {
                 _ if !is_new => {}
                 Some(Access::Look) => {}
-                Some(Access::Material) => is_material = true,
+                Some(Access::Material) if object.kind != Kind::Water => is_material = true,
                 None if field == Field::SpinGiven => is_material = true,
                 _ => reshapes = true,
             }

@@ -63,6 +63,9 @@ impl Scene {
     /// Replaces a body with polygons that tile it and move as its parts did.
     pub fn shatter(&mut self, id: Id, count: usize) -> Result<Vec<Id>, String> {
         let Some(object) = self.object(id).cloned() else { return Ok(Vec::new()) };
+        if object.kind == Kind::Cutout {
+            return self.shatter_cutout(id, count);
+        }
         let body = self.body(&object).clone();
         let Shape::Polygon(contour) = &body.shape else { return Ok(Vec::new()) };
         if self.count() + count > super::MAX_OBJECTS + 1 {

@@ -3,7 +3,7 @@
 use super::access::{as_written, read_motion};
 use super::object::Contents;
 use super::{Field, Id, Kind, Object, Props, Scene, Value};
-use crate::land::Stroke;
+use crate::land::Change;
 use crate::tilemap::Map;
 use glam::DVec2;
 
@@ -46,7 +46,7 @@ impl Declaration {
         }
     }
 
-    pub fn strokes(&self) -> &[Stroke] {
+    pub fn strokes(&self) -> &[Change] {
         self.contents.as_ref().map_or(&[], |ground| &ground.strokes)
     }
 

@@ -64,6 +64,10 @@ impl Directory {
 }
 
 impl Scene {
+    pub(super) fn count_of(&self, kind: Kind) -> usize {
+        self.directory.by_kind.get(&kind).map_or(0, |listing| listing.ids.len() - listing.removed)
+    }
+
     /// In order of creation.
     pub(super) fn tagged(&self, tag: &[u8]) -> impl Iterator<Item = &Object> + use<'_> {
         self.directory.by_tag.get(tag).into_iter().flatten().map(|id| self.in_slot(id.slot))

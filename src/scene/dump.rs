@@ -1,7 +1,7 @@
 //! The state of a scene as JSON.
 
 use super::field::FieldDef;
-use super::{Field, Kind, Object, Scene, Value};
+use super::{Dimension, Field, Kind, Object, Scene, Value};
 use crate::files::text::readable;
 use serde_json::{Value as Json, json};
 
@@ -20,7 +20,23 @@ impl Scene {
     pub fn dump(&self) -> String {
         let bodies: Vec<_> = self.bodies().map(|body| format!("\n{}", self.dump_body(body))).collect();
         let metre = self.units.metre.map_or(String::new(), |metre| format!("\"metre\": {}, ", json!(metre)));
-        format!("{{\"format\": {FORMAT}, \"tick\": {}, {metre}\"bodies\": [{}\n]}}\n", self.tick, bodies.join(","))
+        let waters = self.objects().filter(|object| object.kind == Kind::Water);
+        let waters: Vec<_> = waters.map(|water| format!("\n{}", self.dump_water(water))).collect();
+        let waters = if waters.is_empty() { String::new() } else { format!(", \"waters\": [{}\n]", waters.join(",")) };
+        format!(
+            "{{\"format\": {FORMAT}, \"tick\": {}, {metre}\"bodies\": [{}\n]{waters}}}\n",
+            self.tick,
+            bodies.join(",")
+        )
+    }
+
+    fn dump_water(&self, water: &Object) -> Json {
+        let text = |field| water.props.get(field).and_then(Value::as_text).map(|text| readable(text));
+        let [length, speed] = [Dimension::Length, Dimension::Velocity].map(|dimension| self.units.of(dimension));
+        let motions = self.drops_of(water).into_iter().flat_map(|(fluid, slot)| fluid.motions(slot));
+        let drops: Json =
+            motions.map(|[pos, vel]| json!([pos.x / length, pos.y / length, vel.x / speed, vel.y / speed])).collect();
+        json!({ "name": text(Field::Name), "tag": text(Field::Tag), "drops": drops })
     }
 
     fn dump_body(&self, body: &Object) -> Json {

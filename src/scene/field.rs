@@ -51,6 +51,7 @@ fields! {
     File "file" Rows "rows" Tiles "tiles" Solid "solid" Hidden "hidden" Objects "objects" Properties "properties"
     After "after" Every "every" Call "call" Target "target" Ease "ease" Elapsed "elapsed" Pausable "pausable"
     Rate "rate" Spread "spread" Variation "variation" Count "count" Fade "fade" Canvas "canvas" Font "font"
+    Crumble "crumble" Viscosity "viscosity" Spacing "spacing"
     Fullscreen "fullscreen" Tools "tools" Saved "saved"
     AnimationStart " animation start" HasRung " has rung"
     SpinGiven " spin given" Pivot " pivot" AnchorA " anchor a" AnchorB " anchor b" RestAngle " rest angle" ImageArea " image area"

@@ -20,7 +20,7 @@ const TICKS: Type = Number(0.0, FURTHEST);
 const BLENDS: Type = Choice(&["normal", "add", "multiply"]);
 /// What shows one frame of a picture, and what can be tinted.
 const FRAMED: Kinds = BODIES | DEFAULTS | SPRITE | STYLE;
-const TINTED: Kinds = BODIES | DEFAULTS | SURFACES | SPRITE | CANVAS;
+const TINTED: Kinds = BODIES | DEFAULTS | SURFACES | WATER | SPRITE | CANVAS;
 const DAMPING: Type = Number(0.0, 1000.0);
 
 macro_rules! table {
@@ -39,10 +39,10 @@ pub static FIELDS: &[FieldDef] = table! {
     Alive, OBJECTS, Bool, Nothing, ReadOnly, Plain, "False once it is removed.";
     Visible, (OBJECTS & !TIMED) | DEFAULTS, Bool, Bool(true), Look, Plain, "Whether it is drawn.";
     Active, OBJECTS, Bool, Bool(true), Material, Plain, "An inactive object doesn't move, collide, count ticks or show.";
-    Color, BODIES | DEFAULTS, ColorOrFalse, Worked("one of a palette"), Look, Plain,
+    Color, (BODIES & !CUTOUT) | DEFAULTS, ColorOrFalse, Worked("one of a palette"), Look, Plain,
         "The fill. With an `image` there is none unless it is given.";
     Color, WALL | SIDE, ColorOrFalse, Rgb(0x7d8ba1), Look, Plain, "The line's colour.";
-    Color, LAND, ColorOrFalse, Nothing, Look, Plain, "Draws it all in this one colour.";
+    Color, LAND | CUTOUT, ColorOrFalse, Nothing, Look, Plain, "Draws it all in this one colour.";
     Color, PROBE, ColorOrFalse, Rgb(0xffd166), Look, Plain, "Of the ring and the arrow.";
     Color, FIELD, ColorOrFalse, Rgb(0x8f7bd8), Look, Plain, "Of the faint ring at its `radius`.";
     Color, JOINTS, ColorOrFalse, Rgb(0xaab4c5), Look, Plain, "The line's colour.";
@@ -50,11 +50,13 @@ pub static FIELDS: &[FieldDef] = table! {
     // Motion
     X, BODIES | PROBE | FIELD | SPRITE | PARTICLES | CAMERA, ANY, Worked("the scene's centre"), Motion, Length, "In pixels from the left.";
     Y, BODIES | PROBE | FIELD | SPRITE | PARTICLES | CAMERA, ANY, Worked("the scene's centre"), Motion, Length, "In pixels from the top.";
+    X, WATER, ANY, Worked("the scene's centre"), Motion, Length, "Of the middle of what it fills.";
+    Y, WATER, ANY, Worked("the scene's centre"), Motion, Length, "Of the same.";
     X, WALL, ANY, Worked("its first point"), Motion, Length, "Of the pivot. Writing it moves the wall.";
     Y, WALL, ANY, Worked("its first point"), Motion, Length, "Of the pivot. Writing it moves the wall.";
     X, LAND | TILEMAP | CANVAS, ANY, Int(0), Motion, Length, "Of its left edge.";
     Y, LAND | TILEMAP | CANVAS, ANY, Int(0), Motion, Length, "Of its top edge.";
-    Pos, BODIES | SURFACES | PROBE | SCENERY | CAMERA, Vector, Nothing, Motion, Length, "`x` and `y` as a vector.";
+    Pos, BODIES | SURFACES | WATER | PROBE | SCENERY | CAMERA, Vector, Nothing, Motion, Length, "`x` and `y` as a vector.";
     Pos, FIELD, BodyOrPoint, Nothing, Motion, Length, "`x` and `y` as a vector. A body here is the same as `follow`.";
     Vx, BODIES | WALL, SPEED, Int(0), Motion, Velocity, "In pixels a tick, to the right.";
     Vy, BODIES | WALL, SPEED, Int(0), Motion, Velocity, "In pixels a tick, downward.";
@@ -92,7 +94,7 @@ pub static FIELDS: &[FieldDef] = table! {
     Wrap, WORLD, Bool, Bool(false), Material, Plain,
         "A centre that leaves by an edge with no side enters by the opposite one.";
     Tick, WORLD, Whole(0, i64::MAX), Nothing, ReadOnly, Plain, "0 while a script loads, and N during tick N.";
-    Gravity, BODIES | DEFAULTS, NumberOrVector, Inherited, Material, Acceleration, "Its own gravity.";
+    Gravity, BODIES | WATER | DEFAULTS, NumberOrVector, Inherited, Material, Acceleration, "Its own gravity.";
     AirFriction, BODIES | DEFAULTS, SHARE, Inherited, Material, Plain, "Its own share of speed kept each tick.";
     Bounce, BODIES | DEFAULTS, BOUNCE, Inherited, Material, Plain,
         "Between free bodies the mean counts; a fixed body's own wins.";
@@ -120,14 +122,14 @@ pub static FIELDS: &[FieldDef] = table! {
         "Contacts and joints don't turn it, as suits a platformer's hero. Its own `spin` still does.";
     Sensor, BODIES | SURFACES | DEFAULTS, Bool, Bool(false), Material, Plain,
         "It reports hits, and passes through everything but the sides.";
-    Ignore, BODIES | SURFACES | DEFAULTS, Ignore, Nothing, Material, Plain,
+    Ignore, BODIES | SURFACES | WATER | DEFAULTS, Ignore, Nothing, Material, Plain,
         "What it passes through. Either party's is enough.";
 
     // Look
     Stroke, BODIES | DEFAULTS, ColorOrFalse, Nothing, Look, Plain, "The edge's colour.";
     StrokeWidth, BODIES | DEFAULTS, Number(0.0, 1e6), Num(1.5), Look, Plain, "The edge's width.";
     StrokeWidth, JOINTS | PROBE, Number(0.0, 1e6), Int(2), Look, Plain, "The line's width.";
-    Image, BODIES | DEFAULTS, Picture, Nothing, Shape, Plain, "A picture that is scaled to it and turns with it.";
+    Image, (BODIES & !CUTOUT) | DEFAULTS, Picture, Nothing, Shape, Plain, "A picture that is scaled to it and turns with it.";
     Lifetime, BODIES | DEFAULTS, NumberOrFalse(0.0, FURTHEST), Nothing, Look, Plain,
         "Ticks until it is removed. It counts down.";
     Trail, BODIES | DEFAULTS, NumberOrFalse(0.0, 10_000.0), Nothing, Look, Plain, "Ticks of path to draw behind it.";
@@ -139,8 +141,8 @@ pub static FIELDS: &[FieldDef] = table! {
     Cell, FRAMED, NumberOrVector, Nothing, Shape, Plain, "Makes the picture a sheet of frames of this size, in its own pixels.";
     Frame, FRAMED, Whole(1, 1 << 30), Int(1), Shape, Plain,
         "The cell or Aseprite frame that shows, counted along the rows. Writing it ends an `animation`.";
-    Animation, FRAMED, Animation, Nothing, Shape, Plain, "The frames to play, or an Aseprite tag. It starts when it is changed.";
-    Flip, FRAMED, Flip, Bool(false), Look, Plain, "Mirrors the picture. `true` is `\"x\"`, which swaps left and right.";
+    Animation, FRAMED & !CUTOUT, Animation, Nothing, Shape, Plain, "The frames to play, or an Aseprite tag. It starts when it is changed.";
+    Flip, FRAMED & !CUTOUT, Flip, Bool(false), Look, Plain, "Mirrors the picture. `true` is `\"x\"`, which swaps left and right.";
     Alpha, TINTED, ANY, Int(1), Look, Plain, "From 0, clear, to 1. Values beyond count as those.";
     Tint, TINTED | STYLE, ColorOrFalse, Nothing, Look, Plain, "Multiplies its colours.";
     Blend, TINTED | PARTICLES | STYLE, BLENDS, Word("normal"), Look, Plain, "How it is laid on what is under it.";
@@ -173,16 +175,28 @@ pub static FIELDS: &[FieldDef] = table! {
     Closed, WALL, Bool, Bool(false), Shape, Plain, "Whether the last point joins the first.";
     Thickness, WALL, Number(0.0, 1e6), Int(4), Shape, Length, "In pixels. The ends are round.";
     Image, LAND, Picture, Nothing, Shape, Plain, "The picture. Without one the land starts empty.";
-    Mask, LAND, Picture, Nothing, Shape, Plain, "A second picture that decides what is solid.";
-    Sky, LAND, Color, Worked("the commonest colour along the top"), Shape, Plain,
+    Mask, LAND | CUTOUT, Picture, Nothing, Shape, Plain, "A second picture that decides what is solid.";
+    Sky, LAND | CUTOUT, Color, Worked("the commonest colour along the top"), Shape, Plain,
         "The colour that is not solid. A picture with transparency needs none.";
-    Threshold, LAND, Number(0.001, 1.0), Num(0.5), Shape, Plain, "The least alpha that is solid.";
-    Scale, LAND, Number(1e-4, 1e4), Int(1), Shape, Plain, "World pixels for one of the picture's.";
+    Threshold, LAND | CUTOUT, Number(0.001, 1.0), Num(0.5), Shape, Plain, "The least alpha that is solid.";
+    Scale, LAND | CUTOUT, Number(1e-4, 1e4), Int(1), Shape, Plain, "World pixels for one of the picture's.";
     Fit, LAND, Bool, Bool(false), Shape, Plain, "Scales the picture to fit the scene.";
     Width, LAND, Number(1.0, 1e8), Worked("the picture's, or the scene's"), Shape, Length,
         "In world pixels. A picture is stretched to it.";
     Height, LAND, Number(1.0, 1e8), Worked("the picture's, or the scene's"), Shape, Length,
         "In world pixels. A picture is stretched to it.";
+    Crumble, LAND, Bool, Bool(false), Look, Plain, "Whether what a carve parts from its border falls, as a `Cutout`.";
+    Image, CUTOUT, Picture, Worked("required"), Shape, Plain, "The picture, with its middle at `pos`.";
+    Width, CUTOUT, Number(1.0, 1e6), Worked("the picture's"), Shape, Length, "Of the whole picture, which is stretched to it.";
+    Height, CUTOUT, Number(1.0, 1e6), Worked("the picture's"), Shape, Length, "Of the same.";
+    Width, WATER, SIZE, Nothing, Shape, Length, "Of the rectangle that it fills.";
+    Height, WATER, SIZE, Nothing, Shape, Length, "Of that rectangle.";
+    Points, WATER, Points, Nothing, Once, Length, "In place of a rectangle: corners as for a `Polygon`. Read, it is the method.";
+    Spacing, WATER, Number(0.1, 1e4), Int(5), Shape, Length, "A drop stands for a square with this side. Waters of one spacing meet.";
+    Density, WATER, Number(1e-6, 1e9), Int(2), Shape, Plain, "Mass for a unit of area. A body of less floats.";
+    Viscosity, WATER, Number(0.0, FURTHEST), Int(0), Shape, Plain, "From 0, water, to 1, honey. More counts as 1.";
+    Color, WATER, ColorOrFalse, Worked("a clear blue"), Look, Plain, "What is in the water shows through, as far as this has alpha.";
+    Count, WATER, Whole(0, i64::MAX), Nothing, ReadOnly, Plain, "How many drops it has.";
     Radius, PROBE, SIZE, Int(30), Look, Length, "Of the rim.";
     Segments, PROBE, Whole(1, 100_000), Int(360), Look, Plain, "How many points of the rim are tested.";
 

@@ -58,6 +58,7 @@ impl Scene {
 
     /// Throws the free bodies near a point away from it. The speed fades to nothing at `radius`. Gives those that it threw.
     pub fn blast(&mut self, point: DVec2, radius: f64, speed: f64) -> Result<Vec<Id>, String> {
+        self.physics.blast_water(point, radius, speed);
         let mut thrown = self.near(point, radius);
         thrown.retain(|id| !self.physics.body(id.slot).fixed);
         for id in &thrown {

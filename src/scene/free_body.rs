@@ -15,6 +15,8 @@ pub enum Cause {
     Drag,
     Joint(Kind),
     Field,
+    /// Its buoyancy and its drag together.
+    Water,
     /// By the script's `force`.
     Applied,
 }
@@ -36,6 +38,7 @@ impl Cause {
             Self::Joint(Kind::Rope | Kind::Pulley) => "tension",
             Self::Joint(kind) => kind.name(),
             Self::Field => "field",
+            Self::Water => "water",
             Self::Applied => "applied",
         }
     }
@@ -61,6 +64,7 @@ impl Scene {
         if !body.fixed {
             add(Cause::Weight, None, body.gravity * body.mass);
             add(Cause::Drag, None, body.vel * body.mass * (body.air_friction - 1.0));
+            add(Cause::Water, None, self.physics.water_force(slot));
             add(Cause::Applied, None, self.physics.applied_force(slot));
             self.physics.field_pulls(slot).for_each(|pull| add(Cause::Field, None, pull * body.mass));
         }

@@ -211,6 +211,8 @@ impl Scene {
             | Kind::Polygon
             | Kind::Capsule
             | Kind::Compound
+            | Kind::Cutout
+            | Kind::Water
             | Kind::Wall
             | Kind::Land
             | Kind::Probe

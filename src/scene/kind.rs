@@ -7,9 +7,11 @@ pub enum Kind {
     Polygon,
     Capsule,
     Compound,
+    Cutout,
     Wall,
     Land,
     Tilemap,
+    Water,
     Probe,
     Field,
     Sprite,
@@ -52,6 +54,8 @@ pub mod kinds {
     pub const POLYGON: Kinds = Kind::Polygon.bit();
     pub const CAPSULE: Kinds = Kind::Capsule.bit();
     pub const COMPOUND: Kinds = Kind::Compound.bit();
+    pub const CUTOUT: Kinds = Kind::Cutout.bit();
+    pub const WATER: Kinds = Kind::Water.bit();
     pub const WALL: Kinds = Kind::Wall.bit();
     pub const LAND: Kinds = Kind::Land.bit();
     pub const TILEMAP: Kinds = Kind::Tilemap.bit();
@@ -83,7 +87,7 @@ pub mod kinds {
     pub const PLOT: Kinds = Kind::Plot.bit();
 
     pub const OUTLINES: Kinds = ASTEROID | BOX | POLYGON;
-    pub const BODIES: Kinds = BALL | OUTLINES | CAPSULE | COMPOUND;
+    pub const BODIES: Kinds = BALL | OUTLINES | CAPSULE | COMPOUND | CUTOUT;
     pub const SURFACES: Kinds = WALL | LAND | TILEMAP;
     pub const TIMED: Kinds = TIMER | TWEEN;
     /// They are only for show.
@@ -91,13 +95,14 @@ pub mod kinds {
     pub const LINKS: Kinds = Kind::Rod.bit() | Kind::Rope.bit() | SPRING;
     pub const RAILS: Kinds = SLIDER | WHEEL;
     pub const JOINTS: Kinds = PIN | LINKS | WELD | RAILS | PULLEY | GEAR;
-    pub const OBJECTS: Kinds = BODIES | SURFACES | PROBE | FIELD | SCENERY | TIMED | JOINTS | SIDE;
+    pub const OBJECTS: Kinds = BODIES | SURFACES | WATER | PROBE | FIELD | SCENERY | TIMED | JOINTS | SIDE;
 }
 
 impl Kind {
     #[rustfmt::skip]
-    pub const ALL: [Self; 37] = [
-        Self::Ball, Self::Asteroid, Self::Box, Self::Polygon, Self::Capsule, Self::Compound, Self::Wall, Self::Land, Self::Tilemap,
+    pub const ALL: [Self; 39] = [
+        Self::Ball, Self::Asteroid, Self::Box, Self::Polygon, Self::Capsule, Self::Compound, Self::Cutout,
+        Self::Wall, Self::Land, Self::Tilemap, Self::Water,
         Self::Probe, Self::Field, Self::Sprite, Self::Particles, Self::Canvas, Self::Timer, Self::Tween,
         Self::Pin, Self::Rod, Self::Rope, Self::Spring, Self::Weld, Self::Slider, Self::Wheel, Self::Pulley, Self::Gear,
         Self::Side, Self::Scene, Self::World, Self::Camera, Self::Walls, Self::Defaults, Self::Style, Self::Sound, Self::Tone,
@@ -117,7 +122,7 @@ impl Kind {
     #[rustfmt::skip]
     pub fn title(self) -> &'static str {
         [
-            "Ball", "Asteroid", "Box", "Polygon", "Capsule", "Compound", "Wall", "Land", "Tilemap",
+            "Ball", "Asteroid", "Box", "Polygon", "Capsule", "Compound", "Cutout", "Wall", "Land", "Tilemap", "Water",
             "Probe", "Field", "Sprite", "Particles", "Canvas", "Timer", "Tween",
             "Pin", "Rod", "Rope", "Spring", "Weld", "Slider", "Wheel", "Pulley", "Gear",
             "Side", "scene", "world", "camera", "walls", "defaults", "style", "sound.play", "sound.tone", "plot",
@@ -129,7 +134,7 @@ impl Kind {
     #[rustfmt::skip]
     pub fn name(self) -> &'static str {
         let objects = [
-            "ball", "asteroid", "box", "polygon", "capsule", "compound", "wall", "land", "tilemap",
+            "ball", "asteroid", "box", "polygon", "capsule", "compound", "cutout", "wall", "land", "tilemap", "water",
             "probe", "field", "sprite", "particles", "canvas", "timer", "tween",
             "pin", "rod", "rope", "spring", "weld", "slider", "wheel", "pulley", "gear", "side",
         ];

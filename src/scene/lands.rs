@@ -2,8 +2,8 @@
 
 use super::access::whole_if_possible;
 use super::object::Contents;
-use super::{Field, Id, Object, Scene, Value};
-use crate::land::{Brush, Land, Recipe, Stroke};
+use super::{Field, Id, Kind, Object, Scene, Value};
+use crate::land::{Brush, Change, Land, Recipe, Stroke};
 use crate::physics::Shape;
 use crate::picture::{Color, Picture};
 use glam::DVec2;
@@ -95,7 +95,8 @@ impl Scene {
         }
         let ground = self.in_slot_mut(slot).contents.get_or_insert_default();
         let mut land = ground.base.insert(base).clone();
-        ground.strokes.iter().for_each(|stroke| Arc::make_mut(&mut land).apply(stroke));
+        // The pieces that came off are bodies already.
+        ground.strokes.iter().for_each(|change| _ = Arc::make_mut(&mut land).undergo(change));
         Ok(Shape::Land(land))
     }
 
@@ -142,18 +143,39 @@ impl Scene {
         }
     }
 
-    /// Fills with a colour or, with `None`, carves. The brush is in scene coordinates.
-    pub fn paint(&mut self, id: Id, brush: &Brush, paint: Option<Color>) {
-        let Some(body) = self.object(id).map(|land| self.body(land)) else { return };
-        if !brush.bounds().overlaps(&body.placed().bounds()) {
-            return;
+    /// Fills a land or a cutout with a colour or, with `None`, carves it. The brush is in scene coordinates. Gives the pieces
+    /// that come off.
+    pub fn paint(&mut self, id: Id, brush: &Brush, paint: Option<Color>) -> Result<Vec<Id>, String> {
+        let (object, body) = (self.in_slot(id.slot), self.physics.body(id.slot));
+        if object.kind == Kind::Cutout {
+            return self.paint_cutout(id, brush, paint);
+        } else if !brush.bounds().overlaps(&body.placed().bounds()) {
+            return Ok(Vec::new());
         }
-        let stroke = Stroke { brush: brush.moved(-body.pos), paint };
-        let strokes = &mut self.in_slot_mut(id.slot).contents.get_or_insert_default().strokes;
+        let stroke = Stroke { brush: brush.seen_from(body.pose()), paint };
+        let crumbles = paint.is_none() && self.resolve(object, Field::Crumble).is_true();
+        self.change_land(id, if crumbles { Change::Cut(stroke) } else { Change::Stroke(stroke) })
+    }
+
+    pub fn loosen(&mut self, id: Id) -> Result<Vec<Id>, String> {
+        self.change_land(id, Change::Loosening)
+    }
+
+    /// After an error the land is as it was.
+    fn change_land(&mut self, id: Id, change: Change) -> Result<Vec<Id>, String> {
         // A brush that is held still would otherwise harden its own edge, and grow the list for ever.
-        if strokes.last() != Some(&stroke) {
-            strokes.push(stroke.clone());
-            self.physics.paint(id.slot, &stroke);
+        if self.in_slot(id.slot).contents.as_ref().is_some_and(|it| it.strokes.last() == Some(&change)) {
+            return Ok(Vec::new());
         }
+        let before = (!matches!(change, Change::Stroke(_))).then(|| self.physics.body(id.slot).clone());
+        let mut pieces = self.physics.paint(id.slot, &change);
+        pieces.retain(|piece| !piece.is_speck());
+        if let (Some(before), Err(why)) = (&before, self.check_cutout_count(pieces.len())) {
+            self.physics.place(id.slot).shape = before.shape.clone();
+            return Err(why);
+        }
+        self.in_slot_mut(id.slot).contents.get_or_insert_default().strokes.push(change);
+        let land = Object::new(id, Kind::Land, self.in_slot(id.slot).props.clone());
+        before.map_or(Ok(Vec::new()), |body| self.add_fragments(&land, &body, pieces))
     }
 }

@@ -195,6 +195,9 @@ impl Scene {
     fn adopt(&mut self, fresh: &Scene, declared: &Declaration, ids: &HashMap<Id, Id>) -> Result<Id, String> {
         let mut object = fresh.in_slot(declared.id.slot).clone();
         let body = fresh.body(&object).clone();
+        if object.kind == Kind::Water {
+            fresh.pack_drops(&mut object);
+        }
         object.props = object.props.with_ids(&|id| ids.get(&id).copied().unwrap_or(Id::NOBODY));
         let is_lost = match object.kind {
             Kind::Compound => !self.has_parts(&object.props),
@@ -282,6 +285,9 @@ impl Scene {
         }
         if let Some(before) = before {
             self.merge_contents([before, after], played);
+            if let [Some(old), Some(new)] = [before, after].map(|it| it.contents.as_ref()?.cut.as_ref()) {
+                self.merge_cutout(slot, [old, new])?;
+            }
         }
         let (old_motion, new_motion) = (before.map(Declaration::motion), after.motion());
         // A part's seat has said where it goes.

@@ -5,6 +5,7 @@ mod actions;
 mod canvases;
 mod capsules;
 mod compounds;
+mod cutouts;
 mod declaration;
 mod directory;
 mod dump;
@@ -35,6 +36,7 @@ mod timers;
 mod units;
 mod value;
 mod walls;
+mod waters;
 
 pub use access::{downward, whole_if_possible};
 pub use canvases::PATCH;
@@ -128,6 +130,7 @@ pub struct Scene {
     /// The materials and the outlines of boxes that were made last, for other bodies to share.
     materials: VecDeque<Arc<Material>>,
     boxes: VecDeque<Shape>,
+    recent_cuts: VecDeque<Arc<cutouts::Cut>>,
     bytes: usize,
     /// What was removed since the script last took this.
     pub removed: Vec<Arc<Remains>>,
@@ -168,6 +171,7 @@ impl Scene {
             grab: None,
             materials: VecDeque::new(),
             boxes: VecDeque::new(),
+            recent_cuts: VecDeque::new(),
             bytes: 0,
             removed: Vec::new(),
             warnings: Vec::new(),
@@ -260,6 +264,10 @@ impl Scene {
         };
         match kind {
             Kind::Polygon => rebuild::centre_polygon(&mut props, &mut body, has_position)?,
+            Kind::Water if props.get(Field::Points).is_some() => {
+                rebuild::centre_polygon(&mut props, &mut body, has_position)?
+            }
+            Kind::Cutout => self.check_cutout_count(1)?,
             Kind::Wall => body.pos = walls::gather_points(&mut props)?,
             Kind::Capsule => capsules::gather_ends(&mut props, &mut body)?,
             Kind::Compound => body = self.gather_parts(&mut props)?,
@@ -369,6 +377,9 @@ impl Scene {
         self.timed.remove(&object.id);
         if object.kind.is(kinds::JOINTS) {
             self.physics.set_joint(slot, None);
+        }
+        if object.kind == Kind::Water {
+            self.physics.remove_liquid(slot);
         }
         self.physics.remove(slot);
         self.free_slots.push(slot);

@@ -1,8 +1,10 @@
 use super::canvases::Patches;
+use super::cutouts::Cut;
 use super::origin::Origin;
 use super::particles::Emitter;
+use super::waters::Filling;
 use super::{Field, Id, Kind, Props, Value};
-use crate::land::{Land, Stroke};
+use crate::land::{Change, Land};
 use crate::picture::Color;
 use crate::tilemap::Map;
 use std::sync::Arc;
@@ -47,17 +49,19 @@ pub struct Look {
     pub layer: f32,
 }
 
-/// What a land, a map, a canvas or an emitter holds besides its fields.
+/// What a land, a map, a canvas, an emitter, a cutout or a water holds besides its fields.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Contents {
     /// The land before any stroke. Holding it lets a reload find it ready made.
     pub base: Option<Arc<Land>>,
     /// Those of the script's top level first, then those made in play.
-    pub strokes: Vec<Stroke>,
+    pub strokes: Vec<Change>,
     /// The values that a map was made from, and the map before any `set`.
     pub map: Option<Arc<(Props, Map)>>,
     pub canvas: Patches,
     pub emitter: Emitter,
+    pub cut: Option<Arc<Cut>>,
+    pub filling: Filling,
 }
 
 /// What is left of a removed object: the last value of each field.

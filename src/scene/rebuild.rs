@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 const PALETTE: [u32; 7] = [0xff6b5b, 0xffc15e, 0x5fd3a6, 0x4db5ff, 0xb18cff, 0xff8fc0, 0x59d7e0];
 const ROCKS: [u32; 4] = [0x6b7280, 0x78716c, 0x64748b, 0x73707e];
+const WATER: Color = Color(0xb82f_8fe0);
 const ROCK_EDGE: Color = Color(0x90ff_ffff);
 /// What one corner takes, as a point, an edge and its share of the index.
 const BYTES_A_CORNER: usize = 160;
@@ -69,6 +70,8 @@ impl Scene {
             }
             Kind::Wall => Some(self.wall_shape(object)?),
             Kind::Land => Some(self.land_shape(slot)?),
+            Kind::Cutout => Some(self.cutout_shape(slot)?),
+            Kind::Water => self.rebuild_water(slot).map(|()| None)?,
             Kind::Side => {
                 self.place_side(slot);
                 None
@@ -91,7 +94,13 @@ impl Scene {
             Some(Shape::Land(land)) => super::lands::bytes_for(land.bounds().size()),
             _ => held_bytes,
         };
-        let bytes = shape_bytes + self.in_slot(slot).props.iter().map(|(_, value)| value.bytes()).sum::<usize>();
+        // Cutouts that are as their picture made them share their paint.
+        let paint = self
+            .cut_of(self.in_slot(slot))
+            .filter(|cut| Arc::strong_count(cut) <= 2)
+            .map_or(0, |cut| cut.piece.bytes());
+        let bytes =
+            shape_bytes + paint + self.in_slot(slot).props.iter().map(|(_, value)| value.bytes()).sum::<usize>();
         self.check_room(slot, bytes)?;
         self.bytes = self.bytes + bytes - std::mem::replace(&mut self.in_slot_mut(slot).bytes, bytes as u32) as usize;
         if let Some(shape) = shape.filter(|shape| !is_same(shape, &self.physics.body(slot).shape)) {
@@ -173,7 +182,7 @@ impl Scene {
             fixed,
             sensor: value(Field::Sensor).is_true() || fusion.is_some_and(|fusion| !fusion.has_solid),
             upright: value(Field::Upright).is_true(),
-            active: !object.kind.is(kinds::PROBE | kinds::FIELD | kinds::SCENERY | kinds::TIMED)
+            active: !object.kind.is(kinds::WATER | kinds::PROBE | kinds::FIELD | kinds::SCENERY | kinds::TIMED)
                 && value(Field::Active).is_true()
                 && fusion.is_none_or(|it| it.has_active),
             has_spin: object.props.get(Field::SpinGiven).is_some(),
@@ -219,7 +228,7 @@ impl Scene {
 
     pub(super) fn refresh_look(&mut self, slot: u32) {
         let object = self.in_slot(slot);
-        let has_image = object.kind.is(kinds::BODIES) && self.given(object, Field::Image).is_some();
+        let has_image = object.kind.is(kinds::BODIES & !kinds::CUTOUT) && self.given(object, Field::Image).is_some();
         let color = |field| self.given(object, field).and_then(Value::color);
         let (fill, stroke) = if has_image { (Color::NONE, Color::NONE) } else { self.default_colors(object) };
         let look = Look {
@@ -254,8 +263,9 @@ impl Scene {
         let pick = |colors: &[u32]| Color::rgb(colors[object.id.serial as usize % colors.len()]);
         match object.kind {
             Kind::Asteroid => (pick(&ROCKS), ROCK_EDGE),
-            // Its parts have their own.
-            Kind::Compound => (Color::NONE, Color::NONE),
+            // One's parts have their own, and the other has its paint.
+            Kind::Compound | Kind::Cutout => (Color::NONE, Color::NONE),
+            Kind::Water => (WATER, Color::NONE),
             kind if kind.is(kinds::BODIES) => (pick(&PALETTE), Color::NONE),
             kind => {
                 (kind.field(Field::Color).and_then(|def| def.unset.value().color()).unwrap_or_default(), Color::NONE)

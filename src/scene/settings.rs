@@ -128,8 +128,11 @@ impl Scene {
     /// Hands the world's constants to the bodies, once however many of them a script has changed.
     pub(super) fn spread_world(&mut self) {
         if std::mem::take(&mut self.is_world_stale) {
-            let slots: Vec<_> =
-                self.objects().filter(|object| object.kind.is(kinds::BODIES)).map(|object| object.id.slot).collect();
+            let slots: Vec<_> = self
+                .objects()
+                .filter(|object| object.kind.is(kinds::BODIES | kinds::WATER))
+                .map(|object| object.id.slot)
+                .collect();
             slots.into_iter().for_each(|slot| self.apply_material(slot));
             self.physics.allow_sleep(self.setting(Kind::World, Field::Sleep).is_true());
             let number = |field| self.setting(Kind::World, field).number().unwrap_or_default();

@@ -39,7 +39,7 @@ pub(super) fn draw_arrows(scene: &Scene, sketch: &mut Sketch) {
 fn colors_of(cause: Cause) -> [u32; 2] {
     match cause {
         Cause::Weight => [0xff8a7a, 0xc92a2a],
-        Cause::Normal => [0x6cc3ff, 0x1864ab],
+        Cause::Normal | Cause::Water => [0x6cc3ff, 0x1864ab],
         Cause::Friction | Cause::Drag => [0xffc15e, 0xb35c00],
         Cause::Joint(_) => [0xd3a8ff, 0x6741d9],
         Cause::Field | Cause::Applied => [0xff9bd0, 0xa61e4d],

@@ -36,6 +36,10 @@ pub fn debug_sketch(scene: &Scene) -> Sketch {
             sketch.arrow(body.pos, body.pos + body.vel * ARROW_TICKS, VELOCITY, thin);
         }
     }
+    for (fluid, slot) in scene.objects().filter(|object| object.kind == Kind::Water).filter_map(|it| scene.drops_of(it))
+    {
+        fluid.motions(slot).for_each(|[pos, _]| sketch.disc(pos, thin, Ink::fill(AWAKE)));
+    }
     for (point, normal) in scene.physics.contact_points() {
         sketch.disc(point, 2.0 * thin, Ink::fill(CONTACT));
         sketch.line(point, point + normal * 9.0 * thin, CONTACT, thin);
@@ -55,9 +59,10 @@ pub(super) fn draw_outline(scene: &Scene, object: &Object, ink: Ink, sketch: &mu
             let half = scene.sprite_size(object) / 2.0;
             sketch.shape(Bounds { min: -half, max: half }.corners().into(), Pose::new(body.pos, body.angle), true, ink)
         }
-        _ if object.kind == Kind::Particles => sketch.disc(body.pos, 3.0 * width, ink),
+        _ if object.kind.is(kinds::PARTICLES | kinds::WATER) => sketch.disc(body.pos, 3.0 * width, ink),
         Shape::Circle(radius) => sketch.disc(body.pos, *radius, ink),
-        Shape::Polygon(contour) | Shape::Wall(contour) => {
+        Shape::Polygon(_) => draw_collider(body.placed(), ink, sketch),
+        Shape::Wall(contour) => {
             sketch.shape(contour.points.clone(), Pose::new(body.pos, body.angle), contour.closed, ink)
         }
         Shape::Land(land) => {

@@ -23,13 +23,14 @@ use drawing::Stratum;
 /// The joints and fields that are drawn under the bodies.
 const UNDER: Kinds = kinds::FIELD | kinds::LINKS | kinds::SLIDER | kinds::PULLEY | kinds::GEAR;
 /// The order within one layer. `None` stands for the trails.
-const PASSES: [Option<Kinds>; 7] = [
+const PASSES: [Option<Kinds>; 8] = [
     Some(kinds::LAND | kinds::TILEMAP | kinds::CANVAS),
     Some(kinds::WALL | kinds::SIDE),
     None,
     Some(UNDER),
     Some(kinds::BODIES | kinds::SPRITE),
     Some((kinds::JOINTS & !UNDER) | kinds::PROBE),
+    Some(kinds::WATER),
     Some(kinds::PARTICLES),
 ];
 

@@ -2,7 +2,7 @@
 
 use super::joints::draw_joint;
 use super::pictures::{self, blend_of, flipped, is_crisp};
-use crate::frame::{Command, Image, Ink, LandLook, Sketch};
+use crate::frame::{Command, Image, Ink, LandLook, Pool, Sketch};
 use crate::geometry::{Pose, unit};
 use crate::physics::{Body, Placed, Shape};
 use crate::picture::Color;
@@ -18,6 +18,8 @@ const SIDE_REACH: f64 = 1e9;
 const SIDE_WIDTH: f64 = 2.0;
 /// A half circle is drawn in this many pieces.
 const CAP_PIECES: u32 = 16;
+/// Water is at its whitest at this many pixels a tick.
+const FOAMING_SPEED: f64 = 14.0;
 /// A trail fades in this many steps.
 const TRAIL_SHADES: usize = 8;
 
@@ -53,6 +55,8 @@ fn draw_plain(scene: &Scene, object: &Object, ink: Ink, sketch: &mut Sketch) {
         _ if object.kind == Kind::Sprite => pictures::draw_sprite(scene, object, sketch),
         _ if object.kind == Kind::Tilemap => pictures::draw_map(scene, object, sketch),
         _ if object.kind == Kind::Particles => pictures::draw_particles(scene, object, sketch),
+        _ if object.kind == Kind::Cutout => pictures::draw_cutout(scene, object, ink, sketch),
+        _ if object.kind == Kind::Water => draw_water(scene, object, sketch),
         _ if object.kind == Kind::Canvas => pictures::draw_canvas(scene, object, sketch),
         _ if object.kind.is(kinds::TIMED) => {}
         _ if object.kind == Kind::Probe => draw_probe(scene, object, sketch),
@@ -104,6 +108,16 @@ fn capsule_outline(scene: &Scene, capsule: &Object) -> Arc<[DVec2]> {
     right.iter().copied().chain(right.iter().map(|point| -point)).collect()
 }
 
+fn draw_water(scene: &Scene, water: &Object, sketch: &mut Sketch) {
+    let Some((fluid, slot)) = scene.drops_of(water) else { return };
+    let Some([origin, _]) = fluid.motions(slot).next() else { return };
+    let foam = |vel: DVec2| ((vel.length_squared() / (FOAMING_SPEED * FOAMING_SPEED)).min(1.0) * 150.0) as u8;
+    let (drops, foam): (Vec<_>, Vec<_>) =
+        fluid.motions(slot).map(|[pos, vel]| ((pos - origin).as_vec2(), foam(vel))).unzip();
+    let pool = Pool { origin, drops: drops.into(), foam: foam.into(), spacing: fluid.spacing, color: water.look.fill };
+    sketch.commands.push(Command::Water(Box::new(pool)));
+}
+
 fn draw_field(scene: &Scene, field: &Object, sketch: &mut Sketch) {
     let (centre, color) = (scene.body(field).pos, field.look.fill);
     let Some(radius) = field.props.number(Field::Radius) else { return };
@@ -114,9 +128,11 @@ fn draw_field(scene: &Scene, field: &Object, sketch: &mut Sketch) {
     }
 }
 
+/// Only its edge.
 pub(super) fn draw_collider(Placed { shape, pose }: Placed, ink: Ink, sketch: &mut Sketch) {
     if let Shape::Polygon(contour) = shape {
-        sketch.shape(contour.points.clone(), Pose { pos: pose.place(-contour.centre), ..pose }, true, ink);
+        let rings = contour.outline.rings().map(|ring| ring.iter().map(|edge| edge.from).collect());
+        rings.for_each(|ring| sketch.shape(ring, pose, true, ink));
     } else {
         sketch.disc(pose.pos, shape.bounding_radius(), ink);
     }

@@ -1,6 +1,6 @@
-//! How the objects that are only pictures look: sprites, maps, particles and canvases.
+//! How the objects that are pictures look: sprites, cutouts, maps, particles and canvases.
 
-use crate::frame::{Command, Image, Mosaic, Sketch, Spray, TileGrid};
+use crate::frame::{Command, Image, Ink, Mosaic, Sketch, Spray, TileGrid};
 use crate::geometry::{Bounds, Pose};
 use crate::picture::{Blend, Color};
 use crate::scene::{Field, Object, Scene, TICKS_A_SECOND, Value, is_listed};
@@ -43,6 +43,18 @@ pub(super) fn draw_sprite(scene: &Scene, sprite: &Object, sketch: &mut Sketch) {
         is_crisp: is_crisp(scene, sprite),
         ..Image::new(picture, Pose::new(body.pos, body.angle), area)
     });
+}
+
+pub(super) fn draw_cutout(scene: &Scene, cutout: &Object, ink: Ink, sketch: &mut Sketch) {
+    let (Some(cut), body) = (scene.cut_of(cutout), scene.body(cutout)) else { return };
+    let (pose, piece) = (Pose::new(body.pos, body.angle), &cut.piece);
+    match (scene.given(cutout, Field::Color), body.shape.contour()) {
+        (Some(_), Some(contour)) => sketch.shape(contour.points.clone(), pose, true, Ink::fill(ink.fill)),
+        _ => sketch.image(Image { is_crisp: piece.is_crisp, ..Image::new(piece.look.clone(), pose, piece.bounds()) }),
+    }
+    if ink.has_stroke() {
+        super::objects::draw_collider(body.placed(), Ink { fill: Color::NONE, ..ink }, sketch);
+    }
 }
 
 pub(super) fn draw_map(scene: &Scene, object: &Object, sketch: &mut Sketch) {

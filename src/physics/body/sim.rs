@@ -98,6 +98,8 @@ pub struct Support {
 /// What forces and fields add to a body's flight in one tick.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Load {
+    /// Whether water has a share in it. A floating body's weight is borne, so its `vel` is that of the end of the tick.
+    pub is_wet: bool,
     /// The mean acceleration, and the angular one.
     pub pull: DVec2,
     pub twist: f64,
@@ -117,6 +119,8 @@ pub struct BodySim {
     pub owner: Owner,
     /// Whether `velocity` is still changing by `pull`.
     pub is_falling: bool,
+    /// As of its last load.
+    pub is_wet: bool,
     /// How often the guard has stopped it in this tick.
     pub stops: u8,
     pub support: Support,
@@ -281,6 +285,7 @@ impl BodySim {
         if self.has(Traits::LOADED) | load.is_some() {
             self.restart_load(body, load.is_some());
         }
+        let was_wet = std::mem::replace(&mut self.is_wet, load.is_some_and(|load| load.is_wet));
         if self.has(Traits::EXACT) {
             // Half of the pull and of the air's share come before the move, and `end_flight` gives the rest.
             self.velocity = limited(body.vel * body.air_friction.sqrt() + self.pull.as_dvec2() / 2.0, body.max_speed);
@@ -289,7 +294,8 @@ impl BodySim {
             self.velocity = if body.fixed { body.vel } else { ball_law::flight_velocity(body) };
             // The law adds a whole tick's pull, which takes a falling body from one mid-tick velocity to the next. A body
             // that a solver has held up starts falling only now, and has half of that by the middle of the tick.
-            let starts_falling = !self.is_falling && ((self.owner != Owner::Flight && !is_edited) || load.is_some());
+            let starts_falling =
+                !self.is_falling && ((self.owner != Owner::Flight && !is_edited) || load.is_some() || was_wet);
             if starts_falling {
                 self.velocity -= self.pull.as_dvec2() / 2.0;
             }
@@ -326,9 +332,10 @@ impl BodySim {
     pub fn end_flight(&mut self, body: &Body) {
         let is_exact = self.has(Traits::EXACT);
         if self.is_falling {
-            let pull = if is_exact { self.pull } else { self.pull - gravity_of(body) };
+            let pull = if is_exact || self.is_wet { self.pull } else { self.pull - gravity_of(body) };
             self.velocity += pull.as_dvec2() / 2.0;
             self.spin += f64::from(self.twist) / 2.0;
+            self.is_falling = is_exact || !self.is_wet;
         }
         self.velocity = limited(self.velocity * if is_exact { body.air_friction.sqrt() } else { 1.0 }, body.max_speed);
     }

@@ -24,7 +24,7 @@ pub fn way_out_for_polygon(contour: &Contour, pose: &Pose, b: Placed, room: &Bou
     let mut moved = core.clone();
     let mut is_clear = |shift: DVec2| {
         moved.iter_mut().zip(&core).for_each(|(moved, corner)| *moved = corner + shift);
-        match edges.len() > MOST_CORNERS {
+        match edges.len() > MOST_CORNERS || !contour.outline.is_one_ring() {
             true => !moved.iter().any(|corner| b.shape.encloses(*corner)),
             false => !ring_meets(&moved, b.shape, 0.0),
         }

@@ -16,15 +16,24 @@ pub fn overlap(a: Placed, b: Placed, margin: f64) -> bool {
         (Shape::Circle(radius), _) => b.nearest(a.pose.pos, radius + margin).is_some(),
         (Shape::Polygon(contour), Shape::Polygon(_) | Shape::Wall(_) | Shape::Land(_) | Shape::Side(_)) => {
             let pose = a.pose.within(&b.pose);
-            let ring: Vec<_> = contour.outline.edges().iter().map(|edge| pose.place(edge.from)).collect();
-            ring_meets(&ring, b.shape, margin)
+            let placed = |edges: &[Edge]| edges.iter().map(|edge| pose.place(edge.from)).collect::<Vec<_>>();
+            if contour.outline.is_one_ring() {
+                return ring_meets(&placed(contour.outline.edges()), b.shape, margin);
+            }
+            // What lies in a hole is within two rings, and yet not in the solid.
+            let mut swallows = false;
+            b.shape.visit_edges(&contour.bounds(&pose), |edge| {
+                swallows = swallows || a.shape.encloses(pose.localize(edge.from))
+            });
+            swallows || contour.outline.rings().any(|ring| line_meets(&placed(ring), b.shape, margin))
         }
         (_, Shape::Circle(_) | Shape::Polygon(_) | Shape::Compound(_)) => overlap(b, a, margin),
         (Shape::Wall(_) | Shape::Land(_) | Shape::Side(_), Shape::Wall(_) | Shape::Land(_) | Shape::Side(_)) => false,
     }
 }
 
-pub(super) fn ring_meets(ring: &[DVec2], shape: &Shape, margin: f64) -> bool {
+/// Whether the ring's own line does, whatever it encloses.
+fn line_meets(ring: &[DVec2], shape: &Shape, margin: f64) -> bool {
     if let Shape::Side(side) = shape {
         return ring.iter().any(|corner| corner.dot(side.normal()) < margin);
     }
@@ -41,7 +50,11 @@ pub(super) fn ring_meets(ring: &[DVec2], shape: &Shape, margin: f64) -> bool {
         });
         meets
     };
-    if shape.encloses(ring[0]) || polygon::sides(ring).any(side_meets) {
+    shape.encloses(ring[0]) || polygon::sides(ring).any(side_meets)
+}
+
+pub(super) fn ring_meets(ring: &[DVec2], shape: &Shape, margin: f64) -> bool {
+    if line_meets(ring, shape, margin) {
         return true;
     }
     // With no crossing, all that is left is a piece of the shape that lies wholly inside the ring.

@@ -46,20 +46,39 @@ impl Contour {
         if polygon::signed_area(&ring) < 0.0 {
             ring.reverse();
         }
-        let ring = without_straight_corners(ring);
-        let area = polygon::signed_area(&ring);
-        let perimeter: f64 = polygon::sides(&ring).map(|[p, q]| p.distance(q)).sum();
-        let bounding_radius = furthest(&ring);
-        let outline = Outline::of_rings(&[&ring]);
+        Self::solid(points, centre, &[without_straight_corners(ring)])
+    }
+
+    /// A solid with holes, or in several parts. Each ring has the solid on its right. `None` if they enclose nothing.
+    pub fn of_rings(mut rings: Vec<Vec<DVec2>>) -> Option<Self> {
+        let area = Some(rings.iter().map(|ring| polygon::signed_area(ring)).sum::<f64>()).filter(|area| *area > 0.0)?;
+        let centre =
+            rings.iter().map(|ring| polygon::centre_of_mass(ring) * polygon::signed_area(ring)).sum::<DVec2>() / area;
+        // Going to each ring and back along one line adds no area, so these fill as the rings do.
+        let points = rings.iter().flat_map(|ring| ring.iter().copied().chain([ring[0], rings[0][0]])).collect();
+        rings.iter_mut().flatten().for_each(|corner| *corner -= centre);
+        Some(Self::solid(points, centre, &rings.into_iter().map(without_straight_corners).collect::<Vec<_>>()))
+    }
+
+    /// The rings are about the centre of mass.
+    fn solid(points: Arc<[DVec2]>, centre: DVec2, rings: &[Vec<DVec2>]) -> Self {
+        let area: f64 = rings.iter().map(|ring| polygon::signed_area(ring)).sum();
+        let perimeter: f64 = rings.iter().flat_map(|ring| polygon::sides(ring)).map(|[p, q]| p.distance(q)).sum();
+        let bounding_radius = rings.iter().map(|ring| furthest(ring)).fold(0.0, f64::max);
+        let outline = Outline::of_rings(&rings.iter().map(Vec::as_slice).collect::<Vec<_>>());
+        let ring = if rings.len() == 1 { &rings[0][..] } else { &[] };
         let nearest = outline.nearest(DVec2::ZERO, f64::INFINITY).filter(|_| outline.contains(DVec2::ZERO));
-        let few = if ring.len() <= FEW_CORNERS { outline.edges() } else { &[] };
+        let few = if (1..=FEW_CORNERS).contains(&ring.len()) { outline.edges() } else { &[] };
         Self {
             core_radius: nearest.map_or(0.0, |(point, _)| point.length() / 2.0),
             prefilter: EdgePrefilter::new(few, bounding_radius),
             is_convex: !few.is_empty() && few.iter().all(Edge::starts_convex),
-            half_box: Some(ring[0].abs()).filter(|half| ring.len() == 4 && ring.iter().all(|at| at.abs() == *half)),
+            half_box: ring
+                .first()
+                .map(|corner| corner.abs())
+                .filter(|half| ring.len() == 4 && ring.iter().all(|at| at.abs() == *half)),
             outline,
-            inertia: polygon::inertia(&ring),
+            inertia: rings.iter().map(|ring| polygon::inertia(ring) * (polygon::signed_area(ring) / area)).sum(),
             bounding_radius,
             size: (2.0 * area / perimeter).max(THINNEST * bounding_radius),
             padding: 0.0,

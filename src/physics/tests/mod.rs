@@ -19,3 +19,4 @@ mod sliding;
 mod structure;
 mod threads;
 mod tunnelling;
+mod water;

@@ -1,7 +1,7 @@
 //! Builds worlds in a few lines.
 
 use crate::geometry::{Bounds, Pose, asteroid};
-use crate::land::{Brush, Land, Recipe, Stroke};
+use crate::land::{Brush, Change, Land, Recipe, Stroke};
 use crate::physics::shape::OwnSurface;
 use crate::physics::{
     Body, Compound, Contour, Freedom, Hit, Hold, Joint, Material, Part, Placed, Preset, Shape, Side, World,
@@ -137,12 +137,12 @@ impl Rig {
     }
 
     pub fn carve(&mut self, land: u32, centre: DVec2, radius: f64) {
-        self.world.paint(land, &Stroke { brush: Brush::Circle { centre, radius }, paint: None });
+        self.world.paint(land, &Change::Stroke(Stroke { brush: Brush::Circle { centre, radius }, paint: None }));
     }
 
     pub fn fill(&mut self, land: u32, min: DVec2, max: DVec2) {
         let brush = Brush::Polygon(Bounds { min, max }.corners().into());
-        self.world.paint(land, &Stroke { brush, paint: Some(Color::rgb(0)) });
+        self.world.paint(land, &Change::Stroke(Stroke { brush, paint: Some(Color::rgb(0)) }));
     }
 
     /// Joins two bodies, or a body and the world, at points given in the world. The bodies must not be turned.

@@ -63,6 +63,8 @@ pub(super) struct Forces {
     pub applied: BTreeMap<u32, DVec3>,
     /// The same for the last step.
     pub spent: BTreeMap<u32, DVec3>,
+    /// The part of either that is the water's.
+    pub of_water: BTreeMap<u32, DVec3>,
     sources: Vec<Source>,
     /// The bodies that fields follow, by rising slot, each with what the other fields do to it.
     carriers: Vec<(u32, Option<Load>)>,
@@ -93,6 +95,18 @@ impl ForceField {
             return DVec2::ZERO;
         }
         self.direction.unwrap_or(offset / distance.max(core)) * self.size_at(distance.max(core))
+    }
+
+    /// For something of this radius at a point. There is none while the body that it follows is not active.
+    fn pull_at(&self, point: DVec2, radius: f64, bodies: &[Body]) -> Option<DVec2> {
+        let (centre, core) = match self.centre {
+            Centre::At(centre) => (centre, 0.0),
+            Centre::Body(slot) => {
+                let carrier = Some(&bodies[slot as usize]).filter(|carrier| carrier.active)?;
+                (carrier.pose().pos, carrier.shape.bounding_radius())
+            }
+        };
+        Some(self.pull(centre - point, radius.max(core)))
     }
 
     /// How many substeps would follow the turn of a path about it, or `None` if the path stays out of it.
@@ -159,7 +173,12 @@ impl Forces {
     fn applied_load(&self, slot: u32, body: &Body) -> Option<Load> {
         let force = self.applied.get(&slot).filter(|_| !body.fixed)?;
         let twist = if body.upright { 0.0 } else { (force.z / body.moment()).clamp(-TOP_SPIN, TOP_SPIN) };
-        Some(Load { pull: limited(force.truncate() / body.mass, TOP_SPEED), twist, detour: DVec2::ZERO })
+        Some(Load {
+            pull: limited(force.truncate() / body.mass, TOP_SPEED),
+            twist,
+            detour: DVec2::ZERO,
+            is_wet: self.of_water.contains_key(&slot),
+        })
     }
 
     /// A body's track without the fields.
@@ -189,16 +208,14 @@ impl Forces {
     /// How each field accelerates a body where it is now.
     pub fn pulls_on(&self, slot: u32, bodies: &[Body]) -> impl Iterator<Item = DVec2> {
         let body = &bodies[slot as usize];
-        self.fields.iter().filter(move |field| field.acts_on(slot, body)).filter_map(|field| {
-            let (centre, core) = match field.centre {
-                Centre::At(centre) => (centre, 0.0),
-                Centre::Body(slot) => {
-                    let carrier = Some(&bodies[slot as usize]).filter(|carrier| carrier.active)?;
-                    (carrier.pose().pos, carrier.shape.bounding_radius())
-                }
-            };
-            Some(field.pull(centre - body.pose().pos, body.shape.bounding_radius().max(core)))
-        })
+        let fields = self.fields.iter().filter(move |field| field.acts_on(slot, body));
+        fields.filter_map(|field| field.pull_at(body.pose().pos, body.shape.bounding_radius(), bodies))
+    }
+
+    /// The sum of the same for a drop of the water in `slot`.
+    pub fn pull_on_drop(&self, slot: u32, point: DVec2, core: f64, bodies: &[Body]) -> DVec2 {
+        let fields = self.fields.iter().filter(|field| field.on.is_none() || field.on == bodies[slot as usize].tag);
+        fields.filter_map(|field| field.pull_at(point, core, bodies)).sum()
     }
 
     /// After `prepare`. It is `None` if nothing acts on the body.
@@ -213,7 +230,7 @@ impl Forces {
         };
         match (of_fields, self.applied_load(slot, body)) {
             (Some(fields), Some(applied)) => {
-                Some(Load { pull: fields.pull + applied.pull, twist: applied.twist, ..fields })
+                Some(Load { pull: fields.pull + applied.pull, detour: fields.detour, ..applied })
             }
             (fields, applied) => fields.or(applied),
         }
@@ -263,5 +280,9 @@ fn integrate(count: usize, substeps: f64, pull: impl Fn(f64, &[DVec2], usize) ->
             speeds[index] += (first[index] + 4.0 * middle[index] + last[index]) * (step / 6.0);
         }
     }
-    strays.into_iter().zip(speeds).map(|(stray, pull)| Load { pull, twist: 0.0, detour: stray - pull / 2.0 }).collect()
+    strays
+        .into_iter()
+        .zip(speeds)
+        .map(|(stray, pull)| Load { pull, detour: stray - pull / 2.0, ..Load::default() })
+        .collect()
 }

@@ -8,6 +8,7 @@ pub mod probe;
 mod query;
 mod step;
 mod touches;
+mod water;
 mod wrap;
 
 pub use forces::{Centre, ForceField};
@@ -21,8 +22,9 @@ use super::joint::{Joint, Joints};
 use super::shape::{Shape, Side};
 use super::solver::HeapDamping;
 use super::tuning::SMOOTHING_REACH;
+use super::water::Fluid;
 use crate::geometry::Bounds;
-use crate::land::Stroke;
+use crate::land::{Change, Piece};
 use glam::DVec2;
 use query::Finder;
 use std::sync::{Arc, OnceLock};
@@ -38,6 +40,7 @@ pub struct World {
     pub(super) contacts: Contacts,
     touch_index: OnceLock<touches::TouchIndex>,
     forces: forces::Forces,
+    fluids: Vec<Fluid>,
     roster: Roster,
     still: StillIndex,
     /// Where land has changed since the last step.
@@ -53,6 +56,7 @@ pub struct World {
     /// Whether steps leave out their hits, of which a large pile has thousands.
     pub is_mute: bool,
     workspace: Scratch<Workspace>,
+    water_workspace: Scratch<super::water::Workspace>,
     finder: Scratch<Finder>,
 }
 
@@ -102,6 +106,7 @@ impl World {
         self.still.sides = self.still.sides.map(|side| side.filter(|side| *side != slot));
         self.forces.applied.remove(&slot);
         self.forces.spent.remove(&slot);
+        self.forces.of_water.remove(&slot);
         self.hold = self.hold.filter(|hold| hold.slot != slot);
         self.sims[slot as usize].dirty |= Dirty::FRESH;
         std::mem::take(self.place(slot))
@@ -145,9 +150,9 @@ impl World {
         }
     }
 
-    /// What `apply` put on a body in the last step.
+    /// What the script's `apply` put on a body in the last step.
     pub fn applied_force(&self, slot: u32) -> DVec2 {
-        self.forces.spent.get(&slot).map_or(DVec2::ZERO, |force| force.truncate())
+        self.forces.spent.get(&slot).map_or(DVec2::ZERO, |force| force.truncate() - self.water_force(slot))
     }
 
     /// The acceleration that each field gives a body.
@@ -178,12 +183,15 @@ impl World {
         }
     }
 
-    /// Carves or fills the land in `slot`, in its own coordinates, and wakes what lies there.
-    pub fn paint(&mut self, slot: u32, stroke: &Stroke) {
+    /// Changes the land in `slot`, in its own coordinates, and wakes what lies there. Gives the pieces that come off.
+    pub fn paint(&mut self, slot: u32, change: &Change) -> Vec<Piece> {
         let body = &mut self.bodies[slot as usize];
-        let Shape::Land(land) = &mut body.shape else { return };
-        Arc::make_mut(land).apply(stroke);
-        self.painted.push(stroke.brush.bounds().moved(body.pos).grown(SMOOTHING_REACH));
+        let Shape::Land(land) = &mut body.shape else { return Vec::new() };
+        let pieces = Arc::make_mut(land).undergo(change);
+        let brushed = if let Change::Stroke(it) | Change::Cut(it) = change { Some(it.brush.bounds()) } else { None };
+        let areas = pieces.iter().map(Piece::bounds).chain(brushed);
+        self.painted.extend(areas.map(|area| area.moved(body.pos).grown(SMOOTHING_REACH)));
+        pieces
     }
 
     /// Changes a cell of the map in `slot`, and wakes what lies there.
@@ -234,6 +242,7 @@ impl World {
 
     pub fn bytes(&self) -> usize {
         self.bodies.len() * (size_of::<Body>() + size_of::<BodySim>())
+            + self.fluids.iter().map(Fluid::bytes).sum::<usize>()
             + self.contacts.bytes()
             + self.roster.dormant.bytes()
     }

@@ -11,7 +11,7 @@ use crate::physics::contact::{self, ContactCache, Contacts, Findings, Hit, Narro
 use crate::physics::continuous::{Continuous, Course, Leads};
 use crate::physics::island::{Islands, Jobs, sleep, wake};
 use crate::physics::solver::{Setting, Solvers};
-use crate::physics::tuning::THREADED_WORLD;
+use crate::physics::tuning::{DROPS_A_TASK, THREADED_WORLD};
 use fearless_simd::Level;
 
 /// What the stages hand on to each other, and their buffers.
@@ -34,12 +34,16 @@ pub(super) struct Workspace {
 impl World {
     /// Moves everything by one tick. The hits come in no order, and a pair may have several.
     pub fn step(&mut self) -> Result<Vec<Hit>, TooManyPairs> {
-        crew::work(self.roster.awake.len() >= THREADED_WORLD, |crew| self.step_with(crew, Level::new()))
+        let is_large = self.roster.awake.len() >= THREADED_WORLD || self.drop_count() >= 2 * DROPS_A_TASK;
+        crew::work(is_large, |crew| self.step_with(crew, Level::new()))
     }
 
     /// The same, with chosen threads and a chosen instruction set.
     pub fn step_with(&mut self, crew: Crew, level: Level) -> Result<Vec<Hit>, TooManyPairs> {
         let (mut work, mut report) = (self.workspace.0.take().unwrap_or_default(), Report::default());
+        if !(self.fluids.is_empty() && self.forces.of_water.is_empty()) {
+            self.step_water(crew, level);
+        }
         self.touch_index.take();
         self.take_edits();
         self.predict(crew);

@@ -42,11 +42,12 @@ impl Dice {
         let kind = self.pick(&Kind::ALL[..Kind::Side as usize]);
         let needs = match kind {
             Kind::Polygon | Kind::Wall => "points = {{0,0},{90,10},{40,20},{10,80}}, ".into(),
-            Kind::Land => "width = 200, height = 200, ".into(),
+            Kind::Land => "width = 200, height = 200, crumble = true, ".into(),
             Kind::Tilemap => {
                 "rows = '#.=\\n###', size = 90, tiles = { ['#'] = {}, ['='] = { one_way = true } }, ".into()
             }
-            Kind::Sprite => "image = 'star.svg', ".into(),
+            Kind::Water => "x = 99, y = 99, width = 40, height = 30, ".into(),
+            Kind::Sprite | Kind::Cutout => "image = 'star.svg', ".into(),
             Kind::Canvas => "width = 50, height = 50, ".into(),
             Kind::Timer => "every = 3, call = function() state.rang = world.tick end, ".into(),
             Kind::Tween => "target = camera, to = { x = 9 }, ".into(),

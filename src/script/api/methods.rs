@@ -42,14 +42,20 @@ api! {
     Objects(OUTLINES), "shatter" ("pieces: integer") -> "Polygon[]",
         "Replaces it with fragments that tile it, keep its momentum, and have its look, material, tag and a copy of its `data`.",
         One(shatter);
+    Objects(CUTOUT), "shatter" ("pieces: integer") -> "Cutout[]", "The same as a polygon's, and each joint goes to a fragment.", One(shatter);
     Objects(ASTEROID), "build" ("splits?: integer"), "Makes a new random outline.", Nothing(build);
     Objects(ASTEROID), "split" (""), "Doubles the corners of the present outline.", Nothing(split);
     Library("Asteroid"), "split" ("points: Point[], roughness?: number") -> "Vector[]",
         "One step of the builder, as a plain function: gives each side a new corner.", One(split_points);
-    Objects(LAND), "carve" ("x: number, y: number, radius: number"),
-        "Removes a circle of it. A list of corners may stand in for the circle.", Nothing(|args| paint(args, false));
-    Objects(LAND), "fill" ("x: number, y: number, radius: number, color?: Color"),
-        "Adds a circle to it. A list of corners may stand in for the circle.", Nothing(|args| paint(args, true));
+    Objects(LAND | CUTOUT), "carve" ("x: number, y: number, radius: number") -> "Cutout[]",
+        "Removes a circle of it, and gives the pieces that come off. A list of corners may stand in for the circle.",
+        One(|args| paint(args, false));
+    Objects(LAND | CUTOUT), "fill" ("x: number, y: number, radius: number, color?: Color"),
+        "Adds a circle to it. A list of corners may stand in for the circle.", Nothing(|args| paint(args, true).map(drop));
+    Objects(LAND), "loosen" ("") -> "Cutout[]", "Frees each part that doesn't reach its border.", One(|args| {
+        let this = args.this()?;
+        fragments(args.call, &this, Scene::loosen)
+    });
     Objects(PARTICLES), "burst" ("count: integer, at?: Point"), "Gives off that many at once, from `pos` or from a point.",
         Nothing(|args| {
             let (this, count) = (args.this()?, args.within("count", 0.0, 1e6)?);
@@ -161,9 +167,17 @@ fn touching(args: &mut Args) -> Answer<Value> {
 }
 
 fn shatter(args: &mut Args) -> Answer<Value> {
-    let (call, this, count) = (args.call, args.this()?, args.whole("pieces", 1, 10_000)?);
-    let pieces =
-        this.id.map(|id| call.change(|scene| scene.shatter(id, count as usize))).transpose()?.unwrap_or_default();
+    let (this, count) = (args.this()?, args.whole("pieces", 1, 10_000)?);
+    fragments(args.call, &this, |scene, id| scene.shatter(id, count as usize))
+}
+
+/// The pieces that an action takes off an object. Each gets a copy of its `data`.
+fn fragments(
+    call: Call,
+    this: &Given,
+    action: impl FnOnce(&mut Scene, Id) -> Result<Vec<Id>, String>,
+) -> Answer<Value> {
+    let pieces = this.id.map(|id| call.change(|scene| action(scene, id))).transpose()?.unwrap_or_default();
     if let Some(data) = this.handle.data(call.lua)? {
         for piece in &pieces {
             let Some(handle) = Handle::of(&call.handle(*piece)?) else { continue };
@@ -213,7 +227,7 @@ fn split_points(args: &mut Args) -> Answer<Value> {
     args.call.lua_value(&Typed::Points(doubled.into()))
 }
 
-fn paint(args: &mut Args, fills: bool) -> Answer<()> {
+fn paint(args: &mut Args, fills: bool) -> Answer<Value> {
     let this = args.this()?;
     let brush = match args.values.front() {
         Some(list @ Value::Table(_)) if convert::vector(list).is_none() => {
@@ -228,10 +242,8 @@ fn paint(args: &mut Args, fills: bool) -> Answer<()> {
     };
     let color = if fills { args.optional(|args| args.typed("color", Type::Color))? } else { None };
     args.call.note_origin(this.handle.id())?;
-    act(args.call, &this, |scene, id| {
-        scene.paint(id, &brush, fills.then(|| color.and_then(|color| color.color()).unwrap_or(EARTH)));
-        Ok(())
-    })
+    let paint = fills.then(|| color.and_then(|color| color.color()).unwrap_or(EARTH));
+    fragments(args.call, &this, |scene, id| scene.paint(id, &brush, paint))
 }
 
 fn sample(args: &mut Args) -> Answer<Value> {

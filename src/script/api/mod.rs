@@ -16,6 +16,7 @@ mod shortcuts;
 mod sound;
 mod tiles;
 mod vector;
+mod water;
 
 pub use hit::{hit_arguments, hit_in};
 
@@ -76,6 +77,7 @@ pub fn entries() -> impl Iterator<Item = &'static Entry> {
     let all = [settings::ENTRIES, session::ENTRIES, objects::ENTRIES, methods::ENTRIES, vector::ENTRIES, hit::ENTRIES];
     all.into_iter()
         .chain([queries::ENTRIES, input::ENTRIES, gfx::ENTRIES, sound::ENTRIES, tiles::ENTRIES, data::ENTRIES])
+        .chain([water::ENTRIES])
         .flatten()
 }
 

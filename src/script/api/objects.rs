@@ -20,6 +20,10 @@ api! {
     Global, "Capsule" ("keys?: CapsuleKeys") -> "Capsule", "A bar with round ends.", One(|args| construct(args, Kind::Capsule));
     Global, "Compound" ("keys: CompoundKeys") -> "Compound", "Bodies fused into one, with `pos` at their centre of mass.",
         One(|args| construct(args, Kind::Compound));
+    Global, "Cutout" ("keys: CutoutKeys") -> "Cutout", "A body whose shape is the solid part of a picture.",
+        One(|args| construct(args, Kind::Cutout));
+    Global, "Water" ("keys?: WaterKeys") -> "Water", "A liquid. It fills its shape, less what is solid, and with none starts empty.",
+        One(|args| construct(args, Kind::Water));
     Global, "Wall" ("keys: WallKeys") -> "Wall", "A solid line, two-sided with round ends. With `vel` or `spin` it moves.",
         One(|args| construct(args, Kind::Wall));
     Global, "Land" ("keys?: LandKeys") -> "Land", "Any picture, made solid.", One(|args| construct(args, Kind::Land));
@@ -94,7 +98,9 @@ fn unknown(kind: Kind, key: &Value, is_write: bool) -> Complaint {
 #[inline]
 fn read(call: Call, methods: &Methods, this: &Handle, key: &Value) -> Answer<Value> {
     let kind = this.kind();
-    let Some(def) = with_name(key, |name| kind.field_named(name)) else {
+    // A water is given `points` as a key, and has a method of that name.
+    let def = with_name(key, |name| kind.field_named(name));
+    let Some(def) = def.filter(|def| (kind, def.field) != (Kind::Water, Field::Points)) else {
         let method = with_name(key, |name| methods.get(call.lua, name, |owner| has_method(kind, owner)));
         return method.ok_or_else(|| unknown(kind, key, false));
     };

@@ -41,6 +41,7 @@ pub fn object_at(scene: &Scene, point: DVec2, pixel: f64) -> Option<Id> {
                 let local = Pose::new(body.pos, body.angle).localize(point);
                 local.abs().cmple(scene.sprite_size(object).abs() / 2.0).all().then_some(3)
             }
+            Kind::Water => scene.drops_of(object).is_some_and(|(fluid, slot)| fluid.contains(slot, point)).then_some(4),
             Kind::Land | Kind::Tilemap => touches(EDGE_REACH).then_some(4),
             kind if kind.is(kinds::JOINTS) => is_on_line(&joint_line(scene, object)).then_some(2),
             kind if kind.is(kinds::BODIES) => touches(EDGE_REACH).then_some(if body.sensor { 3 } else { 1 }),

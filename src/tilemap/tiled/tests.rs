@@ -130,7 +130,7 @@ fn what_is_damaged_or_lacking_is_named() {
         (open(TILESET), "tileset, and not a map"),
     ];
     for (map, cause) in cases {
-        let error = map.err().expect(cause);
+        let error = map.expect_err(cause);
         assert!(error.contains("'maps/a.tmx'") && error.contains(cause), "{cause}: {error}");
     }
 }

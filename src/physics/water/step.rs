@@ -1,0 +1,407 @@
+//! One tick of a fluid.
+
+use super::boundary::{Contact, LEAST_GAP, SHELTER_GAP, Solids, Surroundings};
+use super::kernel::{self, Block, Law, Lists, Motion, REST_CROWDING};
+use super::neighbours::{Order, RANGE, ROW};
+use super::proxies::{Frame, Proxies, Rigid};
+use super::{Drop, FURTHEST, Fluid, Grid};
+use crate::crew::{Crew, Parts, task_size};
+use crate::geometry::Bounds;
+use crate::physics::body::Body;
+use crate::physics::tuning::{
+    DROPS_A_TASK, FASTEST_DROP, THINNEST_WATER, WATER_COURANT, WATER_INTERVALS, WATER_RELAXATION, WATER_SOUND,
+    WATER_STRAIN,
+};
+use crate::simd::LANES;
+use fearless_simd::{Level, dispatch};
+use glam::{DVec2, DVec3, Vec2};
+use std::ops::Range;
+
+/// The most viscosity times time that one explicit step can bear.
+const DRAG_LIMIT: f32 = 0.06;
+/// Thicker liquids take their drag as a running mean over up to this many ticks, as a Maxwell fluid does.
+const LONGEST_MEMORY: f32 = 3.0;
+/// Drops in one row look for faces together: up to this many, over this many steps of a key.
+const GROUP: (usize, u32) = (16, 16);
+const NOWHERE: Vec2 = Vec2::splat(1e9);
+
+/// Buffers that no result depends on.
+#[derive(Default)]
+pub struct Workspace {
+    order: Order,
+    motion: Motion,
+    pressures: Vec<f32>,
+    tasks: Parts<Task>,
+    shores: Parts<Shore>,
+    proxies: Proxies,
+}
+
+#[derive(Default)]
+struct Task {
+    blocks: Vec<Block>,
+    lists: Lists,
+    /// How many drops would have liked each number of intervals, and the sum of their mean strains.
+    wishes: [u32; WATER_INTERVALS as usize],
+    strain: f64,
+}
+
+/// Where the drops of one task meet solids.
+#[derive(Default)]
+struct Shore {
+    contacts: Vec<Contact>,
+    /// For each drop: its contacts, whether any face is near, and how far it can go before it might cross one.
+    berths: Vec<(Range<u32>, bool, f32)>,
+    found: Surroundings,
+    /// What drops that the guard has stopped give each proxy.
+    stopped: Vec<(u32, [f32; 3])>,
+}
+
+/// A liquid in the fluid's units.
+#[derive(Clone, Copy)]
+struct Stuff<'a> {
+    slot: u32,
+    body: &'a Body,
+    mass: f32,
+    viscosity: f32,
+}
+
+/// What holds for one interval.
+#[derive(Clone, Copy)]
+struct Interval<'a> {
+    crew: Crew<'a>,
+    level: Level,
+    stuffs: &'a [Stuff<'a>],
+    grid: Grid,
+    /// The drops in a task, which are whole blocks.
+    size: usize,
+    span: f32,
+    substeps: u32,
+}
+
+/// The share of its speed along a face that a drop loses in a substep: the shear over the gap, taken implicitly.
+fn grip(viscosity: f32, span: f32) -> f32 {
+    1.0 - 1.0 / (1.0 + viscosity * span / 0.465)
+}
+
+impl Fluid {
+    /// Moves the drops by one tick, and adds to `forces` the force and the torque on each body that they touch.
+    pub fn step(
+        &mut self,
+        crew: Crew,
+        level: Level,
+        rigid: &impl Rigid,
+        work: &mut Workspace,
+        forces: &mut Vec<(u32, DVec3)>,
+    ) {
+        let (bodies, grid) = (rigid.bodies(), self.grid());
+        self.give_way(bodies);
+        if self.drops.is_empty() {
+            return self.wet.clear();
+        }
+        let stuffs = self.stuffs(bodies);
+        let (low, high) =
+            self.drops.iter().fold((Vec2::MAX, Vec2::MIN), |(low, high), it| (low.min(it.pos), high.max(it.pos)));
+        let area = Bounds::around([low, high].map(|pos| grid.to_world(pos)))
+            .grown(f64::from(FASTEST_DROP + RANGE) * grid.spacing);
+        work.proxies.gather(rigid, &area, &self.wet, grid.spacing);
+
+        self.stiffness = self.stiffness.clamp(WATER_SOUND[0] * WATER_SOUND[0], WATER_SOUND[1] * WATER_SOUND[1]);
+        let substeps = (self.stiffness.sqrt() / WATER_COURANT / self.intervals as f32).ceil() as u32;
+        let size = task_size(self.drops.len(), DROPS_A_TASK).next_multiple_of(LANES);
+        let interval =
+            Interval { crew, level, stuffs: &stuffs, grid, size, span: 1.0 / self.intervals as f32, substeps };
+        let stiffness = self.stiffness * self.lightest();
+        for _ in 0..self.intervals {
+            let drops = self.drops_mut();
+            work.order.sort(drops, interval.span);
+            work.prepare(interval, rigid, drops);
+            work.run(interval, stiffness, drops);
+            work.finish(interval, bodies, drops);
+        }
+        self.adapt(&work.tasks);
+        if low.min(-high).min_element() < FASTEST_DROP - FURTHEST {
+            self.retain(|_, drop| drop.pos.abs().max_element() < FURTHEST);
+        }
+        self.wet = work.proxies.wet().map(|(it, _)| (it.slot, (bodies[it.slot as usize].serial, it.pose))).collect();
+        forces.extend(work.proxies.wet().map(|(proxy, impulse)| (proxy.slot, impulse)));
+    }
+
+    /// Its sound is the fastest, so it sets the stiffness for all.
+    pub(super) fn lightest(&self) -> f32 {
+        self.liquids.iter().flatten().map(|it| it.density as f32).fold(f32::MAX, f32::min)
+    }
+
+    fn stuffs<'a>(&self, bodies: &'a [Body]) -> Vec<Stuff<'a>> {
+        let any = self.liquids.iter().flatten().next();
+        let liquids = self.liquids.iter().filter_map(|liquid| liquid.as_ref().or(any));
+        let stuff = |liquid: &super::Liquid| Stuff {
+            slot: liquid.slot,
+            body: &bodies[liquid.slot as usize],
+            mass: liquid.density as f32,
+            viscosity: ((liquid.viscosity / (self.spacing * self.spacing)) as f32).max(THINNEST_WATER),
+        };
+        liquids.map(stuff).collect()
+    }
+
+    /// Deeper water gets stiffer, so that it keeps its volume. Wilder water gets more intervals, enough for all but its spray.
+    fn adapt(&mut self, tasks: &[Task]) {
+        let strain = tasks.iter().map(|task| task.strain).sum::<f64>() / self.drops.len() as f64;
+        self.stiffness *= 1.0 + 0.03 * (strain as f32 / WATER_STRAIN - 1.0).min(1.0);
+        let left_wanting =
+            |intervals: &u32| tasks.iter().flat_map(|task| &task.wishes[*intervals as usize..]).sum::<u32>();
+        self.intervals = (1..WATER_INTERVALS)
+            .find(|it| left_wanting(it) as usize <= self.drops.len() / 100)
+            .unwrap_or(WATER_INTERVALS);
+    }
+}
+
+impl Workspace {
+    /// Finds each drop's faces and neighbours.
+    fn prepare(&mut self, interval: Interval, rigid: &impl Rigid, drops: &mut [Drop]) {
+        let Interval { crew, level, stuffs, grid, size, span, substeps } = interval;
+        let (count, padded) = (drops.len().div_ceil(size), drops.len().next_multiple_of(LANES) + 1);
+        let Motion { pos, vel, viscosity } = &mut self.motion;
+        pos.truncate(drops.len());
+        pos.resize(padded, NOWHERE);
+        vel.truncate(drops.len());
+        vel.resize(padded, Vec2::ZERO);
+        viscosity.truncate(drops.len());
+        viscosity.resize(padded, 0.0);
+        self.pressures.resize(padded, 0.0);
+        self.pressures[padded - 1] = 0.0;
+        let solids = Solids::new(rigid.bodies(), &self.proxies.list, grid, span.into());
+        let thickest = DRAG_LIMIT * LONGEST_MEMORY * (substeps as f32 / span).powi(2);
+
+        let own = drops.chunks_mut(size).zip(self.order.keys.chunks(size));
+        let motions = pos.chunks_mut(size).zip(vel.chunks_mut(size)).zip(viscosity.chunks_mut(size));
+        let parts = self.tasks.resize(count).iter_mut().zip(self.shores.resize(count));
+        crew.each(own.zip(motions).zip(parts), |(((drops, keys), ((pos, vel), viscosity)), (task, shore))| {
+            shore.find(&solids, stuffs, span, drops, keys);
+            task.blocks.clear();
+            task.blocks.resize(drops.len().div_ceil(LANES), Block::default());
+            for (index, drop) in drops.iter().enumerate() {
+                let (block, lane, stuff) =
+                    (&mut task.blocks[index / LANES], index % LANES, &stuffs[drop.liquid as usize]);
+                (pos[index], vel[index], viscosity[index]) =
+                    (drop.pos, drop.vel, stuff.viscosity.min(thickest) * stuff.mass);
+                let field = rigid.field_at(stuff.slot, grid.to_world(drop.pos), grid.spacing);
+                let pull = grid.shrunk(stuff.body.gravity + field.unwrap_or_default()).clamp_length_max(FASTEST_DROP);
+                (block.inv_mass[lane], block.pull[0][lane], block.pull[1][lane]) = (1.0 / stuff.mass, pull.x, pull.y);
+                (block.strain[lane], block.mean_strain[lane], block.slack[lane]) =
+                    (drop.strain, drop.mean_strain, drop.slack);
+                (block.drag[0][lane], block.drag[1][lane]) = drop.drag.into();
+            }
+        });
+
+        let (shores, order, pos) = (&self.shores[..], &self.order, &self.motion.pos);
+        let contacts_of = |drop: usize| {
+            let shore = &shores[(drop as u32 / size as u32) as usize];
+            let range = &shore.berths[(drop as u32 % size as u32) as usize].0;
+            &shore.contacts[range.start as usize..range.end as usize]
+        };
+        crew.each(self.tasks.iter_mut().enumerate(), |(number, task)| {
+            let sift = |drop: usize, others: &mut [u32]| {
+                if !shores[number].berths[drop - number * size].1 {
+                    return others.len();
+                }
+                let (own, mut kept) = (contacts_of(drop), 0);
+                for index in 0..others.len() {
+                    let other = others[index] as usize;
+                    let is_parted = own.iter().any(|contact| contact.parts(pos[drop], pos[other]))
+                        || contacts_of(other).iter().any(|contact| contact.parts(pos[other], pos[drop]));
+                    others[kept] = other as u32;
+                    kept += usize::from(!is_parted);
+                }
+                kept
+            };
+            let own = (number * size, &mut task.blocks[..], &mut task.lists);
+            dispatch!(level, simd => order.list(simd, own, padded as u32 - 1, sift));
+        });
+
+        let contacts = shores.iter().zip(drops.chunks(size)).flat_map(|(shore, drops)| {
+            shore.contacts.iter().map(|contact| {
+                let (drop, substep) = (&drops[contact.drop as usize], span / substeps as f32);
+                let stuff = &stuffs[drop.liquid as usize];
+                (contact, drop.pos, stuff.mass, grip(stuff.viscosity, substep))
+            })
+        });
+        self.proxies.start_interval(rigid.bodies(), grid, contacts);
+    }
+
+    /// The substeps of one interval.
+    fn run(&mut self, interval: Interval, stiffness: f32, drops: &[Drop]) {
+        let Interval { crew, level, stuffs, grid, size, substeps, .. } = interval;
+        let span = interval.span / substeps as f32;
+        let thickest = stuffs.iter().map(|stuff| stuff.viscosity).fold(0.0, f32::max);
+        let share = (DRAG_LIMIT / (thickest * span)).clamp(span / LONGEST_MEMORY, 1.0);
+        for substep in 0..substeps {
+            // A thin liquid can take the drag of a whole interval at once.
+            let (drag_share, drag_span) = match (thickest * interval.span <= DRAG_LIMIT, substep) {
+                (true, 0) => (Some(1.0), interval.span),
+                (true, _) => (None, 0.0),
+                (false, _) => (Some(share), span),
+            };
+            let (law, frames, motion) =
+                (Law { span, stiffness, drag_share, drag_span }, &self.proxies.frames[..], &self.motion);
+            let parts = self.tasks.iter_mut().zip(self.shores.iter_mut()).enumerate();
+            crew.each(parts.zip(self.pressures.chunks_mut(size)), |((number, (task, shore)), pressures)| {
+                shore.shelter(&mut task.blocks, &motion.pos[number * size..], frames);
+                let own = (number * size, &mut task.blocks[..], &mut task.lists);
+                match drag_share {
+                    Some(_) => dispatch!(level, simd => kernel::press::<_, true>(simd, own, motion, pressures, law)),
+                    None => dispatch!(level, simd => kernel::press::<_, false>(simd, own, motion, pressures, law)),
+                }
+            });
+
+            let (pressures, Motion { pos, vel, .. }) = (&self.pressures[..], &mut self.motion);
+            let parts = self.tasks.iter().zip(self.shores.iter_mut()).zip(drops.chunks(size)).enumerate();
+            crew.each(parts.zip(pos.chunks_mut(size).zip(vel.chunks_mut(size))), |((number, ((task, shore), drops)), (pos, vel))| {
+                dispatch!(level, simd => kernel::push(simd, (number * size, &task.blocks, &task.lists), pressures, vel, law));
+                for contact in &mut shore.contacts {
+                    let (index, frame) = (contact.drop as usize, &frames[contact.proxy as usize]);
+                    let (stuff, arm) = (&stuffs[drops[index].liquid as usize], pos[index] - frame.centre);
+                    let relative = vel[index] - frame.vel - arm.perp() * frame.spin;
+                    let change = response(contact, relative, pressures[number * size + index] / stuff.mass, stuff.viscosity, span);
+                    vel[index] += change;
+                    let given = change * -stuff.mass;
+                    contact.given = [given.x, given.y, arm.perp_dot(given)];
+                }
+                pos[..drops.len()].iter_mut().zip(vel).for_each(|(pos, vel)| *pos += *vel * span);
+            });
+
+            for contact in self.shores.iter().flat_map(|shore| &shore.contacts) {
+                if self.proxies.frames[contact.proxy as usize].is_free {
+                    self.proxies.take_from_water(contact.proxy, contact.given, grid.spacing);
+                }
+            }
+            self.proxies.advance(grid, span.into());
+        }
+    }
+
+    /// Hands the results back to the drops, past the guard.
+    fn finish(
+        &mut self,
+        Interval { crew, stuffs, grid, size, span, .. }: Interval,
+        bodies: &[Body],
+        drops: &mut [Drop],
+    ) {
+        let (motion, solids) = (&self.motion, Solids::new(bodies, &self.proxies.list, grid, span.into()));
+        let parts = self.tasks.iter_mut().zip(self.shores.iter_mut()).enumerate();
+        crew.each(parts.zip(drops.chunks_mut(size)), |((number, (task, shore)), drops)| {
+            (task.wishes, task.strain) = Default::default();
+            for (index, drop) in drops.iter_mut().enumerate() {
+                let (block, lane) = (&task.blocks[index / LANES], index % LANES);
+                let (pos, vel) = (motion.pos[number * size + index], motion.vel[number * size + index]);
+                (drop.strain, drop.mean_strain, drop.slack) =
+                    (block.strain[lane], block.mean_strain[lane], block.slack[lane]);
+                drop.drag = Vec2::new(block.drag[0][lane], block.drag[1][lane]);
+                // Between its middle and either end, an interval should move no neighbour by more than half a spacing.
+                task.wishes[(block.unrest[lane].sqrt() as usize).min(task.wishes.len() - 1)] += 1;
+                task.strain += f64::from(drop.mean_strain);
+                let from = std::mem::replace(&mut drop.pos, pos);
+                drop.vel = vel.clamp_length_max(FASTEST_DROP);
+                shore.guard(&solids, &stuffs[drop.liquid as usize], span, index, from, drop);
+            }
+        });
+        for (proxy, given) in self.shores.iter_mut().flat_map(|shore| shore.stopped.drain(..)) {
+            self.proxies.take_from_water(proxy, given, grid.spacing);
+        }
+    }
+}
+
+/// What a face does to the velocity of a drop in one substep. `pressure` is over the drop's mass.
+#[inline(always)]
+fn response(contact: &Contact, relative: Vec2, pressure: f32, viscosity: f32, span: f32) -> Vec2 {
+    let nearness = ((SHELTER_GAP + 0.2 - contact.gap) * 2.5).clamp(0.0, 1.0);
+    let change = contact.normal * (pressure * contact.slope * span) - relative * (grip(viscosity, span) * nearness);
+    // A drop that is too near already isn't thrown out: its pressure sees to that.
+    let slowest = ((LEAST_GAP - contact.gap) / span).min(0.0);
+    change + contact.normal * (slowest - (relative + change).dot(contact.normal)).max(0.0)
+}
+
+impl Shore {
+    /// Also digs out the drops that are in a solid.
+    fn find(&mut self, solids: &Solids, stuffs: &[Stuff], span: f32, mut drops: &mut [Drop], mut keys: &[u32]) {
+        let Self { contacts, berths, found, .. } = self;
+        let (grid, span) = (solids.grid, f64::from(span));
+        contacts.clear();
+        berths.clear();
+        while let Some(first) = keys.first() {
+            let count = keys
+                .iter()
+                .take(GROUP.0)
+                .take_while(|key| *key - first <= GROUP.1 && *key / ROW == first / ROW)
+                .count();
+            let group = drops.split_off_mut(..count).unwrap_or_default();
+            keys = &keys[count..];
+            let bounds = |drop: &Drop| {
+                Bounds::of_circle(grid.to_world(drop.pos), 0.0).swept(drop.vel.as_dvec2() * grid.spacing * span)
+            };
+            let margin = f64::from(RANGE) * grid.spacing;
+            solids.survey(
+                &group.iter().fold(Bounds::EMPTY, |all, drop| all.union(&bounds(drop))).grown(margin),
+                span,
+                found,
+            );
+            // With no face near, they are all in a solid or all out of it.
+            let water = stuffs[group[0].liquid as usize].body;
+            if found.faces.is_empty() && solids.burying(grid.to_world(group[0].pos), water, found).is_none() {
+                berths.extend(group.iter().map(|_| (0..0, false, RANGE)));
+                continue;
+            }
+            for drop in group {
+                let (point, water) = (grid.to_world(drop.pos), stuffs[drop.liquid as usize].body);
+                let clearance = solids.near_faces(point, drop.vel.as_dvec2() * grid.spacing, span, water, found);
+                let burier =
+                    clearance.is_none_or(f64::is_infinite).then(|| solids.burying(point, water, found)).flatten();
+                let start = contacts.len() as u32;
+                match burier.and_then(|proxy| Some((solids.way_out(point, proxy, water)?, proxy))) {
+                    Some((exit, proxy)) => {
+                        (drop.pos, drop.vel) =
+                            (grid.to_own(exit), grid.shrunk(solids.proxies[proxy as usize].velocity_at(exit)));
+                    }
+                    None => solids.add_contacts(berths.len() as u32, point, found, contacts),
+                }
+                let clearance =
+                    clearance.filter(|_| burier.is_none()).map_or(0.0, |pixels| (pixels / grid.spacing) as f32);
+                berths.push((start..contacts.len() as u32, clearance < RANGE + 0.5, clearance.min(RANGE)));
+            }
+        }
+    }
+
+    /// Measures each contact, and adds up how much they crowd each drop.
+    fn shelter(&mut self, blocks: &mut [Block], pos: &[Vec2], frames: &[Frame]) {
+        let place = |contact: &Contact| (contact.drop as usize / LANES, contact.drop as usize % LANES);
+        self.contacts.iter().map(place).for_each(|(block, lane)| blocks[block].shelter[lane] = 0.0);
+        for contact in &mut self.contacts {
+            let (block, lane) = place(contact);
+            blocks[block].shelter[lane] += contact.measure(pos[contact.drop as usize], &frames[contact.proxy as usize]);
+        }
+    }
+
+    /// Puts back a drop that has come through a face on its way `from` somewhere, and takes its speed into that face.
+    fn guard(&mut self, solids: &Solids, stuff: &Stuff, span: f32, index: usize, from: Vec2, drop: &mut Drop) {
+        let ((contacts, _, clearance), grid) = (&self.berths[index], solids.grid);
+        let proxies = self.contacts[contacts.start as usize..contacts.end as usize]
+            .iter()
+            .map(|it| &solids.proxies[it.proxy as usize]);
+        let approach = proxies.map(|proxy| proxy.travelled()).fold(0.0, f64::max) / grid.spacing;
+        if from.distance(drop.pos) + (approach as f32) < 0.95 * clearance {
+            return;
+        }
+        let way = [from, drop.pos].map(|pos| grid.to_world(pos));
+        let Some((point, index, normal)) = solids.guard(way, span.into(), stuff.body, &mut self.found) else { return };
+        let (proxy, normal) = (&solids.proxies[index as usize], normal.as_vec2());
+        let change = normal * (grid.shrunk(proxy.velocity_at(point)) - drop.vel).dot(normal).max(0.0);
+        drop.pos = if point == way[0] { from } else { grid.to_own(point) };
+        drop.vel = (drop.vel + change).clamp_length_max(FASTEST_DROP);
+        let given = change * -stuff.mass;
+        self.stopped.push((index, [given.x, given.y, grid.shrunk(point - proxy.pose.pos).perp_dot(given)]));
+    }
+}
+
+/// The square of the speed of sound that keeps water of this depth, under this gravity, at its usual strain.
+pub fn stiffness_for(depth: f64, gravity: DVec2, spacing: f64) -> f32 {
+    let pressure = (gravity.length() * depth / (2.0 * spacing * spacing)) as f32;
+    pressure * REST_CROWDING / (WATER_STRAIN * (1.0 - WATER_RELAXATION[0]))
+}
