@@ -12,7 +12,8 @@ local ball = Ball {
 
 Wall { from = { 460, 520 }, to = { 460, 330 }, thickness = 10 }
 Wall { from = { 760, 120 }, to = { 760, 350 }, thickness = 10 }
-local basket = Wall { points = { { 590, 370 }, { 600, 440 }, { 670, 440 }, { 680, 370 } }, color = "white", bounce = 0.1 }
+local basket = Wall { points = { { 590, 370 }, { 600, 440 }, { 670, 440 }, { 680, 370 } },
+  color = "white", bounce = 0.1 }
 
 function update()
   if world.tick == 200 then restart() end

@@ -196,6 +196,49 @@ add("push on a ball that has slid 30° round a sphere, for 1 kg", "m g (3 cos θ
   return G * (3 * -ball.y / 2.1 - 2 * cos(math.rad(5))), ball:contacts()[1].force:length(), "N"
 end)
 
+-- A tank with its floor at y = 0, and water of 1,000 kg/m².
+local function tank(width, depth)
+  return Water { x = width / 2, y = -depth / 2, width = width, height = depth, density = 1000 }
+end
+
+local function mean(count, value)
+  local sum = 0
+  for index = 1, count do sum = sum + value(index) end
+  return sum / count
+end
+
+add("water: the lift on a sunken block of 0.8 by 0.6 m", "ρ g A", function()
+  walls { left = 0, right = 2, bottom = 0 }
+  local block = Box { x = 1, y = -0.8, width = 0.8, height = 0.6, mass = 100 }
+  local rope = Rope { a = block, b = { 1, 0 } }
+  tank(2, 1.6)
+  wait(6)
+  return 1000 * G * 0.48, 100 * G + mean(120, function() return rope.force.y, coroutine.yield() end), "N"
+end)
+
+add("water: the pressure 1.5 m down", "ρ g h", function()
+  walls { left = 0, right = 1.5, bottom = 0 }
+  local water = tank(1.5, 2)
+  wait(6)
+  return 1000 * G * 1.5, mean(10, function(index)
+    local x = 0.2 + index / 10
+    return water:pressure { x, water:level(x) + 1.5 }
+  end), "N/m"
+end)
+
+add("water: a jet from a hole of 0.3 m, under a head of 2 m", "√(2 g h)", function()
+  Wall { points = { { 0, -3 }, { 0, 0 }, { 6, 0 }, { 6, -0.5 } }, thickness = 0.01 }
+  Wall { from = { 6, -0.8 }, to = { 6, -3 }, thickness = 0.01 }
+  local water = tank(6, 2.9)
+  wait(1)
+  repeat coroutine.yield() until water:level(3) > -2.65
+  local velocities, speeds = water:velocities(), {}
+  for index, drop in ipairs(water:points()) do
+    if drop.x > 6.3 and drop.x < 7 then speeds[#speeds + 1] = velocities[index].x end
+  end
+  return sqrt(2 * G * 2), mean(#speeds, function(index) return speeds[index] end), "m/s"
+end)
+
 local experiment = experiments[param("number", 1)]
 if not experiment then return quit() end
 draw = coroutine.wrap(function()

@@ -36,6 +36,8 @@ local joints = {
   Pulley { a = bodies[9], b = bodies[10], over = { at(320, 192), at(384, 192) }, ratio = 2 },
 }
 local field = Field { pos = at(480, 288), strength = 16 * A * L ^ 1.5, falloff = 1.5, radius = 64 * L }
+local water = Water { pos = at(64, 536), width = 64 * L, height = 48 * L, spacing = 8 * L, gravity = 0.125 * A }
+local cutout = Cutout { image = "star.svg", pos = at(256, 520), width = 32 * L }
 local probe = Probe { pos = at(704, 488), radius = 16 * L }
 
 function on_hit(_, _, hit)
@@ -50,6 +52,14 @@ function update()
   if world.tick == 5 then
     bodies[11]:push(vec(1, 0) * V, at(448, 316))
     bodies[12].vx = 1 * V
+    cutout:carve(at(256, 512), 4 * L)
+    water:pour(at(64, 448), vec(1, 0) * V, 3)
+    say("drained", water:drain(at(40, 520), 16 * L), 1)
+    say("level", water:level(64 * L), L)
+    say("drop", water:points()[1], L)
+    say("drop's velocity", water:velocities()[1], V)
+    say("pressure", water:pressure(at(64, 552)), F / L)
+    say("cutout.mass", cutout.mass, M)
     world.blast(at(560, 96), 64 * L, 2 * V)
   end
 end

@@ -296,7 +296,7 @@ impl Driver {
         json!({
             "recording": self.run.tape.recording(self.run.seed, end),
             "saves": self.log.past,
-            "dump": self.leash.clone().hold(|| self.session.dump()),
+            "dump": self.leash.clone().hold(|| if self.ended.is_some() { self.session.dump() } else { self.session.dump_if_ready() }),
             "stats": {
                 "ticks": ticks,
                 "physics_ms": mean(spent.physics, ticks),

@@ -208,6 +208,8 @@ pub enum Access {
     Shape,
     /// A key of the constructor that can't be changed.
     Once,
+    /// The same, and it can't be read either, since a method has its name.
+    Given,
     ReadOnly,
 }
 

@@ -191,7 +191,7 @@ pub static FIELDS: &[FieldDef] = table! {
     Height, CUTOUT, Number(1.0, 1e6), Worked("the picture's"), Shape, Length, "Of the same.";
     Width, WATER, SIZE, Nothing, Shape, Length, "Of the rectangle that it fills.";
     Height, WATER, SIZE, Nothing, Shape, Length, "Of that rectangle.";
-    Points, WATER, Points, Nothing, Once, Length, "In place of a rectangle: corners as for a `Polygon`. Read, it is the method.";
+    Points, WATER, Points, Nothing, Given, Length, "In place of a rectangle: corners as for a `Polygon`. It is only a key.";
     Spacing, WATER, Number(0.1, 1e4), Int(5), Shape, Length, "A drop stands for a square with this side. Waters of one spacing meet.";
     Density, WATER, Number(1e-6, 1e9), Int(2), Shape, Plain, "Mass for a unit of area. A body of less floats.";
     Viscosity, WATER, Number(0.0, FURTHEST), Int(0), Shape, Plain, "From 0, water, to 1, honey. More counts as 1.";

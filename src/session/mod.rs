@@ -404,6 +404,11 @@ impl<E: Executor> Session<E> {
     /// That of the newest tick. It cancels any catch-up.
     pub fn dump(&mut self) -> Option<String> {
         self.player.cancel();
+        self.dump_if_ready()
+    }
+
+    /// The same, or nothing during a catch-up.
+    pub fn dump_if_ready(&mut self) -> Option<String> {
         self.player.inspect(|runner| runner.scene().dump())
     }
 }

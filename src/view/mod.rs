@@ -25,12 +25,12 @@ const UNDER: Kinds = kinds::FIELD | kinds::LINKS | kinds::SLIDER | kinds::PULLEY
 /// The order within one layer. `None` stands for the trails.
 const PASSES: [Option<Kinds>; 8] = [
     Some(kinds::LAND | kinds::TILEMAP | kinds::CANVAS),
+    Some(kinds::WATER),
     Some(kinds::WALL | kinds::SIDE),
     None,
     Some(UNDER),
     Some(kinds::BODIES | kinds::SPRITE),
     Some((kinds::JOINTS & !UNDER) | kinds::PROBE),
-    Some(kinds::WATER),
     Some(kinds::PARTICLES),
 ];
 

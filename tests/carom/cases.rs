@@ -49,6 +49,11 @@ fn the_game_kit() {
 }
 
 #[test]
+fn water_and_cutouts() {
+    run_group("water", &[1]);
+}
+
+#[test]
 fn reloading() {
     run_group("reload", &[1]);
 }

@@ -255,3 +255,17 @@ fn lanterns_gate_is_shut_until_the_lift_is_loaded() {
         end";
     assert_eq!(stage("lantern", lua, "").headless("--ticks 400").ok(), "true\nfalse\n");
 }
+
+#[test]
+fn castle_loses_its_dam_and_its_tower_and_is_flooded() {
+    let look = "#world.bodies('rubble'), world.find('lake'):level(100), world.find('lake'):level(520) or 600";
+    let [whole, fallen] = watch("castle", [(19, look), (400, look)]);
+    assert!(whole[0] == 0.0 && (whole[1] - 187.0).abs() < 4.0 && whole[2] == 600.0, "{whole:?}");
+    assert!(fallen[0] >= 2.0 && fallen[1] > 280.0 && fallen[2] < 420.0, "{fallen:?}");
+}
+
+#[test]
+fn harbour_turns_its_wheel_and_floats_its_boats() {
+    let [early] = watch("harbour", [(199, "wheel.angle, world.find('tug').y, world.find('barge').y")]);
+    assert!(early[0] > 0.5 && early[1] < 425.0 && early[2] < 465.0, "{early:?}");
+}

@@ -13,8 +13,9 @@ fn the_teachers_table_is_what_the_experiments_give() {
     let rows: Vec<_> = (1..).map(row).take_while(|row| !row.is_empty()).collect();
     for row in &rows {
         let percent: f64 = row.trim_end_matches(['%', ' ', '|', '\n']).rsplit(' ').next().unwrap().parse().unwrap();
-        // The page says why a force that changes is read less well.
-        assert!(percent < if row.contains("round a sphere") { 2.0 } else { 0.1 }, "{row}");
+        // The page says why water, and a force that changes, are less exact.
+        let bounds = [("a jet", 8.0), ("water: ", 4.0), ("round a sphere", 2.0), ("", 0.1)];
+        assert!(bounds.iter().find(|(words, _)| row.contains(words)).is_some_and(|(_, most)| percent < *most), "{row}");
     }
     let page = std::fs::read_to_string(&path).unwrap();
     let (before, rest) = page.split_once("| ---: | ---: | ---: |\n").unwrap();

@@ -160,9 +160,13 @@ test("a shot is aimed off a wall into a basket", async (t) => {
   const canvas = await page.locator(".stage canvas").boundingBox();
   await page.mouse.click(canvas.x + 12, canvas.y + canvas.height - 40);
   await page.keyboard.press("F9");
+  // A drag finds nothing until the path is there, and the next drag would start a search again.
+  let [patience, deadline] = [2000, 0];
   await until("an aim", async () => {
-    await drag(page, [x, y], [620, 385]);
-    await page.waitForTimeout(500);
+    if (Date.now() > deadline) {
+      await drag(page, [x, y], [620, 385]);
+      deadline = Date.now() + (patience *= 2);
+    }
     return (await script(page)) !== text;
   });
   here.write("game/main.lua", await script(page));

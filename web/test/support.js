@@ -67,7 +67,13 @@ const valueOf = async (handle) => (await handle).jsonValue();
 export const endOf = (page) => valueOf(page.waitForFunction(() => window.carom.dump() ?? window.carom.error()));
 export const errorOf = (page) => valueOf(page.waitForFunction(() => window.carom.error()));
 export const report = (page) => page.evaluate(async () => ({ ...(await window.carom.report()), versions: undefined }));
-export const bodies = async (page) => JSON.parse((await report(page)).dump).bodies;
+
+/** There is no dump while a save is being taken in. */
+export async function bodies(page) {
+  let dump;
+  await until("a dump", async () => (dump = (await report(page)).dump));
+  return JSON.parse(dump).bodies;
+}
 
 export async function letTicksPass(page, count) {
   const start = await page.evaluate(() => window.carom.ticks());

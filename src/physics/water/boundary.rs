@@ -4,6 +4,7 @@
 //! two sides of a thin wall are no neighbours. If a drop has crossed a face all the same, the guard puts it back.
 
 use super::Grid;
+use super::kernel::REACH;
 use super::proxies::{Frame, Proxy};
 use crate::geometry::{Bounds, BoxTree, Edge, Pose};
 use crate::physics::body::Body;
@@ -46,6 +47,7 @@ pub struct Contact {
     dir: Vec2,
     ends: [f32; 2],
     radius: f32,
+    is_thin: bool,
     /// As of the last `measure`.
     pub normal: Vec2,
     pub gap: f32,
@@ -73,7 +75,9 @@ impl Contact {
     pub fn parts(&self, own: Vec2, other: Vec2) -> bool {
         let [own, other] = [own, other].map(|pos| pos - self.foot);
         let [near, far] = [own, other].map(|offset| self.dir.perp_dot(offset));
-        near * far < 0.0 && (self.ends[0]..=self.ends[1]).contains(&own.lerp(other, near / (near - far)).dot(self.dir))
+        self.is_thin
+            && near * far < 0.0
+            && (self.ends[0]..=self.ends[1]).contains(&own.lerp(other, near / (near - far)).dot(self.dir))
     }
 }
 
@@ -133,6 +137,20 @@ impl<'a> Solids<'a> {
 
     fn meets(&self, proxy: u32, water: &Body) -> bool {
         !(self.body(proxy).ignores(water) || water.ignores(self.body(proxy)))
+    }
+
+    /// Whether drops on two sides of it could be neighbours.
+    fn may_be_thin(&self, proxy: u32) -> bool {
+        match &self.body(proxy).shape {
+            Shape::Circle(_) | Shape::Side(_) => false,
+            // A convex polygon is no thinner than its size.
+            Shape::Polygon(contour) => !contour.is_convex || contour.size < f64::from(REACH) * self.grid.spacing,
+            Shape::Wall(_) | Shape::Land(_) | Shape::Compound(_) => true,
+        }
+    }
+
+    pub fn has_thin_face(&self, found: &Surroundings) -> bool {
+        found.faces.chunk_by(|a, b| a.proxy == b.proxy).any(|faces| self.may_be_thin(faces[0].proxy))
     }
 
     /// The solid that a point is in.
@@ -205,6 +223,7 @@ impl<'a> Solids<'a> {
                 dir: edge.dir.as_vec2(),
                 ends: [-own(along) - beyond[0], own(edge.length - along) + beyond[1]],
                 radius: own(radius),
+                is_thin: self.may_be_thin(proxy),
                 normal: normal.as_vec2(),
                 gap: own(gap),
                 slope: 0.0,

@@ -6,8 +6,8 @@ use super::{Drop, FURTHEST, Fluid, step};
 use crate::geometry::{Bounds, Generator, Outline, polygon, unit};
 use crate::physics::body::Body;
 use crate::physics::tuning::FASTEST_DROP;
-use glam::{DVec2, IVec2};
-use std::collections::HashSet;
+use glam::{DVec2, IVec2, Vec2};
+use std::collections::HashMap;
 use std::f64::consts::PI;
 
 pub const MOST_DROPS: usize = 500_000;
@@ -21,6 +21,23 @@ pub enum Refusal {
     TooMany,
     /// It is further than this many pixels from the middle of the first water of its spacing.
     TooFar(f64),
+}
+
+/// The places of some drops, by cells that are twice as wide as the room that a new one needs.
+#[derive(Default)]
+struct Taken(HashMap<IVec2, Vec<Vec2>>);
+
+impl Taken {
+    const ROOM: f32 = 0.9;
+
+    fn cell(pos: Vec2) -> IVec2 {
+        (pos / (2.0 * Self::ROOM)).floor().as_ivec2()
+    }
+
+    fn is_near(&self, pos: Vec2) -> bool {
+        let cells = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|step| Self::cell(pos - Self::ROOM) + step);
+        cells.iter().filter_map(|cell| self.0.get(cell)).flatten().any(|other| other.distance(pos) < Self::ROOM)
+    }
 }
 
 impl Fluid {
@@ -49,16 +66,7 @@ impl Fluid {
         )?;
         let (grid, outline, liquid) =
             (self.grid(), Outline::of_rings(&[corners]), self.index_of(slot).unwrap_or_default());
-        let cell = |pos: glam::Vec2| pos.floor().as_ivec2();
-        let taken: HashSet<_> = self
-            .drops
-            .iter()
-            .filter(|it| area.distance_squared(grid.to_world(it.pos)) == 0.0)
-            .map(|it| cell(it.pos))
-            .collect();
-        let is_taken = |pos| {
-            [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].iter().any(|step| taken.contains(&(cell(pos - 0.5) + step)))
-        };
+        let taken = self.taken_within(&area);
 
         // The lattice is stretched to fit the width, and starts from the bottom. The top row is thinned to give the exact area.
         let columns = (size.x / PITCH).round().max(1.0);
@@ -72,8 +80,8 @@ impl Fluid {
                 DVec2::new((x + 0.3 + 0.4 * f64::from(row % 2)) * across, -(f64::from(row) + share / 2.0) / across);
             let point = DVec2::new(area.min.x, area.max.y) + at * spacing;
             let pos = grid.to_own(point);
-            if ((x + 1.0) * share).round() > (x * share).round() && outline.contains(point) && !is_taken(pos) {
-                let drop = self.new_drop(liquid, pos, glam::Vec2::ZERO);
+            if ((x + 1.0) * share).round() > (x * share).round() && outline.contains(point) && !taken.is_near(pos) {
+                let drop = self.new_drop(liquid, pos, Vec2::ZERO);
                 self.drops_mut().push(drop);
             }
         }
@@ -81,6 +89,14 @@ impl Fluid {
         self.first_filled = self.first_filled.or(Some(first));
         self.stiffness = self.stiffness.max(step::stiffness_for(area.size().y, water.gravity, spacing));
         Ok(())
+    }
+
+    fn taken_within(&self, area: &Bounds) -> Taken {
+        let (area, mut taken) = (area.grown(self.spacing), Taken::default());
+        for drop in self.drops.iter().filter(|drop| area.distance_squared(self.grid().to_world(drop.pos)) == 0.0) {
+            taken.0.entry(Taken::cell(drop.pos)).or_default().push(drop.pos);
+        }
+        taken
     }
 
     /// Before a step: the drops that were filled in make room for the solids that have come since.
@@ -104,7 +120,7 @@ impl Fluid {
         });
     }
 
-    /// Adds drops in a disc about a point, on its side of any face. Those that would be in a solid start at the point itself.
+    /// Adds drops in the nearest free places about a point, on its side of any face. Those that find none start at the point.
     pub fn pour(
         &mut self,
         slot: u32,
@@ -113,7 +129,8 @@ impl Fluid {
         bodies: &[Body],
         room: usize,
     ) -> Result<(), Refusal> {
-        let area = Bounds::of_circle(point, ((count as f64 / PI).sqrt() + 1.0) * self.spacing);
+        let tries = 3 * count + 24;
+        let area = Bounds::of_circle(point, ((tries as f64 / PI).sqrt() + 1.0) * self.spacing);
         self.admit(&area, count as f64, room)?;
         let (grid, liquid, water) = (self.grid(), self.index_of(slot).unwrap_or_default(), &bodies[slot as usize]);
         let (proxies, mut found) = (proxies_within(bodies, &area), Surroundings::default());
@@ -122,17 +139,18 @@ impl Fluid {
         if solids.burying(point, water, &found).is_some() {
             return Ok(());
         }
-        // No two drops may be on one spot, since nothing would then part them.
-        let mut luck = Generator::new(self.drops.len() as u64);
+        let (taken, mut luck) = (self.taken_within(&area), Generator::new(self.made.into()));
         let (start, vel) = (luck.between(0.0, 2.0 * PI), grid.shrunk(vel).clamp_length_max(FASTEST_DROP));
         // A sunflower's seeds lie evenly, however many there are.
-        let places = (0..count).map(|index| {
-            let way = unit(start + index as f64 * PI * (3.0 - 5f64.sqrt())) * grid.spacing;
-            let tries = [((index as f64 + 0.2) / PI).sqrt(), luck.between(0.0, 0.3), 0.0]
-                .map(|distance| point + way * distance);
-            tries.into_iter().find(|place| !solids.is_between([point, *place], water, &found)).unwrap_or(point)
-        });
+        let seed = |index: f64| unit(start + index * PI * (3.0 - 5f64.sqrt())) * ((index + 0.4) / PI).sqrt();
+        let seeds = (0..tries).map(|index| point + seed(index as f64) * grid.spacing);
+        let free = seeds.filter(|place| !taken.is_near(grid.to_own(*place)));
+        // No two drops may be on one spot, since nothing would then part them.
+        let crowded =
+            (0..tries).map(|_| point + unit(luck.between(0.0, 2.0 * PI)) * luck.between(0.0, 0.5) * grid.spacing);
+        let places = free.chain(crowded).filter(|place| !solids.is_between([point, *place], water, &found)).take(count);
         let drops: Vec<_> = places.map(|place| self.new_drop(liquid, grid.to_own(place), vel)).collect();
+        let count = drops.len();
         let end = self.first_filled.unwrap_or(self.drops.len());
         self.drops_mut().splice(end..end, drops);
         self.first_filled = self.first_filled.map(|first| first + count);

@@ -13,6 +13,7 @@ mod kernel;
 mod neighbours;
 mod proxies;
 mod reading;
+mod shore;
 mod step;
 
 pub use filling::{MOST_DROPS, Refusal};

@@ -1,9 +1,10 @@
 //! One tick of a fluid.
 
-use super::boundary::{Contact, LEAST_GAP, SHELTER_GAP, Solids, Surroundings};
+use super::boundary::Solids;
 use super::kernel::{self, Block, Law, Lists, Motion, REST_CROWDING};
-use super::neighbours::{Order, RANGE, ROW};
-use super::proxies::{Frame, Proxies, Rigid};
+use super::neighbours::{Order, RANGE};
+use super::proxies::{Proxies, Rigid};
+use super::shore::{Shore, Stuff, grip, response};
 use super::{Drop, FURTHEST, Fluid, Grid};
 use crate::crew::{Crew, Parts, task_size};
 use crate::geometry::Bounds;
@@ -15,14 +16,11 @@ use crate::physics::tuning::{
 use crate::simd::LANES;
 use fearless_simd::{Level, dispatch};
 use glam::{DVec2, DVec3, Vec2};
-use std::ops::Range;
 
 /// The most viscosity times time that one explicit step can bear.
 const DRAG_LIMIT: f32 = 0.06;
 /// Thicker liquids take their drag as a running mean over up to this many ticks, as a Maxwell fluid does.
 const LONGEST_MEMORY: f32 = 3.0;
-/// Drops in one row look for faces together: up to this many, over this many steps of a key.
-const GROUP: (usize, u32) = (16, 16);
 const NOWHERE: Vec2 = Vec2::splat(1e9);
 
 /// Buffers that no result depends on.
@@ -45,26 +43,6 @@ struct Task {
     strain: f64,
 }
 
-/// Where the drops of one task meet solids.
-#[derive(Default)]
-struct Shore {
-    contacts: Vec<Contact>,
-    /// For each drop: its contacts, whether any face is near, and how far it can go before it might cross one.
-    berths: Vec<(Range<u32>, bool, f32)>,
-    found: Surroundings,
-    /// What drops that the guard has stopped give each proxy.
-    stopped: Vec<(u32, [f32; 3])>,
-}
-
-/// A liquid in the fluid's units.
-#[derive(Clone, Copy)]
-struct Stuff<'a> {
-    slot: u32,
-    body: &'a Body,
-    mass: f32,
-    viscosity: f32,
-}
-
 /// What holds for one interval.
 #[derive(Clone, Copy)]
 struct Interval<'a> {
@@ -76,11 +54,6 @@ struct Interval<'a> {
     size: usize,
     span: f32,
     substeps: u32,
-}
-
-/// The share of its speed along a face that a drop loses in a substep: the shear over the gap, taken implicitly.
-fn grip(viscosity: f32, span: f32) -> f32 {
-    1.0 - 1.0 / (1.0 + viscosity * span / 0.465)
 }
 
 impl Fluid {
@@ -306,97 +279,6 @@ impl Workspace {
         for (proxy, given) in self.shores.iter_mut().flat_map(|shore| shore.stopped.drain(..)) {
             self.proxies.take_from_water(proxy, given, grid.spacing);
         }
-    }
-}
-
-/// What a face does to the velocity of a drop in one substep. `pressure` is over the drop's mass.
-#[inline(always)]
-fn response(contact: &Contact, relative: Vec2, pressure: f32, viscosity: f32, span: f32) -> Vec2 {
-    let nearness = ((SHELTER_GAP + 0.2 - contact.gap) * 2.5).clamp(0.0, 1.0);
-    let change = contact.normal * (pressure * contact.slope * span) - relative * (grip(viscosity, span) * nearness);
-    // A drop that is too near already isn't thrown out: its pressure sees to that.
-    let slowest = ((LEAST_GAP - contact.gap) / span).min(0.0);
-    change + contact.normal * (slowest - (relative + change).dot(contact.normal)).max(0.0)
-}
-
-impl Shore {
-    /// Also digs out the drops that are in a solid.
-    fn find(&mut self, solids: &Solids, stuffs: &[Stuff], span: f32, mut drops: &mut [Drop], mut keys: &[u32]) {
-        let Self { contacts, berths, found, .. } = self;
-        let (grid, span) = (solids.grid, f64::from(span));
-        contacts.clear();
-        berths.clear();
-        while let Some(first) = keys.first() {
-            let count = keys
-                .iter()
-                .take(GROUP.0)
-                .take_while(|key| *key - first <= GROUP.1 && *key / ROW == first / ROW)
-                .count();
-            let group = drops.split_off_mut(..count).unwrap_or_default();
-            keys = &keys[count..];
-            let bounds = |drop: &Drop| {
-                Bounds::of_circle(grid.to_world(drop.pos), 0.0).swept(drop.vel.as_dvec2() * grid.spacing * span)
-            };
-            let margin = f64::from(RANGE) * grid.spacing;
-            solids.survey(
-                &group.iter().fold(Bounds::EMPTY, |all, drop| all.union(&bounds(drop))).grown(margin),
-                span,
-                found,
-            );
-            // With no face near, they are all in a solid or all out of it.
-            let water = stuffs[group[0].liquid as usize].body;
-            if found.faces.is_empty() && solids.burying(grid.to_world(group[0].pos), water, found).is_none() {
-                berths.extend(group.iter().map(|_| (0..0, false, RANGE)));
-                continue;
-            }
-            for drop in group {
-                let (point, water) = (grid.to_world(drop.pos), stuffs[drop.liquid as usize].body);
-                let clearance = solids.near_faces(point, drop.vel.as_dvec2() * grid.spacing, span, water, found);
-                let burier =
-                    clearance.is_none_or(f64::is_infinite).then(|| solids.burying(point, water, found)).flatten();
-                let start = contacts.len() as u32;
-                match burier.and_then(|proxy| Some((solids.way_out(point, proxy, water)?, proxy))) {
-                    Some((exit, proxy)) => {
-                        (drop.pos, drop.vel) =
-                            (grid.to_own(exit), grid.shrunk(solids.proxies[proxy as usize].velocity_at(exit)));
-                    }
-                    None => solids.add_contacts(berths.len() as u32, point, found, contacts),
-                }
-                let clearance =
-                    clearance.filter(|_| burier.is_none()).map_or(0.0, |pixels| (pixels / grid.spacing) as f32);
-                berths.push((start..contacts.len() as u32, clearance < RANGE + 0.5, clearance.min(RANGE)));
-            }
-        }
-    }
-
-    /// Measures each contact, and adds up how much they crowd each drop.
-    fn shelter(&mut self, blocks: &mut [Block], pos: &[Vec2], frames: &[Frame]) {
-        let place = |contact: &Contact| (contact.drop as usize / LANES, contact.drop as usize % LANES);
-        self.contacts.iter().map(place).for_each(|(block, lane)| blocks[block].shelter[lane] = 0.0);
-        for contact in &mut self.contacts {
-            let (block, lane) = place(contact);
-            blocks[block].shelter[lane] += contact.measure(pos[contact.drop as usize], &frames[contact.proxy as usize]);
-        }
-    }
-
-    /// Puts back a drop that has come through a face on its way `from` somewhere, and takes its speed into that face.
-    fn guard(&mut self, solids: &Solids, stuff: &Stuff, span: f32, index: usize, from: Vec2, drop: &mut Drop) {
-        let ((contacts, _, clearance), grid) = (&self.berths[index], solids.grid);
-        let proxies = self.contacts[contacts.start as usize..contacts.end as usize]
-            .iter()
-            .map(|it| &solids.proxies[it.proxy as usize]);
-        let approach = proxies.map(|proxy| proxy.travelled()).fold(0.0, f64::max) / grid.spacing;
-        if from.distance(drop.pos) + (approach as f32) < 0.95 * clearance {
-            return;
-        }
-        let way = [from, drop.pos].map(|pos| grid.to_world(pos));
-        let Some((point, index, normal)) = solids.guard(way, span.into(), stuff.body, &mut self.found) else { return };
-        let (proxy, normal) = (&solids.proxies[index as usize], normal.as_vec2());
-        let change = normal * (grid.shrunk(proxy.velocity_at(point)) - drop.vel).dot(normal).max(0.0);
-        drop.pos = if point == way[0] { from } else { grid.to_own(point) };
-        drop.vel = (drop.vel + change).clamp_length_max(FASTEST_DROP);
-        let given = change * -stuff.mass;
-        self.stopped.push((index, [given.x, given.y, grid.shrunk(point - proxy.pose.pos).perp_dot(given)]));
     }
 }
 

@@ -98,9 +98,7 @@ fn unknown(kind: Kind, key: &Value, is_write: bool) -> Complaint {
 #[inline]
 fn read(call: Call, methods: &Methods, this: &Handle, key: &Value) -> Answer<Value> {
     let kind = this.kind();
-    // A water is given `points` as a key, and has a method of that name.
-    let def = with_name(key, |name| kind.field_named(name));
-    let Some(def) = def.filter(|def| (kind, def.field) != (Kind::Water, Field::Points)) else {
+    let Some(def) = with_name(key, |name| kind.field_named(name)).filter(|def| def.access != Access::Given) else {
         let method = with_name(key, |name| methods.get(call.lua, name, |owner| has_method(kind, owner)));
         return method.ok_or_else(|| unknown(kind, key, false));
     };
@@ -132,7 +130,9 @@ fn write(call: Call, this: &Handle, key: &Value, value: &Value) -> Answer<()> {
         }
         (Access::ReadOnly, Field::Alive) => Err(format!("alive is read only; call {}:remove()", kind.name()).into()),
         (Access::ReadOnly, _) => Err(format!("{}'s {name} is read only", kind.title()).into()),
-        (Access::Once, _) => Err(format!("{name} is given when the object is made, and can't be changed").into()),
+        (Access::Once | Access::Given, _) => {
+            Err(format!("{name} is given when the object is made, and can't be changed").into())
+        }
         (_, Field::Data) if value.is_table() || value.is_nil() => Ok(this.set_data(call.lua, value)?),
         (_, Field::Data) => Err(refusal(name, Type::Table, value)),
         _ if def.ty.stays_in_lua() => Ok(call.data(this)?.raw_set(name, for_lua_field(def, value.clone())?)?),

@@ -164,7 +164,7 @@ fn field_stubs(kind: Kind, as_keys: bool) -> String {
         let mark = if as_keys && (def.unset != Unset::Worked("required") || kind == Kind::Wall) { "?" } else { "" };
         format!("---@field {}{mark} {} {}{default}\n", def.field.name(), lua_type(def.ty, !as_keys), def.help)
     };
-    kind.fields().filter(|def| !as_keys || def.access != Access::ReadOnly).map(stub).collect()
+    kind.fields().filter(|def| def.access != if as_keys { Access::ReadOnly } else { Access::Given }).map(stub).collect()
 }
 
 fn record_stubs(record: Record) -> String {

@@ -139,9 +139,11 @@ pub(super) unsafe extern "C-unwind" fn read_field(state: State) -> c_int {
     stack.give(target.filter(|(_, field)| *field != Field::Data).and_then(|(id, field)| {
         let scene = stack.host().scene.try_borrow().ok()?;
         let object = scene.object(id)?;
-        object.kind.field(field).filter(|def| !def.ty.stays_in_lua()).map(|def| match scene.get(object, field) {
-            Value::Color(_, written) => (*written).clone(),
-            value => scene.units().outward(def.dimension, value),
+        object.kind.field(field).filter(|def| !def.ty.stays_in_lua() && def.access != Access::Given).map(|def| {
+            match scene.get(object, field) {
+                Value::Color(_, written) => (*written).clone(),
+                value => scene.units().outward(def.dimension, value),
+            }
         })
     }))
 }
