@@ -15,7 +15,11 @@ local wheel = Cutout { name = "wheel", image = "mill-wheel.svg", x = 140, y = 32
 Pin { a = wheel }
 gfx.polygon({ { 140, 322 }, { 100, 580 }, { 180, 580 } }, { color = "#9aa0b0", behind = true })
 
-Cutout { name = "tug", image = "tug.svg", x = 400, y = 390, density = 0.8 }
+-- Its keel keeps it upright.
+Compound { name = "tug", parts = {
+  Cutout { image = "tug.svg", x = 400, y = 390, density = 0.4 },
+  Box { x = 406, y = 420, width = 90, height = 6, density = 5, visible = false },
+} }
 Compound { name = "barge", parts = {
   Box { tag = "steel", x = 700, y = 418, width = 220, height = 3 },
   Box { tag = "steel", x = 591.5, y = 383, width = 3, height = 67 },

@@ -147,6 +147,37 @@ fn small_and_light_bodies_rise_from_the_deep_and_heavy_ones_sink() {
 }
 
 #[test]
+fn what_lies_flat_on_the_floor_rises_if_it_is_light_and_stays_if_it_is_not() {
+    let mut rig = tank(400.0);
+    let bodies = [(50, 1.0), (150, 3.0)].map(|(x, density)| {
+        let (block, ball) = (rig.block(v(x, 580), v(60, 40)), rig.ball(v(x + 190, 575), 25.0));
+        [block, ball].map(|body| rig.with_density(body, density))
+    });
+    rig.run(60);
+    rig.water(v(0, 400), v(400, 600), 0.0);
+    rig.run(500);
+    bodies[0].iter().for_each(|light| near("a light body's height", rig[*light].pos.y, 405.0, 15.0));
+    near("the heavy block's height", rig[bodies[1][0]].pos.y, 580.0, 0.2);
+    let load: f64 = rig.world.contacts_of(bodies[1][0]).iter().map(|contact| -contact.force.y).sum();
+    near("the share of its weight that the floor bears", load / (3.0 * GRAVITY * 2400.0), 1.0 / 3.0, 0.15);
+}
+
+#[test]
+fn a_splash_throws_no_speck_faster_than_itself() {
+    let (mut rig, mut generator) = (tank(300.0), Generator::new(5));
+    for index in 0..60 {
+        let (pos, size) = (v(140 + 15 * (index % 10), 590 - 15 * (index / 10)), generator.between(0.5, 6.0));
+        let speck = if index % 4 == 0 { rig.block(pos, v(2.0 * size, 0.5)) } else { rig.any(pos, size, index as u64) };
+        rig.with_density(speck, [0.01, 1.0, 3.0][index as usize / 4 % 3]);
+    }
+    rig.water(v(0, 250), v(120, 600), 0.0);
+    for _ in 0..400 {
+        rig.run(1);
+        near("the top speed", rig.top_speed(), 0.0, 60.0);
+    }
+}
+
+#[test]
 fn a_steel_boat_floats_and_stays_dry() {
     let mut rig = tank(300.0);
     let water = rig.water(v(0, 450), v(300, 600), 0.0);

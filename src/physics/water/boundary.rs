@@ -18,9 +18,11 @@ use smallvec::SmallVec;
 pub const SHELTER_GAP: f32 = 0.912;
 const SHELTER_CURVE: f32 = 1.066;
 /// A steeper slope would be too stiff for a substep.
-const STEEPEST: f32 = 1.2;
+const STEEPEST: f32 = 1.05;
 /// No drop comes nearer to a face.
 pub const LEAST_GAP: f32 = 0.1;
+/// A gap between two solids that is narrower than this has room for only one row of drops.
+pub const PINCHING_GAP: f32 = 1.1;
 /// How far a face that doesn't end in a sharp corner is taken to go on.
 const OVERHANG: f32 = 2.0;
 /// The cosine of the widest angle between two faces that count as one.
@@ -48,6 +50,10 @@ pub struct Contact {
     ends: [f32; 2],
     radius: f32,
     is_thin: bool,
+    /// The share of its crowding that counts. Faces that push a drop one way together are no stiffer than one.
+    share: f32,
+    /// Whether the drop is in a narrow gap. The uplift then stands for its push, or a body would rest on it as on a ball bearing.
+    pub is_pinched: bool,
     /// As of the last `measure`.
     pub normal: Vec2,
     pub gap: f32,
@@ -66,18 +72,20 @@ impl Contact {
         (self.normal, self.gap) = (frame.turn.rotate(away / distance), distance - self.radius);
         let depth = (SHELTER_GAP - self.gap).max(0.0);
         let curved = depth.min(STEEPEST / (2.0 * SHELTER_CURVE));
-        self.slope = 2.0 * SHELTER_CURVE * curved;
+        self.slope = 2.0 * SHELTER_CURVE * curved * self.share;
         self.slope * (depth - curved / 2.0)
     }
 
-    /// Whether the face is between its own drop and another.
+    /// Whether the face is between its own drop and another, which has these contacts. One that lies on a face that looks the
+    /// same way is only a little further along a rough surface.
     #[inline]
-    pub fn parts(&self, own: Vec2, other: Vec2) -> bool {
+    pub fn parts(&self, own: Vec2, other: Vec2, theirs: &[Contact]) -> bool {
         let [own, other] = [own, other].map(|pos| pos - self.foot);
         let [near, far] = [own, other].map(|offset| self.dir.perp_dot(offset));
         self.is_thin
             && near * far < 0.0
             && (self.ends[0]..=self.ends[1]).contains(&own.lerp(other, near / (near - far)).dot(self.dir))
+            && theirs.iter().all(|contact| contact.normal.dot(self.normal) < 0.3)
     }
 }
 
@@ -115,7 +123,7 @@ impl<'a> Solids<'a> {
         &self.bodies[self.proxies[proxy as usize].slot as usize]
     }
 
-    fn placed(&self, proxy: u32) -> Placed<'_> {
+    pub fn placed(&self, proxy: u32) -> Placed<'_> {
         Placed { shape: &self.body(proxy).shape, pose: self.proxies[proxy as usize].pose }
     }
 
@@ -133,6 +141,15 @@ impl<'a> Solids<'a> {
                 }
             });
         }
+    }
+
+    /// Lists the solids that may be in an area, apart from one, without their faces. Says whether there are any.
+    pub fn find_others(&self, own: u32, area: &Bounds, found: &mut Surroundings) -> bool {
+        found.proxies.clear();
+        self.tree.visit(area, |proxy| found.proxies.extend((proxy != own).then_some(proxy)));
+        let is_near = |side: &&u32| area.corners().iter().any(|corner| self.placed(**side).contains(*corner));
+        found.proxies.extend(self.sides.iter().filter(is_near));
+        !found.proxies.is_empty()
     }
 
     fn meets(&self, proxy: u32, water: &Body) -> bool {
@@ -207,8 +224,9 @@ impl<'a> Solids<'a> {
 
     /// After `near_faces`: adds up to three of them, nearest first. A face hides those behind it and those that look its way.
     pub fn add_contacts(&self, drop: u32, point: DVec2, found: &mut Surroundings, out: &mut Vec<Contact>) {
+        let first = out.len();
         for _ in 0..3 {
-            let Some(&(index, closest, gap)) = found.near.iter().min_by(|a, b| a.2.total_cmp(&b.2)) else { return };
+            let Some(&(index, closest, gap)) = found.near.iter().min_by(|a, b| a.2.total_cmp(&b.2)) else { break };
             let Face { edge, radius, proxy, .. } = found.faces[index];
             let normal = (point - closest).normalize_or(edge.normal());
             let is_gentle =
@@ -223,6 +241,8 @@ impl<'a> Solids<'a> {
                 dir: edge.dir.as_vec2(),
                 ends: [-own(along) - beyond[0], own(edge.length - along) + beyond[1]],
                 radius: own(radius),
+                share: 1.0,
+                is_pinched: false,
                 is_thin: self.may_be_thin(proxy),
                 normal: normal.as_vec2(),
                 gap: own(gap),
@@ -234,6 +254,15 @@ impl<'a> Solids<'a> {
                 let is_in_front = (way * other_gap).dot(normal) < gap - f64::from(LEAST_GAP) * self.grid.spacing;
                 is_in_front && way.dot(normal) < SAME_WAY
             });
+        }
+        let slope = |it: &Contact| it.normal * (2.0 * SHELTER_CURVE * (SHELTER_GAP + 0.2 - it.gap) / STEEPEST).clamp(0.0, 1.0);
+        let share = 1.0 / out[first..].iter().map(slope).sum::<Vec2>().length().max(1.0);
+        for index in first..out.len() {
+            let own = out[index];
+            let pinches = |other: &Contact| {
+                other.proxy != own.proxy && other.normal.dot(own.normal) < -0.5 && other.gap + own.gap < PINCHING_GAP
+            };
+            (out[index].share, out[index].is_pinched) = (share, out[first..].iter().any(pinches));
         }
     }
 

@@ -29,14 +29,17 @@ struct Taken(HashMap<IVec2, Vec<Vec2>>);
 
 impl Taken {
     const ROOM: f32 = 0.9;
+    /// Every point within water is this near to a drop.
+    const WITHIN: f32 = 0.65;
 
     fn cell(pos: Vec2) -> IVec2 {
         (pos / (2.0 * Self::ROOM)).floor().as_ivec2()
     }
 
-    fn is_near(&self, pos: Vec2) -> bool {
+    /// `room` is no more than `ROOM`.
+    fn is_near(&self, pos: Vec2, room: f32) -> bool {
         let cells = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|step| Self::cell(pos - Self::ROOM) + step);
-        cells.iter().filter_map(|cell| self.0.get(cell)).flatten().any(|other| other.distance(pos) < Self::ROOM)
+        cells.iter().filter_map(|cell| self.0.get(cell)).flatten().any(|other| other.distance(pos) < room)
     }
 }
 
@@ -80,7 +83,10 @@ impl Fluid {
                 DVec2::new((x + 0.3 + 0.4 * f64::from(row % 2)) * across, -(f64::from(row) + share / 2.0) / across);
             let point = DVec2::new(area.min.x, area.max.y) + at * spacing;
             let pos = grid.to_own(point);
-            if ((x + 1.0) * share).round() > (x * share).round() && outline.contains(point) && !taken.is_near(pos) {
+            if ((x + 1.0) * share).round() > (x * share).round()
+                && outline.contains(point)
+                && !taken.is_near(pos, Taken::WITHIN)
+            {
                 let drop = self.new_drop(liquid, pos, Vec2::ZERO);
                 self.drops_mut().push(drop);
             }
@@ -144,7 +150,7 @@ impl Fluid {
         // A sunflower's seeds lie evenly, however many there are.
         let seed = |index: f64| unit(start + index * PI * (3.0 - 5f64.sqrt())) * ((index + 0.4) / PI).sqrt();
         let seeds = (0..tries).map(|index| point + seed(index as f64) * grid.spacing);
-        let free = seeds.filter(|place| !taken.is_near(grid.to_own(*place)));
+        let free = seeds.filter(|place| !taken.is_near(grid.to_own(*place), Taken::ROOM));
         // No two drops may be on one spot, since nothing would then part them.
         let crowded =
             (0..tries).map(|_| point + unit(luck.between(0.0, 2.0 * PI)) * luck.between(0.0, 0.5) * grid.spacing);

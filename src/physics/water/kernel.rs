@@ -3,7 +3,7 @@
 //! The kernel is Wendland's C2, which doesn't let drops pair off: `W(r) = PEAK (1 - q)⁴ (1 + 4q)` with `q = r / REACH`.
 
 use crate::physics::tuning::{WATER_DAMPING, WATER_RELAXATION, WATER_YIELD};
-use crate::simd::{LANES, Lanes, Wide, larger, smaller};
+use crate::simd::{LANES, Lanes, Wide, larger, smaller, within};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, f64x4};
 use glam::Vec2;
@@ -18,6 +18,12 @@ pub const REST_CROWDING: f32 = 1.0146;
 pub const TRUE_PRESSURE: f32 = 0.97;
 /// The kernel's slope is `-SLOPE (1 - q)³ r`.
 const SLOPE: f32 = 20.0 * PEAK / (REACH * REACH);
+
+/// A drop that is wedged in a crack would be too stiff for a substep with more.
+const MOST_STRAIN: f32 = 0.2;
+
+/// What new neighbours can bring is about one drop's worth. With more slack than that, drops could gather in one spot.
+const MOST_JUMP: f32 = 0.12;
 
 pub fn weight(distance: f32) -> f32 {
     let q = (distance / REACH).min(1.0);
@@ -69,6 +75,8 @@ pub struct Law {
     pub drag_share: Option<f32>,
     /// For how long the drag acts.
     pub drag_span: f32,
+    /// Whether the neighbours and the faces are new. What that changes is no motion, and must give no energy.
+    pub is_first: bool,
 }
 
 #[inline(always)]
@@ -146,7 +154,13 @@ pub fn press<S: Simd, const IS_VISCOUS: bool>(
         // A crowded drop has more neighbours to push on, and would be too stiff unless it pushed less on each.
         let thinning = one / (one + slack);
         let free = larger(excess - slack, zero) * thinning;
-        let strain = smaller(free, mean * 2.0 + sudden);
+        let mut strain = smaller(smaller(free, mean * 2.0 + sudden), f32x8::splat(simd, MOST_STRAIN));
+        if law.is_first {
+            // The slack takes a fall as well as a rise, or a neighbour that came and went would leave more of it each time.
+            let kept = last + within(strain - last, f32x8::splat(simd, sudden / 16.0));
+            let least = strain - larger(f32x8::splat(simd, MOST_JUMP) - slack, zero);
+            strain = smaller(larger(kept, least), larger(excess, zero) * thinning);
+        }
         let [share, ticks] = WATER_RELAXATION;
         *pressure = (larger(strain - mean * share + (strain - last) * WATER_DAMPING, zero) * thinning * law.stiffness)
             .to_array();

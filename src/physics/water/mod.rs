@@ -15,6 +15,7 @@ mod proxies;
 mod reading;
 mod shore;
 mod step;
+mod uplift;
 
 pub use filling::{MOST_DROPS, Refusal};
 pub use proxies::Rigid;

@@ -32,13 +32,29 @@ fn middle(drop: &Drop, span: f32) -> Vec2 {
     drop.pos + drop.vel * (span / 2.0)
 }
 
+fn key_of(pos: Vec2) -> u32 {
+    let at = pos.clamp(Vec2::splat(-FURTHEST), Vec2::splat(FURTHEST)) + (FURTHEST + 2.0 * RANGE);
+    (at.y * (1.0 / RANGE)) as u32 * ROW + (at.x * FINENESS) as u32
+}
+
+/// For the row above a key, its own and the one below: the first key within range, and the first beyond.
+#[inline(always)]
+fn windows_of(key: u32) -> [[u32; 2]; 3] {
+    let reach = (RANGE * FINENESS).ceil() as u32;
+    let (low, high) = (key - reach, key + reach + 1);
+    [[low - ROW, high - ROW], [low, high], [low + ROW, high + ROW]]
+}
+
 impl Order {
+    /// The indices of the drops within range of a place, and of some more.
+    pub fn near(&self, pos: Vec2) -> impl Iterator<Item = usize> {
+        let index = |end: u32| self.keys.partition_point(|key| *key < end);
+        windows_of(key_of(pos)).into_iter().flat_map(move |[low, high]| index(low)..index(high))
+    }
+
     /// A radix sort, by x and then by row. `span` is the interval's length.
     pub fn sort(&mut self, drops: &mut Vec<Drop>, span: f32) {
-        let key = |drop: &Drop| {
-            let at = middle(drop, span).clamp(Vec2::splat(-FURTHEST), Vec2::splat(FURTHEST)) + (FURTHEST + 2.0 * RANGE);
-            (at.y * (1.0 / RANGE)) as u32 * ROW + (at.x * FINENESS) as u32
-        };
+        let key = |drop: &Drop| key_of(middle(drop, span));
         let [entries, sorted] = &mut self.entries;
         entries.clear();
         entries.extend(drops.iter().map(key).zip(0..));
@@ -80,11 +96,6 @@ impl Order {
         sift: impl Fn(usize, &mut [u32]) -> usize,
     ) {
         let (keys, [xs, ys]) = (&self.keys[..], &self.middles);
-        let reach = (RANGE * FINENESS).ceil() as u32;
-        let windows_of = |key: u32| {
-            let (low, high) = (key - reach, key + reach + 1);
-            [[low - ROW, high - ROW], [low, high], [low + ROW, high + ROW]]
-        };
         // For the row above, its own and the one below, where the drops within reach start and end.
         let mut windows = windows_of(keys[first]).map(|ends| ends.map(|end| keys.partition_point(|key| *key < end)));
         let mut found = [0; MOST_NEIGHBOURS + LANES];

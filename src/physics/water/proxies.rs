@@ -5,7 +5,7 @@
 //! that its proxy took, as a force through the rigid step. What little the two then differ by, the proxy makes up in later ticks.
 
 use super::Grid;
-use super::boundary::{Contact, SHELTER_GAP};
+use super::boundary::Contact;
 use crate::geometry::{Bounds, Pose, angle_of, unit};
 use crate::physics::body::Body;
 use crate::physics::contact;
@@ -13,6 +13,9 @@ use crate::physics::joint::{Jacobian, Joint, Law};
 use crate::physics::tuning::PROXY_CATCH_UP;
 use glam::{DVec2, DVec3, Vec2};
 use std::collections::BTreeMap;
+
+/// A proxy has at least this share of the mass of the drops on it. Under a half, its answer to them would grow from step to step.
+const CARRIED_SHARE: f64 = 0.7;
 
 /// What water needs to know of the rigid world.
 pub trait Rigid: Sync {
@@ -121,6 +124,15 @@ impl Proxy {
         // The body has no share in the mass that the proxy only carries.
         self.impulse -= self.masses.map_or(DVec3::ZERO, |own| change * (self.carried - own));
     }
+}
+
+/// A drop against a proxy, in pixels. `speed` is the drop's along the normal, which points out of the proxy.
+pub struct Blow {
+    pub proxy: u32,
+    pub point: DVec2,
+    pub normal: DVec2,
+    pub speed: f64,
+    pub mass: f64,
 }
 
 /// One constraint on the speeds of two proxies.
@@ -252,12 +264,16 @@ impl Proxies {
         for (contact, pos, mass, grip) in contacts {
             let proxy = &mut self.list[contact.proxy as usize];
             proxy.is_wet = true;
-            if proxy.masses.is_some() && contact.gap < SHELTER_GAP + 0.3 {
+            if proxy.masses.is_some() {
                 let (arm, normal) = (grid.to_world(pos) - proxy.pose.pos, contact.normal.as_dvec2());
-                let (pressed, rubbed) =
-                    (normal.extend(arm.perp_dot(normal)), DVec3::new(1.0, 1.0, arm.length_squared()));
-                proxy.carried +=
-                    (pressed * pressed + rubbed * f64::from(grip)) * f64::from(mass) * grid.spacing * grid.spacing;
+                // Gershgorin's bound on how a push along one freedom comes back through all three.
+                let lever = DVec3::new(1.0, 1.0, proxy.radius + grid.spacing);
+                let load = |way: DVec2| {
+                    let shares = (way.extend(arm.perp_dot(way)) / lever).abs();
+                    shares * shares.element_sum() * lever * lever
+                };
+                let loads = load(normal) + load(normal.perp()) * f64::from(grip);
+                proxy.carried += loads * (CARRIED_SHARE * f64::from(mass) * grid.spacing * grid.spacing);
             }
         }
         for proxy in &mut self.list {
@@ -275,6 +291,27 @@ impl Proxies {
         let impulse = DVec3::new(x.into(), y.into(), f64::from(turn) * spacing) * (spacing * spacing * spacing);
         proxy.impulse += impulse;
         proxy.take(impulse);
+    }
+
+    /// The blow of a drop that the guard has stopped. The two then part at no speed, so a light body is not thrown back.
+    pub fn take_blow(&mut self, Blow { proxy, point, normal, speed, mass }: Blow) {
+        let proxy = &mut self.list[proxy as usize];
+        let way = normal.extend((point - proxy.pose.pos).perp_dot(normal));
+        let impulse = way * (speed - proxy.vel.dot(way)).min(0.0) / (1.0 / mass + way.dot(way * proxy.inverse));
+        proxy.impulse += impulse;
+        proxy.take(impulse);
+    }
+
+    /// A force and a torque of the water's that last through the tick.
+    pub fn take_steady(&mut self, proxy: u32, force: DVec3) {
+        let proxy = &mut self.list[proxy as usize];
+        (proxy.weight, proxy.impulse) = (proxy.weight + force, proxy.impulse + force);
+    }
+
+    /// The indices of those whose bodies are free and were wet in the last tick.
+    pub fn afloat(&self, wet: &BTreeMap<u32, (u64, Pose)>) -> Vec<u32> {
+        let indices = wet.keys().filter_map(|slot| self.indices.get(slot));
+        indices.filter(|index| self.list[**index].masses.is_some()).map(|index| *index as u32).collect()
     }
 
     /// One substep, with one sweep of Gauss-Seidel over the rows.

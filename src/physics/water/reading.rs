@@ -76,8 +76,14 @@ impl Fluid {
         let at = self.grid().to_own(point);
         let column = self.column(slot, at.x);
         let strain = sum(&column, at, |drop| drop.mean_strain) / sum(&column, at, |_| 1.0).max(SURFACE);
-        let own = strain * (1.0 - WATER_RELAXATION[0]) * self.stiffness * self.lightest() * TRUE_PRESSURE;
-        f64::from(own) * self.spacing * self.spacing
+        f64::from(strain) * self.pressure_of_strain()
+    }
+
+    /// That of a lasting strain of 1.
+    pub(super) fn pressure_of_strain(&self) -> f64 {
+        f64::from((1.0 - WATER_RELAXATION[0]) * self.stiffness * self.lightest() * TRUE_PRESSURE)
+            * self.spacing
+            * self.spacing
     }
 }
 

@@ -4,7 +4,7 @@ use super::Drop;
 use super::boundary::{Contact, LEAST_GAP, SHELTER_GAP, Solids, Surroundings};
 use super::kernel::Block;
 use super::neighbours::{RANGE, ROW};
-use super::proxies::Frame;
+use super::proxies::{Blow, Frame};
 use crate::geometry::Bounds;
 use crate::physics::body::Body;
 use crate::physics::tuning::FASTEST_DROP;
@@ -22,8 +22,7 @@ pub struct Shore {
     /// For each drop: its contacts, whether something thin is near, and how far it can go before it might cross one.
     pub berths: Vec<(Range<u32>, bool, f32)>,
     found: Surroundings,
-    /// What drops that the guard has stopped give each proxy.
-    pub stopped: Vec<(u32, [f32; 3])>,
+    pub blows: Vec<Blow>,
 }
 
 /// A liquid in the fluid's units.
@@ -127,11 +126,12 @@ impl Shore {
         }
         let way = [from, drop.pos].map(|pos| grid.to_world(pos));
         let Some((point, index, normal)) = solids.guard(way, span.into(), stuff.body, &mut self.found) else { return };
+        let (speed, mass) =
+            (drop.vel.as_dvec2().dot(normal) * grid.spacing, f64::from(stuff.mass) * grid.spacing * grid.spacing);
+        self.blows.push(Blow { proxy: index, point, normal, speed, mass });
         let (proxy, normal) = (&solids.proxies[index as usize], normal.as_vec2());
         let change = normal * (grid.shrunk(proxy.velocity_at(point)) - drop.vel).dot(normal).max(0.0);
         drop.pos = if point == way[0] { from } else { grid.to_own(point) };
         drop.vel = (drop.vel + change).clamp_length_max(FASTEST_DROP);
-        let given = change * -stuff.mass;
-        self.stopped.push((index, [given.x, given.y, grid.shrunk(point - proxy.pose.pos).perp_dot(given)]));
     }
 }

@@ -1,11 +1,11 @@
 //! One tick of a fluid.
 
-use super::boundary::Solids;
+use super::boundary::{Solids, Surroundings};
 use super::kernel::{self, Block, Law, Lists, Motion, REST_CROWDING};
 use super::neighbours::{Order, RANGE};
 use super::proxies::{Proxies, Rigid};
 use super::shore::{Shore, Stuff, grip, response};
-use super::{Drop, FURTHEST, Fluid, Grid};
+use super::{Drop, FURTHEST, Fluid, Grid, uplift};
 use crate::crew::{Crew, Parts, task_size};
 use crate::geometry::Bounds;
 use crate::physics::body::Body;
@@ -84,9 +84,11 @@ impl Fluid {
         let interval =
             Interval { crew, level, stuffs: &stuffs, grid, size, span: 1.0 / self.intervals as f32, substeps };
         let stiffness = self.stiffness * self.lightest();
+        let (mut afloat, unit) = (work.proxies.afloat(&self.wet), self.pressure_of_strain());
         for _ in 0..self.intervals {
             let drops = self.drops_mut();
             work.order.sort(drops, interval.span);
+            work.seep(interval, bodies, drops, std::mem::take(&mut afloat), unit);
             work.prepare(interval, rigid, drops);
             work.run(interval, stiffness, drops);
             work.finish(interval, bodies, drops);
@@ -129,6 +131,35 @@ impl Fluid {
 }
 
 impl Workspace {
+    /// Gives some proxies their uplift for the tick. `unit` is the pressure of a unit of strain.
+    fn seep(
+        &mut self,
+        Interval { stuffs, grid, .. }: Interval,
+        bodies: &[Body],
+        drops: &[Drop],
+        afloat: Vec<u32>,
+        unit: f64,
+    ) {
+        if afloat.is_empty() {
+            return;
+        }
+        let pressure = |point: DVec2| {
+            let near = self.order.near(grid.to_own(point)).map(|index| &drops[index]);
+            let weighed = near.map(|drop| {
+                // The drops lie to one side of the point, so each is asked what its pressure would be there.
+                let (stuff, offset) = (&stuffs[drop.liquid as usize], point - grid.to_world(drop.pos));
+                let own = f64::from(drop.mean_strain) * unit + f64::from(stuff.mass) * stuff.body.gravity.dot(offset);
+                DVec2::new(own, 1.0) * f64::from(1.0 - grid.shrunk(offset).length_squared() / (RANGE * RANGE)).max(0.0)
+            });
+            let sum: DVec2 = weighed.sum();
+            (sum.x / sum.y.max(1.0)).max(0.0)
+        };
+        let (solids, mut found) = (Solids::new(bodies, &self.proxies.list, grid, 0.0), Surroundings::default());
+        let lifts: Vec<_> =
+            afloat.iter().map(|proxy| uplift::on(&solids, *proxy, stuffs[0].body, pressure, &mut found)).collect();
+        afloat.into_iter().zip(lifts).for_each(|(proxy, lift)| self.proxies.take_steady(proxy, lift));
+    }
+
     /// Finds each drop's faces and neighbours.
     fn prepare(&mut self, interval: Interval, rigid: &impl Rigid, drops: &mut [Drop]) {
         let Interval { crew, level, stuffs, grid, size, span, substeps } = interval;
@@ -180,8 +211,9 @@ impl Workspace {
                 let (own, mut kept) = (contacts_of(drop), 0);
                 for index in 0..others.len() {
                     let other = others[index] as usize;
-                    let is_parted = own.iter().any(|contact| contact.parts(pos[drop], pos[other]))
-                        || contacts_of(other).iter().any(|contact| contact.parts(pos[other], pos[drop]));
+                    let theirs = contacts_of(other);
+                    let is_parted = own.iter().any(|contact| contact.parts(pos[drop], pos[other], theirs))
+                        || theirs.iter().any(|contact| contact.parts(pos[other], pos[drop], own));
                     others[kept] = other as u32;
                     kept += usize::from(!is_parted);
                 }
@@ -215,7 +247,7 @@ impl Workspace {
                 (false, _) => (Some(share), span),
             };
             let (law, frames, motion) =
-                (Law { span, stiffness, drag_share, drag_span }, &self.proxies.frames[..], &self.motion);
+                (Law { span, stiffness, drag_share, drag_span, is_first: substep == 0 }, &self.proxies.frames[..], &self.motion);
             let parts = self.tasks.iter_mut().zip(self.shores.iter_mut()).enumerate();
             crew.each(parts.zip(self.pressures.chunks_mut(size)), |((number, (task, shore)), pressures)| {
                 shore.shelter(&mut task.blocks, &motion.pos[number * size..], frames);
@@ -243,7 +275,7 @@ impl Workspace {
             });
 
             for contact in self.shores.iter().flat_map(|shore| &shore.contacts) {
-                if self.proxies.frames[contact.proxy as usize].is_free {
+                if self.proxies.frames[contact.proxy as usize].is_free && !contact.is_pinched {
                     self.proxies.take_from_water(contact.proxy, contact.given, grid.spacing);
                 }
             }
@@ -276,9 +308,7 @@ impl Workspace {
                 shore.guard(&solids, &stuffs[drop.liquid as usize], span, index, from, drop);
             }
         });
-        for (proxy, given) in self.shores.iter_mut().flat_map(|shore| shore.stopped.drain(..)) {
-            self.proxies.take_from_water(proxy, given, grid.spacing);
-        }
+        self.shores.iter_mut().flat_map(|shore| shore.blows.drain(..)).for_each(|blow| self.proxies.take_blow(blow));
     }
 }
 
