@@ -21,9 +21,9 @@ Compound { name = "tug", parts = {
   Box { x = 406, y = 420, width = 90, height = 6, density = 5, visible = false },
 } }
 Compound { name = "barge", parts = {
-  Box { tag = "steel", x = 700, y = 418, width = 220, height = 3 },
-  Box { tag = "steel", x = 591.5, y = 383, width = 3, height = 67 },
-  Box { tag = "steel", x = 808.5, y = 383, width = 3, height = 67 },
+  Box { tag = "steel", x = 700, y = 419, width = 220, height = 2 },
+  Box { tag = "steel", x = 591, y = 383, width = 2, height = 70 },
+  Box { tag = "steel", x = 809, y = 383, width = 2, height = 70 },
 } }
 for index = 0, 2 do Box { tag = "crate", x = 660 + 40 * index, y = 400 } end
 Ball { x = 890, y = 300, radius = 20, density = 0.15, color = "#ff6b5b" }

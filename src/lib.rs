@@ -8,16 +8,23 @@
 //! }
 //! ```
 
+// The modules that need `unsafe` say so where they are declared.
+#![deny(unsafe_code)]
 #![cfg_attr(in_page, allow(dead_code, unused_imports))]
 
+#[cfg(test)]
+#[allow(unsafe_code)]
+mod allocation;
 #[cfg(not(in_page))]
 mod app;
+#[allow(unsafe_code)]
 mod crew;
 mod files;
 mod frame;
 mod geometry;
 mod input;
 mod land;
+mod limits;
 #[cfg(any(in_page, test))]
 mod page;
 mod physics;
@@ -27,6 +34,7 @@ mod runner;
 mod scene;
 mod script;
 mod session;
+#[allow(unsafe_code)]
 mod simd;
 mod sound;
 mod spelling;

@@ -1,4 +1,4 @@
-//! Finds the name that someone meant.
+//! The words of a message: the name that someone meant, and quotes and figures that are easy to read.
 
 /// The candidate most like `written`, ignoring case and underscores, and whether it is near enough to be a slip.
 pub fn nearest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<(&'a str, bool)> {
@@ -37,4 +37,11 @@ pub fn shortened(text: &str, most: usize) -> String {
 /// A limit on memory as a message gives it.
 pub fn in_units(bytes: usize) -> String {
     if bytes >= 1 << 30 { format!("{} GiB", bytes >> 30) } else { format!("{} MiB", bytes >> 20) }
+}
+
+/// A whole number with commas between its thousands.
+pub fn grouped(count: impl ToString) -> String {
+    let mut digits = count.to_string();
+    (1..digits.len()).rev().skip(2).step_by(3).for_each(|at| digits.insert(at, ','));
+    digits
 }

@@ -4,7 +4,7 @@ local WOOD, ROPE = "#b98452", "#9aa5c4"
 ---@type table<string, fun(object: MapObject, level: Level)>
 local things = {}
 
----@param object MapObject
+---@param object { pos: Vector, width: number, height: number }
 ---@param keys table
 ---@return Box
 local function box(object, keys)

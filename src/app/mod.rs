@@ -1,9 +1,10 @@
 //! The program: the command line, threads, clocks, the window, and files that are written.
 
 mod cli;
+#[allow(unsafe_code)]
 mod console;
 mod csv;
-mod darkroom;
+mod frame_writer;
 mod headless;
 mod locate;
 mod new;
@@ -38,6 +39,14 @@ impl Failure {
     fn usage(message: impl std::fmt::Display) -> Self {
         Self { code: 2, message: format!("carom: {message}") }
     }
+
+    /// Says what is wrong, and gives the exit status.
+    fn report(self) -> u8 {
+        if !self.message.is_empty() {
+            console::say(&self.message);
+        }
+        self.code
+    }
 }
 
 /// A fault of a file.
@@ -56,13 +65,7 @@ impl From<Fault> for Failure {
 /// Does what this process's arguments ask, as the `carom` program does. Call it once, on the main thread.
 pub fn run_command_line() -> ExitCode {
     console::catch_interrupts();
-    let code = dispatch().and_then(console::verdict).unwrap_or_else(|failure| {
-        if !failure.message.is_empty() {
-            console::say(&failure.message);
-        }
-        failure.code
-    });
-    ExitCode::from(code)
+    ExitCode::from(dispatch().and_then(console::verdict).unwrap_or_else(Failure::report))
 }
 
 fn dispatch() -> Result<u8, Failure> {

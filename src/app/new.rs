@@ -10,6 +10,7 @@ use std::path::Path;
 const LUARC: &str = r#"{
   "runtime.version": "Lua 5.4",
   "workspace.library": [".carom"],
+  "type.weakUnionCheck": true,
   "diagnostics.globals": ["unpack", "loadstring"],
   "diagnostics.disable": ["lowercase-global"]
 }

@@ -4,6 +4,7 @@ use super::cli::Options;
 use super::{Failure, console, store};
 use crate::files::{Files, Source};
 use crate::input::{Event, InputFile};
+use crate::limits;
 use crate::runner::options::{DEFAULT_TIMEOUT, check_sets, no_param, opening};
 use crate::runner::{Run, Tape};
 use crate::scene::Params;
@@ -12,8 +13,6 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
-
-const MOST_INPUT_BYTES: u64 = 512 << 20;
 
 pub struct Plan {
     pub source: Arc<Source>,
@@ -129,15 +128,15 @@ fn check_store(path: &Path, source: &Source) -> Result<(), Failure> {
 fn read_input(path: &Path) -> Result<InputFile, Fault> {
     let mut bytes = Vec::new();
     let read = match path == "-" {
-        true => std::io::stdin().take(MOST_INPUT_BYTES).read_to_end(&mut bytes),
-        false => std::fs::File::open(path).and_then(|file| file.take(MOST_INPUT_BYTES).read_to_end(&mut bytes)),
+        true => std::io::stdin().take(limits::FILE_BYTES).read_to_end(&mut bytes),
+        false => std::fs::File::open(path).and_then(|file| file.take(limits::FILE_BYTES).read_to_end(&mut bytes)),
     };
     if read.map_err(|error| Fault::in_file(path, format!("can't read this input file: {error}")))? as u64
-        >= MOST_INPUT_BYTES
+        >= limits::FILE_BYTES
     {
         return Err(Fault::in_file(
             path,
-            format!("this input file is past the limit of {} MiB", MOST_INPUT_BYTES >> 20),
+            format!("this input file is past the limit of {} MiB", limits::FILE_BYTES >> 20),
         ));
     }
     crate::runner::options::input_file(path, &bytes)

@@ -2,7 +2,7 @@
 
 use super::console;
 use super::csv::Csv;
-use super::darkroom::{Darkroom, develop};
+use super::frame_writer::{FrameWriter, render};
 use super::output::Output;
 use super::plan::Plan;
 use crate::files::Files;
@@ -34,9 +34,9 @@ pub struct Recorder {
     screenshot: Option<Output>,
     dump: Option<Output>,
     csv: Option<Csv>,
-    /// It moves into the darkroom with the first frame.
+    /// It moves into the frame writer with the first frame.
     gif: Option<Output>,
-    darkroom: Option<Darkroom>,
+    frame_writer: Option<FrameWriter>,
     ticks: u64,
     /// How long those ticks last at the scene's speed.
     seconds: f64,
@@ -54,7 +54,7 @@ impl Recorder {
             dump: open(&options.dump)?,
             csv: open(&options.csv)?.map(|output| Csv::new(output, vec!["tick".into()])),
             gif: open(&options.gif)?,
-            darkroom: None,
+            frame_writer: None,
             ticks: 0,
             seconds: 0.0,
             spent: Timings::default(),
@@ -83,8 +83,8 @@ impl Recorder {
         // Frames that are only timed are drawn between the ticks, so that neither takes a core from the other.
         let is_beside = plan.threads() > 1 && plan.options.gif.is_some();
         let backlog = if is_headless { is_beside.then_some(1) } else { Some(GIF_BACKLOG) };
-        let open = || Darkroom::new(self.gif.take(), plan.options.stats && is_headless, plan.timeout(), backlog);
-        self.darkroom.get_or_insert_with(open).add(Arc::new(Show::plain(frame)), self.seconds, is_headless)
+        let open = || FrameWriter::new(self.gif.take(), plan.options.stats && is_headless, plan.timeout(), backlog);
+        self.frame_writer.get_or_insert_with(open).add(Arc::new(Show::plain(frame)), self.seconds, is_headless)
     }
 
     /// Takes in a tick. If it says no, an output has failed, and `finish` will say how.
@@ -109,11 +109,11 @@ impl Recorder {
         if let Some(frame) = ending.frame.clone().filter(|_| self.gif.is_some()) {
             self.expose(frame);
         }
-        let painting = self.darkroom.take().map(|darkroom| darkroom.finish(self.seconds.max(0.1))).transpose();
+        let painting =
+            self.frame_writer.take().map(|frame_writer| frame_writer.finish(self.seconds.max(0.1))).transpose();
         let stats = self.plan.options.stats.then(|| self.stats(painting.clone().ok().flatten(), ending.painted));
-        let screenshot = |(output, frame): (Output, _)| {
-            output.save(&encode_png(&develop(&Show::plain(frame), self.plan.timeout())?))
-        };
+        let screenshot =
+            |(output, frame): (Output, _)| output.save(&encode_png(&render(&Show::plain(frame), self.plan.timeout())?));
         let results = [
             self.record.map(|output| output.save(run.tape.recording(run.seed, ending.clock).as_bytes())),
             self.csv.map(Csv::finish),

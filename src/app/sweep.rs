@@ -8,16 +8,16 @@ use super::worker::Worker;
 use super::{Failure, console, locate};
 use crate::files::Files;
 use crate::input::Event;
+use crate::limits;
 use crate::runner::options::{Seed, check_sets};
 use crate::runner::{Runner, Start};
 use crate::script::{Fault, Plot};
+use crate::spelling::grouped;
 use indicatif::{ProgressBar, ProgressStyle};
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-
-const MOST_RUNS: u64 = 10_000_000;
 
 /// A param, and the values that it takes.
 #[derive(Clone)]
@@ -120,9 +120,13 @@ pub fn sweep(options: SweepOptions) -> Result<u8, Failure> {
     if let Some(name) = names.iter().find(is_repeated) {
         return Err(Failure::usage(format!("'{name}' is given twice; vary it once, and don't set it too")));
     }
-    let runs =
-        ranges.iter().try_fold(seeds, |runs, range| runs.checked_mul(range.count)).filter(|runs| *runs <= MOST_RUNS);
-    let runs = runs.ok_or_else(|| Failure::usage("this sweep is past the limit of 10,000,000 runs"))?;
+    let runs = ranges
+        .iter()
+        .try_fold(seeds, |runs, range| runs.checked_mul(range.count))
+        .filter(|runs| *runs <= limits::SWEEP_RUNS);
+    let runs = runs.ok_or_else(|| {
+        Failure::usage(format!("this sweep is past the limit of {} runs", grouped(limits::SWEEP_RUNS)))
+    })?;
     let seed = Some(Seed { value: 1, is_random: false });
     let plan = Plan::new(
         locate::scene(&scene)?,

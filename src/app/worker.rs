@@ -2,7 +2,7 @@
 
 use super::console;
 use crate::script::Fault;
-use crate::script::leash::{self, Leash, Task};
+use crate::script::watchdog::{self, Task, Watchdog};
 use crate::session::Failed;
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
@@ -27,7 +27,7 @@ pub struct Worker<Held> {
     jobs: Sender<Errand<Held>>,
     /// How many it has been given.
     count: Cell<u64>,
-    leash: Arc<Leash>,
+    watchdog: Arc<Watchdog>,
     timeout: Duration,
     scene: PathBuf,
 }
@@ -35,15 +35,15 @@ pub struct Worker<Held> {
 impl<Held: 'static> Worker<Held> {
     pub fn new(scene: &Path, timeout: Duration, make: fn() -> Held) -> Self {
         let (jobs, inbox) = channel::<Errand<Held>>();
-        let leash = Arc::new(Leash::default());
-        let own_leash = leash.clone();
+        let watchdog = Arc::new(Watchdog::default());
+        let own_watchdog = watchdog.clone();
         let work = move || {
             let mut held = make();
-            own_leash.hold(|| inbox.into_iter().for_each(|job| job(&mut held)));
+            own_watchdog.hold(|| inbox.into_iter().for_each(|job| job(&mut held)));
         };
         // With no thread, every job fails as if the worker had died.
         _ = std::thread::Builder::new().name("scene".into()).stack_size(STACK_BYTES).spawn(work);
-        Self { jobs, count: Cell::new(0), leash, timeout, scene: scene.to_owned() }
+        Self { jobs, count: Cell::new(0), watchdog, timeout, scene: scene.to_owned() }
     }
 
     pub fn ask<T: Send + 'static>(
@@ -52,15 +52,15 @@ impl<Held: 'static> Worker<Held> {
     ) -> Pending<T> {
         let ((reply, answer), number) = (channel(), self.count.replace(self.count.get() + 1));
         _ = self.jobs.send(Box::new(move |held| {
-            leash::begin_job(number);
+            watchdog::begin_job(number);
             let result = job(held);
-            leash::begin(Task::Idle);
+            watchdog::begin(Task::Idle);
             _ = reply.send(result);
         }));
         Pending {
             answer,
             number: Some(number),
-            leash: self.leash.clone(),
+            watchdog: self.watchdog.clone(),
             timeout: self.timeout,
             scene: self.scene.clone(),
             pulse: 0,
@@ -81,7 +81,7 @@ impl<Held: 'static> Worker<Held> {
 /// Whatever it is doing is cancelled.
 impl<Held> Drop for Worker<Held> {
     fn drop(&mut self) {
-        self.leash.cancel(self.count.get());
+        self.watchdog.cancel(self.count.get());
     }
 }
 
@@ -90,7 +90,7 @@ pub struct Pending<T> {
     answer: Receiver<Result<T, Fault>>,
     /// The job's number, until it has answered.
     number: Option<u64>,
-    leash: Arc<Leash>,
+    watchdog: Arc<Watchdog>,
     timeout: Duration,
     scene: PathBuf,
     /// The task that was running at the last look, and for how long it has been.
@@ -102,7 +102,7 @@ pub struct Pending<T> {
 
 impl<T> Drop for Pending<T> {
     fn drop(&mut self) {
-        self.number.into_iter().for_each(|number| self.leash.cancel(number));
+        self.number.into_iter().for_each(|number| self.watchdog.cancel(number));
     }
 }
 
@@ -133,9 +133,9 @@ impl<T> Pending<T> {
         Some(Err(Failed { fault: Fault::in_file(&self.scene, why).into(), is_lost: true }))
     }
 
-    /// Pulls the leash of a task whose time is up. Gives the task if it has not heeded that.
+    /// Trips the watchdog on a task whose time is up. Gives the task if it has not heeded that.
     fn look(&mut self) -> Option<Task> {
-        let (task, pulse) = self.leash.pulse();
+        let (task, pulse) = self.watchdog.pulse();
         let passed = std::mem::replace(&mut self.looked, Instant::now()).elapsed().min(LONGEST_LOOK);
         let is_same = std::mem::replace(&mut self.pulse, pulse) == pulse;
         self.spent = if !is_same {
@@ -147,7 +147,7 @@ impl<T> Pending<T> {
         let stopping =
             if console::is_stopping() { self.stopping.get_or_insert(self.looked).elapsed() } else { Duration::ZERO };
         if self.spent > limit || stopping > LAST_CHANCE {
-            self.leash.pull(pulse);
+            self.watchdog.trip(pulse);
         }
         (self.spent > limit + GRACE || stopping > LAST_CHANCE + 2 * GRACE).then_some(task)
     }

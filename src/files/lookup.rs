@@ -1,12 +1,12 @@
 //! From the name that a script gives to a file.
 
 use super::{Bytes, Content, Files, bundled};
+use crate::limits;
 use crate::spelling::{meant, shortened};
 use std::path::{Component, Path, PathBuf};
 
 /// Names that one scene may ask for, so that a loop of misses can't fill the memory.
 const MOST_NAMES: usize = 20_000;
-const MOST_DATA_BYTES: usize = 64 << 20;
 
 impl Files {
     /// Looks beside the scene, in `assets/` beside it or its folder, and then among the bundled assets.
@@ -107,8 +107,8 @@ impl Files {
         let (path, bytes) =
             self.first_of(&places)?.ok_or_else(|| format!("can't find '{name}'\nlooked for {}", listed(&places)))?;
         let relative = self.within_folder(&path).ok_or_else(outside)?;
-        if bytes.len() > MOST_DATA_BYTES {
-            return Err(format!("can't read '{name}': it is past the limit of {} MiB", MOST_DATA_BYTES >> 20));
+        if bytes.len() > limits::DATA_FILE_BYTES {
+            return Err(format!("can't read '{name}': it is past the limit of {} MiB", limits::DATA_FILE_BYTES >> 20));
         }
         self.memory().data.insert(relative, bytes.clone());
         Ok(bytes)

@@ -9,14 +9,11 @@ mod maps;
 mod pictures;
 pub mod text;
 
+use crate::limits;
 use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-
-pub const MAX_LUA_BYTES: u64 = 16 << 20;
-/// An uncompressed picture of the largest size fits.
-const MAX_ASSET_BYTES: u64 = 512 << 20;
 
 pub type Bytes = Arc<[u8]>;
 
@@ -74,7 +71,7 @@ impl Content {
             _ => return Self::Missing,
         };
         let is_lua = path.extension().is_some_and(|ending| ending == "lua");
-        let limit = if is_lua { MAX_LUA_BYTES } else { MAX_ASSET_BYTES };
+        let limit = if is_lua { limits::LUA_FILE_BYTES } else { limits::FILE_BYTES };
         if size > limit {
             return Self::Unreadable(format!(
                 "it is past the limit of {} MiB for {}",
@@ -200,8 +197,10 @@ impl Files {
     /// The scene file itself.
     pub fn main(&self) -> Result<Bytes, String> {
         match self.read(&self.source.path) {
-            Content::Bytes(bytes) if bytes.len() as u64 <= MAX_LUA_BYTES => Ok(bytes),
-            Content::Bytes(_) => Err(format!("it is past the limit of {} MiB for a Lua file", MAX_LUA_BYTES >> 20)),
+            Content::Bytes(bytes) if bytes.len() as u64 <= limits::LUA_FILE_BYTES => Ok(bytes),
+            Content::Bytes(_) => {
+                Err(format!("it is past the limit of {} MiB for a Lua file", limits::LUA_FILE_BYTES >> 20))
+            }
             Content::Missing => Err("there is no such file".into()),
             Content::Unreadable(why) => Err(format!("can't read it: {why}")),
         }

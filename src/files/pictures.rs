@@ -1,12 +1,11 @@
 //! Decodes each picture once, however often the scene is reloaded.
 
 use super::{Bytes, Files};
+use crate::limits;
 use crate::picture::{Picture, decode};
+use crate::spelling::in_units;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
-
-/// Half of the engine's memory for one scene.
-const MOST_BYTES: usize = 1 << 30;
 
 /// The pictures that something still uses, by their files' content.
 static DECODED: Mutex<Vec<(Bytes, Weak<Picture>)>> = Mutex::new(Vec::new());
@@ -36,9 +35,10 @@ impl Files {
                     .filter_map(Weak::upgrade)
                     .map(|picture| 4 * picture.pixels.len())
                     .sum();
-                if in_use > MOST_BYTES {
+                if in_use > limits::PICTURE_BYTES {
                     return Err(format!(
-                        "can't load '{name}': the pictures would take the scene past the engine's memory limit of 2 GiB"
+                        "can't load '{name}': the pictures would take the scene past the engine's memory limit of {}",
+                        in_units(limits::SCENE_BYTES)
                     ));
                 }
                 let picture = Arc::new(decode(&bytes).map_err(|why| format!("can't load '{name}': {why}"))?);

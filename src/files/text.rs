@@ -1,5 +1,6 @@
 //! Text as editors really save it.
 
+use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 use std::borrow::Cow;
 use std::sync::Arc;
 
@@ -33,13 +34,16 @@ impl Encoding {
 
     /// As UTF-8, if it is UTF-16 or UTF-32.
     pub fn decode(self, bytes: &[u8]) -> Cow<'_, [u8]> {
-        let letters: Vec<_> = match self.width {
+        let text = match self.width {
             1 => return Cow::Borrowed(bytes),
-            2 => char::decode_utf16(self.units(bytes).map(|unit| unit as u16)).map(Result::ok).collect(),
-            _ => self.units(bytes).map(char::from_u32).collect(),
+            2 => if self.is_big_endian { UTF_16BE } else { UTF_16LE }
+                .decode_without_bom_handling(&bytes[..bytes.len() & !1])
+                .0
+                .into_owned(),
+            // encoding_rs has no UTF-32, whose units are the letters themselves.
+            _ => self.units(bytes).map(|unit| char::from_u32(unit).unwrap_or(char::REPLACEMENT_CHARACTER)).collect(),
         };
-        let letters = letters.into_iter().map(|letter| letter.unwrap_or(char::REPLACEMENT_CHARACTER));
-        Cow::Owned(letters.collect::<String>().into_bytes())
+        Cow::Owned(text.into_bytes())
     }
 
     pub fn encode(self, ascii: u8) -> impl Iterator<Item = u8> {
@@ -63,15 +67,12 @@ pub fn normalized(bytes: &[u8]) -> Cow<'_, [u8]> {
 
 /// Any bytes as text. What is not UTF-8 is read as Windows-1252, which is what such a file most often is.
 pub fn readable(bytes: &[u8]) -> Cow<'_, str> {
-    const FROM_0X80: &str = "€\u{fffd}‚ƒ„…†‡ˆ‰Š‹Œ\u{fffd}Ž\u{fffd}\u{fffd}‘’“”•–—˜™š›œ\u{fffd}žŸ";
-    let letter = |byte: &u8| FROM_0X80.chars().nth(usize::from(byte.wrapping_sub(0x80))).unwrap_or(char::from(*byte));
-    match str::from_utf8(bytes) {
-        Ok(text) => Cow::Borrowed(text),
-        Err(_) => bytes
+    str::from_utf8(bytes).map(Cow::Borrowed).unwrap_or_else(|_| {
+        let parts = bytes
             .utf8_chunks()
-            .flat_map(|chunk| chunk.valid().chars().chain(chunk.invalid().iter().map(letter)))
-            .collect(),
-    }
+            .map(|chunk| [chunk.valid().into(), WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0]);
+        parts.flatten().collect::<String>().into()
+    })
 }
 
 /// Any text file as UTF-8, with each line ended by a newline alone.

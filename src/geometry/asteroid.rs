@@ -5,8 +5,6 @@ use super::{Bounds, BoxTree, Generator, segments_meet, unit};
 use glam::DVec2;
 use std::f64::consts::TAU;
 
-pub const MAX_SPLITS: u32 = 12;
-
 /// An outline of `3 * 2^splits` corners with its centre of mass at the origin.
 ///
 /// Each split draws from one stream in turn, so one more split with the same seed refines the same rock.
@@ -63,7 +61,7 @@ mod tests {
     #[test]
     fn the_roughest_outlines_stay_simple_and_centred() {
         for seed in 0..60 {
-            let splits = if seed == 0 { MAX_SPLITS } else { seed as u32 % 8 };
+            let splits = if seed == 0 { crate::limits::SPLITS } else { seed as u32 % 8 };
             let corners = build(50.0, splits, 0.5, seed);
             assert_eq!(corners.len(), 3 << splits);
             assert_eq!(check_simple(&corners), Ok(()), "seed {seed}");

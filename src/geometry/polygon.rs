@@ -3,8 +3,6 @@
 use super::{Bounds, BoxTree, segments_meet};
 use glam::DVec2;
 
-pub const MAX_CORNERS: usize = 12_288;
-
 pub fn sides(corners: &[DVec2]) -> impl Iterator<Item = [DVec2; 2]> + '_ {
     (0..corners.len()).map(|i| [corners[i], corners[(i + 1) % corners.len()]])
 }

@@ -76,6 +76,10 @@ impl Key {
         KEYS.iter().copied().chain(PAIRS)
     }
 
+    pub fn aliases() -> impl Iterator<Item = &'static str> {
+        ALIASES.iter().map(|(alias, _)| *alias)
+    }
+
     /// The names of a key on any layout, given what it `types` without Shift, and its position as the web names it.
     ///
     /// It is named for what it types, if that has a name, and otherwise for what a US keyboard has there. A key of the

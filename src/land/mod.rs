@@ -15,6 +15,7 @@ pub use brush::{Brush, Change, Stroke};
 pub use piece::Piece;
 
 use crate::geometry::{Bounds, Edge, Outline};
+use crate::limits;
 use crate::picture::{Color, Picture, TILE, Tiles, check_size, enlarged, resample};
 use crate::tilemap::{Map, Solidity};
 use glam::{DVec2, I64Vec2, IVec2};
@@ -82,8 +83,7 @@ impl Land {
         };
         let mask = shape.as_ref().map_or(Tiles::empty(width, height), |shape| {
             let (columns, rows) = (shape.width.max(width), shape.height.max(height));
-            let fine =
-                if columns * rows <= crate::picture::MAX_PIXELS as usize { (columns, rows) } else { (width, height) };
+            let fine = if columns * rows <= limits::PIXELS as usize { (columns, rows) } else { (width, height) };
             let shape = resized(shape, fine.0, fine.1, recipe.is_crisp);
             Tiles::from_fn(shape.width, shape.height, |x, y| (shape.pixels[y * shape.width + x] >> 24) as u8)
         });

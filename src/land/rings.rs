@@ -2,11 +2,12 @@
 
 use super::contour::smooth_ring;
 use super::islands::Solid;
-use crate::geometry::polygon::{self, MAX_CORNERS};
+use crate::geometry::polygon::{self};
+use crate::limits;
 use glam::{DVec2, I64Vec2};
 use std::collections::HashSet;
 
-/// How far a ring may stray from the traced edge, in pixels. It is doubled until there are no more than `MAX_CORNERS`.
+/// How far a ring may stray from the traced edge, in pixels. It is doubled until there are no more than `limits::CORNERS`.
 const TOLERANCE: f64 = 0.15;
 
 /// In pixels from the mask's corner.
@@ -37,7 +38,7 @@ pub fn trace(solid: Solid, cell: DVec2, is_crisp: bool) -> Vec<Vec<DVec2>> {
             .collect::<Vec<_>>()
     };
     let tries = std::iter::successors(Some(TOLERANCE), |tolerance| Some(2.0 * tolerance)).map(simpler);
-    tries.into_iter().find(|rings| rings.iter().map(Vec::len).sum::<usize>() <= MAX_CORNERS).unwrap_or_default()
+    tries.into_iter().find(|rings| rings.iter().map(Vec::len).sum::<usize>() <= limits::CORNERS).unwrap_or_default()
 }
 
 /// Each side of a solid cell that is on the ring: the cell, and the step out of it.

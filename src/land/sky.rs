@@ -11,6 +11,9 @@ const NOISY_TOLERANCE: f32 = 42.0;
 /// The most that the sky changes from one block to the next: in any channel, or as a share of its light.
 const SHADE: f32 = 14.0;
 const SHADOW: f32 = 0.8;
+/// Along a smoothed edge about half of the pixels are mostly sky. With less than this share of those, the edge is hard,
+/// and what stands out less than its neighbour is only land of another colour.
+const LEAST_FAINT: f32 = 0.05;
 /// Blocks along the longer side, in which the lighting is judged.
 const BLOCKS: usize = 64;
 
@@ -38,7 +41,7 @@ pub fn cut_out(picture: &Picture, named: Option<Color>) -> (Cow<'_, Picture>, Op
     // A lens or a JPEG smears an edge over more than one pixel.
     let edge = if noisy { 2 } else { 1 };
     let near = |at: usize, count: usize| at.saturating_sub(edge)..(at + edge + 1).min(count);
-    let mut pixels = picture.pixels.clone();
+    let (mut pixels, mut rim, mut faint) = (picture.pixels.clone(), Vec::new(), 0);
     for (y, row) in pixels.chunks_mut(width).enumerate() {
         let rows = &contrast[near(y, height).start * width..near(y, height).end * width];
         let mut least = vec![u8::MAX; width];
@@ -54,9 +57,13 @@ pub fn cut_out(picture: &Picture, named: Option<Color>) -> (Cow<'_, Picture>, Op
                 let is_speck = noisy && f32::from(own) < 2.0 * NOISY_TOLERANCE && around.clone().count() < 5;
                 // A pixel's contrast over its strongest neighbour's is the land's share of it.
                 let share = f32::from(own) / f32::from(*around.max().unwrap_or(&own));
-                *pixel = if is_speck { 0 } else { without_sky(*pixel, sky, share) };
+                rim.push((y * width + x, if is_speck { 0 } else { without_sky(*pixel, sky, share) }));
+                faint += usize::from(share <= 0.5);
             }
         }
+    }
+    if noisy || faint as f32 > LEAST_FAINT * rim.len() as f32 {
+        rim.into_iter().for_each(|(index, land)| pixels[index] = land);
     }
     (Cow::Owned(Picture::new(width, height, pixels)), Some(sky))
 }
@@ -319,6 +326,16 @@ mod tests {
         let picture = paint(|_, y| rgb(0xff00ff).lerp(rgb(0x008000), (y - 99.75).clamp(0.0, 1.0)));
         let [alpha, red, green, _] = channels(cut_out(&picture, None).0.pixels[100 * WIDTH + 9]);
         assert!(alpha.abs_diff(64) <= 1 && red <= 1 && green.abs_diff(32) <= 1, "{alpha} {red} {green}");
+    }
+
+    #[test]
+    fn a_hard_edge_keeps_its_colours() {
+        let land = |x: f32, y: f32| [0x747474, 0x323232, 0x32aa32][(x + y) as usize % 3];
+        let picture = paint(|x, y| rgb(if is_hill(x, y) { land(x, y) } else { 0xff00ff }));
+        let cut = cut_out(&picture, None).0;
+        assert!(
+            cut.pixels.iter().zip(&picture.pixels).all(|(cut, own)| *cut == if *own == 0xffff00ff { 0 } else { *own })
+        );
     }
 
     #[test]

@@ -11,7 +11,7 @@ use crate::files::{Bytes, Files};
 use crate::input::Event;
 use crate::runner::options::{DEFAULT_TIMEOUT, check_sets, input_file, opening};
 use crate::runner::{Run, Tape, Timings};
-use crate::script::leash::Leash;
+use crate::script::watchdog::Watchdog;
 use crate::script::{self, Fault, Saved, Unusable};
 use crate::session::{Editing, Effect, Message, Purpose, Rewrite, Session, Setup};
 use crate::sound::{Feed, Speaker};
@@ -59,7 +59,7 @@ pub struct Driver {
     session: Session<Slices>,
     run: Run,
     options: Options,
-    leash: Rc<Leash>,
+    watchdog: Rc<Watchdog>,
     log: Log,
     keyboard: Keyboard,
     screen: Screen,
@@ -124,7 +124,7 @@ impl Driver {
             session: Session::new(setup, Slices::new(), Duration::ZERO),
             run,
             options,
-            leash: Rc::new(Leash::timing_itself(timeout)),
+            watchdog: Rc::new(Watchdog::timing_itself(timeout)),
             log,
             keyboard: Keyboard::default(),
             screen: Screen::new(timeout),
@@ -169,7 +169,7 @@ impl Driver {
     }
 
     pub fn turn(&mut self, turn: Turn) -> Reply {
-        self.leash.clone().hold(|| {
+        self.watchdog.clone().hold(|| {
             self.hear(&turn);
             if self.ended.is_none() {
                 let messages: Vec<_> = turn.gestures.into_iter().flat_map(|it| self.keyboard.translate(it)).collect();
@@ -296,7 +296,7 @@ impl Driver {
         json!({
             "recording": self.run.tape.recording(self.run.seed, end),
             "saves": self.log.past,
-            "dump": self.leash.clone().hold(|| if self.ended.is_some() { self.session.dump() } else { self.session.dump_if_ready() }),
+            "dump": self.watchdog.clone().hold(|| if self.ended.is_some() { self.session.dump() } else { self.session.dump_if_ready() }),
             "stats": {
                 "ticks": ticks,
                 "physics_ms": mean(spent.physics, ticks),

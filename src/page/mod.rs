@@ -5,6 +5,7 @@
 mod address;
 mod driver;
 #[cfg(in_page)]
+#[allow(unsafe_code)]
 mod exports;
 mod gallery;
 mod gestures;

@@ -38,7 +38,7 @@ pub use joint::{Freedom, Joint, Preset};
 pub use shape::{Compound, Contour, Part, Placed, Shape, Side, SurfacePoint};
 pub use solver::HeapDamping;
 pub use tuning::{HEAP_DAMPING, HEAP_GRIP, TOP_SPEED, TOP_SPIN};
-pub use water::{Fluid, Liquid, MOST_DROPS, Refusal};
+pub use water::{Fluid, Liquid, Refusal};
 pub use world::{Centre, ForceField, Hold, World, probe};
 
 /// The index of nothing.

@@ -14,9 +14,6 @@ pub const TOP_SPEED: f64 = 1e6;
 /// Radians a tick. No body spins faster, for the same reason.
 /// Test: `everything_stays_finite_under_abuse`.
 pub const TOP_SPIN: f64 = 1e3;
-/// Pairs. A step that finds more is refused, before it runs out of memory.
-/// Test: `too_many_pairs_are_refused`.
-pub const MAX_PAIRS: usize = 5_000_000;
 
 // Geometry
 

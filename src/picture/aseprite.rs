@@ -3,6 +3,7 @@
 
 use super::sheet::{Reel, Tag};
 use super::{Blend, Color, Picture, check_size, pack, scaled};
+use crate::limits;
 use aseprite_loader::binary::blend_mode::BlendMode;
 use aseprite_loader::binary::chunk::Chunk;
 use aseprite_loader::binary::chunks::layer::{LayerFlags, LayerType};
@@ -107,7 +108,7 @@ fn cel_pixels(file: &AsepriteFile, cel: &FrameCel) -> Option<Vec<u8>> {
     let (image, length) = (&file.images[cel.image_index], 4 * usize::from(cel.size.0) * usize::from(cel.size.1));
     // Deflate shrinks nothing by more than 1032 times, so a size beyond that is damage, and gets no memory.
     let is_whole = match image.compressed {
-        true => length / 4 <= 1032 * image.data.len() && length as u64 / 4 <= super::MAX_PIXELS,
+        true => length / 4 <= 1032 * image.data.len() && length as u64 / 4 <= limits::PIXELS,
         false => file.file.header.color_depth != ColorDepth::Rgba || image.data.len() == length,
     };
     let mut bytes = is_whole.then(|| vec![0; length])?;

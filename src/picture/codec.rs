@@ -1,4 +1,5 @@
 use super::{Color, Picture, aseprite, check_size, pack, svg};
+use crate::limits;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageEncoder, ImageFormat, ImageReader};
 use std::io::Cursor;
@@ -24,7 +25,7 @@ pub fn decode(bytes: &[u8]) -> Result<Picture, String> {
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     // Room for 16 bits a channel at the largest size that `check_size` lets through.
     let mut limits = image::Limits::no_limits();
-    limits.max_alloc = Some(super::MAX_PIXELS * 10);
+    limits.max_alloc = Some(limits::PIXELS * 10);
     reader.limits(limits);
     let mut decoder = reader.into_decoder().map_err(damaged)?;
     let (width, height) = decoder.dimensions();
@@ -35,13 +36,32 @@ pub fn decode(bytes: &[u8]) -> Result<Picture, String> {
     if format == ImageFormat::Jpeg && !jpeg_is_whole(bytes) {
         return Err("it is truncated: the JPEG data stops before its end".into());
     }
-    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    let exif = decoder.exif_metadata().ok().flatten();
+    let exif = if format == ImageFormat::Png { png_chunk(bytes, b"eXIf") } else { exif.as_deref() };
+    // Converters copy a JPEG's prefix along with the data.
+    let orientation =
+        exif.and_then(|exif| Orientation::from_exif_chunk(exif.strip_prefix(b"Exif\0\0").unwrap_or(exif)));
     let mut image = DynamicImage::from_decoder(decoder).map_err(damaged)?;
-    image.apply_orientation(orientation);
+    image.apply_orientation(orientation.unwrap_or(Orientation::NoTransforms));
     let image = image.into_rgba8();
     let pixels = image.pixels().map(|&image::Rgba([r, g, b, a])| Color(pack([a, r, g, b].map(u32::from))).pixel());
     let lossy = format == ImageFormat::Jpeg || (format == ImageFormat::WebP && !is_lossless_webp(bytes));
     Ok(Picture { lossy, ..Picture::new(image.width() as usize, image.height() as usize, pixels.collect()) })
+}
+
+/// The decoder knows only the chunks before the pixels, and ImageMagick writes EXIF after them.
+fn png_chunk<'a>(file: &'a [u8], name: &[u8; 4]) -> Option<&'a [u8]> {
+    let mut rest = file.get(8..)?;
+    loop {
+        let (length, after) = rest.split_first_chunk()?;
+        let (own_name, after) = after.split_first_chunk()?;
+        let (data, after) = after.split_at_checked(u32::from_be_bytes(*length) as usize)?;
+        if own_name == name {
+            return Some(data);
+        }
+        // Past the checksum.
+        rest = after.get(4..)?;
+    }
 }
 
 fn is_lossless_webp(bytes: &[u8]) -> bool {
@@ -110,10 +130,21 @@ mod tests {
     #[test]
     fn a_photo_is_turned_upright() {
         let quarter_turn = b"\xff\xe1\0\x22Exif\0\0MM\0\x2a\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
-        let jpeg = file(ImageFormat::Jpeg);
-        let picture = decode(&[&jpeg[..2], quarter_turn, &jpeg[2..]].concat()).unwrap();
-        assert_eq!((picture.width, picture.height), (16, 32));
-        assert!(is_red(picture.pixels[15]) && !is_red(picture.pixels[31 * 16]));
+        let (prefixed, exif) = (&quarter_turn[4..], &quarter_turn[10..]);
+        let (jpeg, png) = (file(ImageFormat::Jpeg), file(ImageFormat::Png));
+        let (named, mut checksum) = ([b"eXIf", exif].concat(), flate2::Crc::new());
+        checksum.update(&named);
+        let (pixels, end) = png.split_at(png.len() - 12);
+        let png = [pixels, &(exif.len() as u32).to_be_bytes(), &named, &checksum.sum().to_be_bytes(), end].concat();
+        let mut webp = Vec::new();
+        let mut encoder = image::codecs::webp::WebPEncoder::new_lossless(&mut webp);
+        encoder.set_exif_metadata(prefixed.to_vec()).unwrap();
+        encoder.write_image(&flag(), 32, 16, image::ExtendedColorType::Rgb8).unwrap();
+        for file in [[&jpeg[..2], quarter_turn, &jpeg[2..]].concat(), png, webp] {
+            let picture = decode(&file).unwrap();
+            assert_eq!((picture.width, picture.height), (16, 32));
+            assert!(is_red(picture.pixels[15]) && !is_red(picture.pixels[31 * 16]));
+        }
     }
 
     #[test]

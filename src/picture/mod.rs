@@ -16,9 +16,9 @@ pub use gif::GifWriter;
 pub use resample::{enlarged, resample};
 pub use tiles::{TILE, Tile, Tiles};
 
+use crate::limits;
 use std::sync::{Arc, OnceLock};
 
-pub const MAX_PIXELS: u64 = 100_000_000;
 const MOST_STACKED: usize = 256 * 256;
 
 #[derive(Clone, Default)]
@@ -73,8 +73,8 @@ impl std::fmt::Debug for Picture {
 
 /// Refuses a size past the limit, before any memory is taken for it.
 pub fn check_size(width: f64, height: f64) -> Result<(), String> {
-    if width * height > MAX_PIXELS as f64 {
-        return Err(format!("{width}×{height} pixels is past the limit of {} megapixels", MAX_PIXELS / 1_000_000));
+    if width * height > limits::PIXELS as f64 {
+        return Err(format!("{width}×{height} pixels is past the limit of {} megapixels", limits::PIXELS / 1_000_000));
     }
     Ok(())
 }

@@ -1,16 +1,38 @@
 //! Draws an SVG at its own size. It can't read other files, and its text is in the embedded fonts on every machine.
 
-use super::{MAX_PIXELS, Picture, check_size};
+use super::{Picture, check_size};
+use crate::limits;
+use crate::spelling::in_units;
+use flate2::read::GzDecoder;
+use image::ImageFormat;
 use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{self, Font, FontData, FontFamily, FontKey, Group, ImageHrefResolver, ImageKind, Node, Paint};
+use std::io::{Cursor, Read};
 
 /// Elements within elements. The parser and the renderer both recurse.
 const MOST_DEPTH: u32 = 256;
 const STACK_BYTES: usize = 64 << 20;
 /// What the renderer's layers and tiles may hold at one time.
-const MOST_WORKING_PIXELS: f64 = 2.5 * MAX_PIXELS as f64;
+const MOST_WORKING_PIXELS: f64 = 2.5 * limits::PIXELS as f64;
+
+/// A compressed SVG is told by this much of its start.
+const TELLING_BYTES: usize = 1 << 16;
+/// Parts of the names of common fonts whose letters are all as wide.
+const MONOSPACED: [&str; 6] = ["mono", "courier", "consol", "menlo", "monaco", " code"];
+
+/// The first `most` bytes in a `.svgz` file, or as many as can be read.
+fn unpacked(bytes: &[u8], most: usize) -> Option<Vec<u8>> {
+    bytes.starts_with(b"\x1f\x8b").then(|| {
+        let mut text = Vec::new();
+        // The parser says so if it stops short.
+        _ = GzDecoder::new(bytes).take(most as u64).read_to_end(&mut text);
+        text
+    })
+}
 
 pub fn is_svg(bytes: &[u8]) -> bool {
+    let start = unpacked(bytes, TELLING_BYTES);
+    let bytes = start.as_deref().unwrap_or(bytes);
     let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii_start();
     text.starts_with(b"<") && text.windows(4).any(|word| word == b"<svg" || word == b":svg")
 }
@@ -29,8 +51,18 @@ pub fn decode(bytes: &[u8]) -> Result<Picture, String> {
 
 fn draw(bytes: &[u8]) -> Result<Picture, String> {
     let options = usvg::Options { max_depth: MOST_DEPTH, ..usvg::Options::default() };
-    let image_href = ImageHrefResolver { resolve_string: Box::new(|_, _, _| None), ..ImageHrefResolver::default() };
-    let text = String::from_utf8_lossy(bytes);
+    let usual = ImageHrefResolver::default_data_resolver();
+    let image_href = ImageHrefResolver {
+        resolve_string: Box::new(|_, _, _| None),
+        resolve_data: Box::new(move |mime, data, options, resolvers| {
+            bmp_as_png(&data).or_else(|| usual(mime, data, options, resolvers))
+        }),
+    };
+    let unpacked = unpacked(bytes, limits::UNPACKED_SVG_BYTES + 1);
+    if unpacked.as_ref().is_some_and(|text| text.len() > limits::UNPACKED_SVG_BYTES) {
+        return Err(format!("unpacked, it is past the limit of {}", in_units(limits::UNPACKED_SVG_BYTES)));
+    }
+    let text = String::from_utf8_lossy(unpacked.as_deref().unwrap_or(bytes));
     let text = text.trim_start_matches('\u{feff}').trim_start();
     let tree = usvg::Tree::from_str(text, &options, &usvg::Resolvers { image_href, font: &DejaVu })
         .map_err(|error| format!("it is a damaged SVG ({error})"))?;
@@ -45,6 +77,13 @@ fn draw(bytes: &[u8]) -> Result<Picture, String> {
     resvg::render(&tree, fit, &mut pixmap.as_mut());
     let pixels = pixmap.pixels().iter().map(|p| u32::from_be_bytes([p.alpha(), p.red(), p.green(), p.blue()]));
     Ok(Picture::new(width as usize, height as usize, pixels.collect()))
+}
+
+/// resvg has no decoder for BMP.
+fn bmp_as_png(data: &[u8]) -> Option<ImageKind> {
+    let mut png = Cursor::new(Vec::new());
+    image::load_from_memory_with_format(data, ImageFormat::Bmp).ok()?.write_to(&mut png, ImageFormat::Png).ok()?;
+    Some(ImageKind::PNG(png.into_inner().into()))
 }
 
 /// About the most pixels that drawing the group holds at once, on a canvas of `canvas` pixels.
@@ -91,8 +130,12 @@ const MONO: FontKey = FontKey(2);
 
 impl usvg::FontResolver for DejaVu {
     fn select_font(&self, font: &Font) -> Option<FontKey> {
+        let is_monospaced = |family: &FontFamily| match family {
+            FontFamily::Named(name) => MONOSPACED.iter().any(|part| name.to_lowercase().contains(part)),
+            generic => *generic == FontFamily::Monospace,
+        };
         Some(match font.weight() {
-            _ if font.families().contains(&FontFamily::Monospace) => MONO,
+            _ if font.families().iter().any(is_monospaced) => MONO,
             600.. => BOLD,
             _ => REGULAR,
         })
@@ -139,6 +182,23 @@ mod tests {
         let text = |style| inked(&format!("<text y='22' font-size='20' {style}>Añ</text>"));
         assert!(text("font-family='No Such Font'") > 80);
         assert!(text("font-weight='bold'") > text(""));
+        assert!(
+            text("font-family='Courier New'") == text("font-family='monospace'")
+                && text("font-family='Menlo'") != text("")
+        );
+    }
+
+    #[test]
+    fn a_compressed_one_is_read_up_to_a_limit() {
+        let packed = |padding: usize| {
+            let text =
+                format!("<svg xmlns='http://www.w3.org/2000/svg' width='3' height='2'>{}</svg>", " ".repeat(padding));
+            let mut file = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+            std::io::Write::write_all(&mut file, text.as_bytes()).unwrap();
+            file.finish().unwrap()
+        };
+        assert!(crate::picture::is_picture(&packed(0)) && decode(&packed(0)).unwrap().width == 3);
+        assert!(decode(&packed(crate::limits::UNPACKED_SVG_BYTES)).unwrap_err().contains("limit of 64 MiB"));
     }
 
     #[test]
@@ -148,8 +208,12 @@ mod tests {
         std::fs::write(&file, &png).unwrap();
         let image = |href: &str| inked(&format!("<image width='9' height='9' href='{href}'/>"));
         assert_eq!(image(file.path().to_str().unwrap()), 0);
-        let escaped: String = png.iter().map(|byte| format!("%{byte:02x}")).collect();
-        assert_eq!(image(&format!("data:image/png,{escaped}")), 81);
+        let mut bmp = std::io::Cursor::new(Vec::new());
+        image::RgbImage::new(1, 1).write_to(&mut bmp, image::ImageFormat::Bmp).unwrap();
+        for (format, file) in [("png", png), ("bmp", bmp.into_inner())] {
+            let escaped: String = file.iter().map(|byte| format!("%{byte:02x}")).collect();
+            assert_eq!(image(&format!("data:image/{format},{escaped}")), 81);
+        }
     }
 
     #[test]

@@ -4,7 +4,7 @@
 //! processor work on many runs at once, which one long loop doesn't.
 
 use super::blend::{RUN, centres, clamp, lay, load, mix_squares, over, store, transposed, weight};
-use super::{Canvas, Pen, cells, larger, smaller};
+use super::{Canvas, Pen, cells, larger, seams, smaller};
 use crate::frame::{Image, Projection};
 use crate::geometry::Bounds;
 use crate::picture::Picture;
@@ -45,6 +45,8 @@ impl Run {
 struct Sampler<'a> {
     picture: &'a Picture,
     size: DVec2,
+    /// The part that is drawn, which is all of it unless an edge has moved to close a seam.
+    drawn: Bounds,
     /// The place at the canvas's top left, and its change for a pixel to the right and one down.
     origin: DVec2,
     right: DVec2,
@@ -56,7 +58,8 @@ struct Sampler<'a> {
 }
 
 impl<'a> Sampler<'a> {
-    fn new(image: &'a Image, view: &Projection) -> Self {
+    /// `closed` is its rectangle on the canvas, if it is to be other than its own.
+    fn new(image: &'a Image, view: &Projection, closed: Option<Bounds>) -> Self {
         let (mut picture, shown) = (&*image.picture, image.area.size() * view.scale);
         let (pose, view) = view.split(image.pose);
         while !image.is_crisp
@@ -73,7 +76,10 @@ impl<'a> Sampler<'a> {
         // A crisp picture at half a pixel has the canvas's centres exactly on its borders.
         let origin = if image.is_crisp { origin + (right + down) / 64.0 } else { origin };
         let (zoom, strength) = (zoom.abs(), image.alpha.clamp(0.0, 1.0) * 256.5);
-        Self { picture, size, origin, right, down, zoom, strength, is_crisp: image.is_crisp }
+        let place = |point: DVec2| origin + right * point.x + down * point.y;
+        let drawn =
+            closed.map_or(Bounds { min: DVec2::ZERO, max: size }, |it| Bounds::around([it.min, it.max].map(place)));
+        Self { picture, size, drawn, origin, right, down, zoom, strength, is_crisp: image.is_crisp }
     }
 
     /// Whether each of the picture's pixels falls on one of the canvas's, at full strength.
@@ -87,7 +93,8 @@ impl<'a> Sampler<'a> {
         if step.abs() < 1e-12 {
             return (f64::NEG_INFINITY, f64::INFINITY, 0.0);
         }
-        let [first, second] = [-margin, self.size[axis] + margin].map(|edge| (edge - self.origin[axis]) / step);
+        let [first, second] = [self.drawn.min[axis] - margin, self.drawn.max[axis] + margin]
+            .map(|edge| (edge - self.origin[axis]) / step);
         (smaller(first, second), larger(first, second), -self.down[axis] / step)
     }
 
@@ -120,7 +127,7 @@ impl<'a> Sampler<'a> {
         let (size, zoom, right) = (self.size.as_vec2(), zoom.as_vec2(), self.right.as_vec2());
         let (steps_u, steps_v) = (centres(simd) * right.x - 0.5, centres(simd) * right.y - 0.5);
         // Places are counted from the first pixel's centre.
-        let (middle, rim) = (size / 2.0 - 0.5, size / 2.0 * zoom + 0.5);
+        let (middle, rim) = (self.drawn.centre().as_vec2() - 0.5, self.drawn.size().as_vec2() / 2.0 * zoom + 0.5);
         let (last, width) = ((size - 1.0).max(Vec2::ZERO), self.picture.width as i32);
         let last_pair = ((width - 2).max(0), (self.picture.height as i32 - 2).max(0));
         let origin = self.origin + self.down * 0.5;
@@ -180,11 +187,12 @@ impl Pen {
         if !bounds.overlaps(&canvas.bounds()) || !canvas.shows(&bounds.grown(1.0)) || is_sliver {
             return;
         }
-        let sampler = Sampler::new(image, view);
+        let sampler = Sampler::new(image, view, seams::of_image(image, view).and_then(|it| self.seams.close(it)));
         let mut rows = canvas.in_band(&canvas.cover(&bounds).1);
         if let Some(outline) = &image.clip {
             self.points.clear();
             self.points.extend(outline.iter().copied().map(on_canvas));
+            self.seams.close_outline(&mut self.points);
             self.filler.begin(canvas, &Bounds::around(self.points.iter().copied()));
             self.filler.add_ring(simd, &self.points);
             rows = self.filler.keep_band(canvas);

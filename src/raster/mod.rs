@@ -5,6 +5,7 @@
 
 mod bands;
 mod blend;
+#[allow(unsafe_code)]
 mod canvas;
 mod disc;
 mod fill;
@@ -12,6 +13,7 @@ mod group;
 mod image;
 mod land;
 mod particles;
+mod seams;
 mod stroke;
 mod text;
 mod tiles;
@@ -26,6 +28,8 @@ use crate::picture::Color;
 use canvas::cells;
 use fearless_simd::{Level, Simd, dispatch};
 use glam::DVec2;
+use seams::Seams;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// How many commands are drawn between two askings whether to go on.
@@ -61,6 +65,7 @@ struct Pen {
     splats: water::Splats,
     /// What lies under a group.
     set_aside: Vec<u32>,
+    seams: Arc<Seams>,
 }
 
 /// Asked now and then, by any thread, whether to go on drawing.
@@ -129,8 +134,10 @@ impl Painter {
         let (ends, is_whole) =
             (bands::ends(job.commands, &job.views, canvas.height, crew.hands()), AtomicBool::new(true));
         let level = self.level;
+        let seams = Arc::new(Seams::among(job.commands, &job.views, canvas.bounds().max));
         crew.each(self.pens.resize(ends.len()).iter_mut().zip(canvas.bands(ends.into_iter())), |(pen, mut canvas)| {
             job.background.into_iter().for_each(|color| canvas.clear(color));
+            pen.seams = seams.clone();
             let mut view = job.views[0];
             let gets_through = job.commands.chunks(COMMANDS_A_CHECK).all(|commands| {
                 pen.draw_all(level, commands, &mut view, &job.views, &mut canvas);
@@ -193,6 +200,9 @@ impl Pen {
     fn draw_path<S: Simd>(&mut self, simd: S, canvas: &mut Canvas, path: &Path, view: &Projection) {
         self.points.clear();
         self.points.extend(path.points.iter().map(|point| view.apply(path.pose.place(*point))));
+        if path.ink.fill.is_visible() {
+            self.seams.close_outline(&mut self.points);
+        }
         let ink = Ink { width: path.ink.width * view.scale as f32, ..path.ink };
         self.draw_rings(simd, canvas, &[path.points.len()], path.closed, ink);
     }

@@ -126,6 +126,28 @@ fn a_rectangle_on_whole_pixels_is_sharp() {
 }
 
 #[test]
+fn flush_rectangles_and_pictures_have_no_seams_at_any_zoom() {
+    let white = Arc::new(Picture::new(4, 4, vec![u32::MAX; 16]));
+    for (zoom, side) in [(0.65, 10.0), (1.7, 10.0), (3.0, 7.5), (1.0, 33.3), (0.65, 1.0_f64)] {
+        let count = (100.0 / zoom / side) as usize + 2;
+        let mut tiled = frame(100, 100, |sketch| {
+            for index in 0..count * count {
+                let (half, cell) = (DVec2::splat(side / 2.0), dvec2((index % count) as f64, (index / count) as f64));
+                let (centre, corners) = (cell * side, Bounds { min: -half, max: half }.corners());
+                match index % 4 {
+                    0 => sketch.commands.push(image(&white, Pose::new(centre, 0.0), half, None)),
+                    1 => sketch.commands.push(image(&white, Pose::new(centre, PI / 2.0), half, Some(corners.into()))),
+                    _ => sketch.polygon(corners.map(|corner| centre + corner), WHITE),
+                }
+            }
+        });
+        tiled.camera = Projection::upright(zoom, DVec2::splat(-0.3));
+        let darkest = pixels(&tiled).iter().map(|pixel| pixel & 255).min().unwrap();
+        assert!(darkest >= 254, "{darkest} at a zoom of {zoom} with sides of {side}");
+    }
+}
+
+#[test]
 fn a_see_through_path_is_no_darker_at_its_joins() {
     let points = [dvec2(5.0, 5.0), dvec2(30.0, 8.0), dvec2(6.0, 14.0), dvec2(20.0, 2.0)];
     let drawn = pixels(&frame(40, 20, |sketch| sketch.path(points, Color(0x80ff_ffff), 5.0)));

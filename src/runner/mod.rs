@@ -21,7 +21,7 @@ pub use timings::{Stopwatch, Timings};
 use crate::frame::Frame;
 use crate::input::{Button, Event, Input};
 use crate::scene::{Declared, Luck, ReloadMode, Scene};
-use crate::script::leash::{self, Task};
+use crate::script::watchdog::{self, Task};
 use crate::script::{Fault, Loop, Premises, Requests, Saved, Script, Sink};
 use crate::view::{self, Drawing};
 use std::cell::Ref;
@@ -216,9 +216,9 @@ impl Runner {
         let listening = script.listening()?;
         phase_ends(Phase::Script);
 
-        leash::begin(Task::Step);
+        watchdog::begin(Task::Step);
         let happenings = script.change(|scene| scene.step(input.pointer, listening))?;
-        if leash::is_pulled() {
+        if watchdog::is_pulled() {
             let hint = Some("are very many bodies on one spot? If it is only slow, raise --timeout".into());
             return Err(Fault {
                 hint,
@@ -234,7 +234,7 @@ impl Runner {
         })?;
         script.call("draw")?;
         script.paint_canvases()?;
-        leash::begin(Task::Idle);
+        watchdog::begin(Task::Idle);
         ticked.requests = host.requests.take();
         self.wants_restart = ticked.requests.restart;
         ticked.saved = self.look_at_saved()?;

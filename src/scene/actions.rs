@@ -1,9 +1,11 @@
 //! What objects do when asked: rebuild, shatter, feel.
 
 use super::{Field, Id, Kind, Object, Props, Scene, Value};
-use crate::geometry::{Bounds, Generator, Pose, asteroid, polygon, shatter::shatter};
+use crate::geometry::{Bounds, Generator, Pose, polygon, shatter::shatter};
+use crate::limits;
 use crate::physics::probe::{self, Sample};
 use crate::physics::{Shape, TOP_SPEED};
+use crate::spelling::grouped;
 use glam::DVec2;
 
 impl Scene {
@@ -33,7 +35,7 @@ impl Scene {
 
     pub fn split_asteroid(&mut self, id: Id) -> Result<(), String> {
         match self.object(id).map(|object| self.number(object, Field::Splits) as u32) {
-            Some(asteroid::MAX_SPLITS) => Err(format!("it is already at the limit of {} splits", asteroid::MAX_SPLITS)),
+            Some(limits::SPLITS) => Err(format!("it is already at the limit of {} splits", limits::SPLITS)),
             Some(splits) => self.set(id, Field::Splits, Value::Int(i64::from(splits) + 1)),
             None => Ok(()),
         }
@@ -68,8 +70,11 @@ impl Scene {
         }
         let body = self.body(&object).clone();
         let Shape::Polygon(contour) = &body.shape else { return Ok(Vec::new()) };
-        if self.count() + count > super::MAX_OBJECTS + 1 {
-            return Err("its pieces would take the scene past its limit of 500,000 objects".into());
+        if self.count() + count > limits::OBJECTS + 1 {
+            return Err(format!(
+                "its pieces would take the scene past its limit of {} objects",
+                grouped(limits::OBJECTS)
+            ));
         }
         let pieces = shatter(&contour.points, count, &mut self.luck.shapes)
             .ok_or(format!("it is too small to break into {count} pieces"))?;

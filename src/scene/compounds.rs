@@ -6,12 +6,12 @@
 
 use super::{Field, Id, Kind, Object, Props, Scene, Value};
 use crate::geometry::Pose;
+use crate::limits;
 use crate::physics::{Body, Compound, Ignore, Material, Part, Placed, Shape};
+use crate::spelling::grouped;
 use glam::DVec2;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
-
-const MAX_PARTS: usize = 1000;
 
 #[derive(Clone, Default)]
 pub(super) struct Compounds {
@@ -110,8 +110,8 @@ impl Scene {
                 "one of these parts belongs to another compound; list that compound, or call :break_apart() on it"
                     .into(),
             );
-        } else if listed.iter().map(|id| self.parts_of(id.slot).count().max(1)).sum::<usize>() > MAX_PARTS {
-            return Err(format!("a compound is limited to {MAX_PARTS} parts"));
+        } else if listed.iter().map(|id| self.parts_of(id.slot).count().max(1)).sum::<usize>() > limits::PARTS {
+            return Err(format!("a compound is limited to {} parts", grouped(limits::PARTS)));
         }
         let mut parts = Vec::new();
         for id in listed {

@@ -3,12 +3,13 @@
 use super::{Field, Id, Kind, Object, Props, Scene, Value, kinds};
 use crate::geometry::Pose;
 use crate::land::{Brush, Land, Piece, Recipe, Stroke};
+use crate::limits;
 use crate::physics::{Body, Contour, Shape, TOP_SPEED};
 use crate::picture::Color;
+use crate::spelling::grouped;
 use glam::DVec2;
 use std::sync::Arc;
 
-const MOST_CUTOUTS: usize = 5000;
 /// The fields that a cutout is made from.
 const RECIPE: [Field; 10] = [
     Field::Image,
@@ -155,10 +156,11 @@ impl Scene {
     }
 
     pub(super) fn check_cutout_count(&self, more: usize) -> Result<(), String> {
-        match more > 0 && self.count_of(Kind::Cutout) + more > MOST_CUTOUTS {
-            true => {
-                Err(format!("{more} more would take the scene past its limit of {MOST_CUTOUTS} cutouts; remove some"))
-            }
+        match more > 0 && self.count_of(Kind::Cutout) + more > limits::CUTOUTS {
+            true => Err(format!(
+                "{more} more would take the scene past its limit of {} cutouts; remove some",
+                grouped(limits::CUTOUTS)
+            )),
             false => Ok(()),
         }
     }

@@ -4,7 +4,7 @@ use super::field::{Access, FURTHEST, Field, FieldDef, Type, Unset};
 use super::kinds::*;
 use super::timers::EASES;
 use super::{Dimension, Kinds};
-use crate::geometry::asteroid::MAX_SPLITS;
+use crate::limits;
 use crate::physics::{HEAP_DAMPING, HEAP_GRIP, TOP_SPEED, TOP_SPIN};
 use Type::*;
 
@@ -156,7 +156,7 @@ pub static FIELDS: &[FieldDef] = table! {
     Width, BOX | DEFAULTS, SIZE, Int(40), Shape, Length, "In pixels.";
     Height, BOX | DEFAULTS, SIZE, Int(40), Shape, Length, "In pixels.";
     Size, ASTEROID | DEFAULTS, SIZE, Int(40), Shape, Length, "From the centre to the first three corners.";
-    Splits, ASTEROID | DEFAULTS, Whole(0, MAX_SPLITS as i64), Int(2), Shape, Plain, "Each doubles the corners.";
+    Splits, ASTEROID | DEFAULTS, Whole(0, limits::SPLITS as i64), Int(2), Shape, Plain, "Each doubles the corners.";
     Roughness, ASTEROID | DEFAULTS, Number(0.0, 0.5), Num(0.2), Shape, Plain,
         "How far a new corner may move, as a share of its side.";
     Seed, ASTEROID, Whole(i64::MIN, i64::MAX), Worked("random"), Shape, Plain, "Picks the outline.";
@@ -198,7 +198,7 @@ pub static FIELDS: &[FieldDef] = table! {
     Color, WATER, ColorOrFalse, Worked("a clear blue"), Look, Plain, "What is in the water shows through, as far as this has alpha.";
     Count, WATER, Whole(0, i64::MAX), Nothing, ReadOnly, Plain, "How many drops it has.";
     Radius, PROBE, SIZE, Int(30), Look, Length, "Of the rim.";
-    Segments, PROBE, Whole(1, 100_000), Int(360), Look, Plain, "How many points of the rim are tested.";
+    Segments, PROBE, Whole(1, limits::SEGMENTS), Int(360), Look, Plain, "How many points of the rim are tested.";
 
     // Maps
     File, TILEMAP, Map, Nothing, Shape, Plain, "An orthogonal map from Tiled, as XML or JSON.";
@@ -242,8 +242,8 @@ pub static FIELDS: &[FieldDef] = table! {
     Height, PARTICLES, Number(0.0, 1e9), Int(0), Look, Length, "Of that rectangle.";
     Image, PARTICLES, Picture, Nothing, Shape, Plain, "In place of a disc.";
     Count, PARTICLES, Whole(0, i64::MAX), Nothing, ReadOnly, Plain, "How many were born in the last `lifetime` ticks.";
-    Width, CANVAS, Number(1.0, 8192.0), Worked("the scene's"), Shape, Length, "In pixels.";
-    Height, CANVAS, Number(1.0, 8192.0), Worked("the scene's"), Shape, Length, "In pixels.";
+    Width, CANVAS, Number(1.0, limits::SIDE as f64), Worked("the scene's"), Shape, Length, "In pixels.";
+    Height, CANVAS, Number(1.0, limits::SIDE as f64), Worked("the scene's"), Shape, Length, "In pixels.";
     Fade, CANVAS, SHARE, Int(0), Look, Plain, "The share of what is on it that goes in each tick.";
 
     // Timers
@@ -306,8 +306,8 @@ pub static FIELDS: &[FieldDef] = table! {
 
     // Set-up
     Title, SCENE, Text, Worked("the file's name"), Look, Plain, "Of the window.";
-    Width, SCENE, Whole(1, 8192), Int(800), Shape, Plain, "In pixels.";
-    Height, SCENE, Whole(1, 8192), Int(600), Shape, Plain, "In pixels.";
+    Width, SCENE, Whole(1, limits::SIDE), Int(800), Shape, Plain, "In pixels.";
+    Height, SCENE, Whole(1, limits::SIDE), Int(600), Shape, Plain, "In pixels.";
     Background, SCENE, Color, Rgb(0x14181f), Look, Plain, "Behind everything. Unless it is given, a land that was drawn on paper brings the paper's colour.";
     Reload, SCENE, Choice(&["keep", "restart", "replay", "off"]), Word("keep"), Look, Plain,
         "What a save does. `--reload` wins over it.";

@@ -46,7 +46,22 @@ impl Scene {
         }
     }
 
+    /// A warning, if a key of its size is overruled by another.
+    fn overruled_size(&self, land: &Object) -> Option<String> {
+        let given =
+            |fields: &[Field]| fields.iter().find(|field| land.props.get(**field).is_some()).map(|it| it.name());
+        let (loser, winner) = match self.land_picture(land) {
+            None => (given(&[Field::Scale])?, "no picture"),
+            Some(_) if self.resolve(land, Field::Fit).is_true() => {
+                (given(&[Field::Scale, Field::Width, Field::Height])?, "fit")
+            }
+            Some(_) => (given(&[Field::Scale])?, given(&[Field::Width, Field::Height])?),
+        };
+        Some(format!("{loser} has no effect on a land with {winner}"))
+    }
+
     pub(super) fn land_shape(&mut self, slot: u32) -> Result<Shape, String> {
+        self.warnings.extend(self.overruled_size(self.in_slot(slot)));
         let object = self.in_slot(slot);
         let pictures = [Field::Image, Field::Mask].map(|field| object.props.get(field).and_then(Value::picture));
         let settings = (

@@ -59,14 +59,12 @@ pub use units::{Dimension, TICKS_A_SECOND, Units};
 pub use value::{Id, Text, Value};
 
 use crate::geometry::Generator;
+use crate::limits;
 use crate::physics::{Body, Material, Shape, World};
+use crate::spelling::grouped;
 use glam::DVec2;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
-
-pub const MAX_OBJECTS: usize = 500_000;
-/// What objects may take. Pictures have the other half of the engine's 2 GiB.
-const MAX_BYTES: usize = 1 << 30;
 
 /// The run's two streams of random numbers.
 #[derive(Clone, Debug, PartialEq)]
@@ -291,8 +289,11 @@ impl Scene {
 
     /// Gives an object a slot and builds it. If that fails, the scene is as it was.
     fn admit(&mut self, mut object: Object, body: Body) -> Result<Id, String> {
-        if self.count() >= MAX_OBJECTS {
-            return Err("the scene is at its limit of 500,000 objects; remove some, or give them a lifetime".into());
+        if self.count() >= limits::OBJECTS {
+            return Err(format!(
+                "the scene is at its limit of {} objects; remove some, or give them a lifetime",
+                grouped(limits::OBJECTS)
+            ));
         }
         let name =
             object.props.get(Field::Name).and_then(Value::as_text).filter(|_| object.kind != Kind::Side).cloned();

@@ -1,9 +1,9 @@
 //! Values that a scene offers to the command line and to sliders.
 
 use super::Value;
+use crate::limits;
+use crate::spelling::grouped;
 use std::collections::BTreeMap;
-
-const MAX_PARAMS: usize = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Slider {
@@ -61,8 +61,8 @@ impl Params {
     ) -> Result<Value, String> {
         if let Some(param) = self.find(name) {
             return Ok(param.value.clone());
-        } else if self.declared.len() >= MAX_PARAMS {
-            return Err(format!("the scene is at its limit of {MAX_PARAMS} params"));
+        } else if self.declared.len() >= limits::PARAMS {
+            return Err(format!("the scene is at its limit of {} params", grouped(limits::PARAMS)));
         }
         if self.overrides.get_mut(name).is_some_and(|set| *set.default.get_or_insert(default.clone()) != default) {
             self.overrides.remove(name);

@@ -2,9 +2,9 @@
 
 use super::{Field, Id, Object, Scene};
 use crate::geometry::unit;
+use crate::limits;
+use crate::spelling::grouped;
 use glam::DVec2;
-
-const MOST_PARTICLES: u64 = 1_000_000;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Batch {
@@ -47,8 +47,11 @@ impl Scene {
         let (body, born) = (self.physics.body(id.slot), self.age);
         let (pos, way) = (at.unwrap_or(body.pos), unit(body.angle));
         let emitter = &mut self.in_slot_mut(id.slot).contents.get_or_insert_default().emitter;
-        if emitter.alive + u64::from(count) > MOST_PARTICLES {
-            return Err("an emitter is past its limit of 1,000,000 particles; lower its rate or its lifetime".into());
+        if emitter.alive + u64::from(count) > limits::PARTICLES {
+            return Err(format!(
+                "an emitter is past its limit of {} particles; lower its rate or its lifetime",
+                grouped(limits::PARTICLES)
+            ));
         } else if count > 0 {
             emitter.batches.push(Batch {
                 born,

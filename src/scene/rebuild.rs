@@ -1,10 +1,12 @@
 //! From an object's values to what physics and the view use: its shape, its material and its look.
 
 use super::access::downward;
-use super::{Field, Id, Kind, Look, MAX_BYTES, Object, Props, Scene, Value, kinds};
+use super::{Field, Id, Kind, Look, Object, Props, Scene, Value, kinds};
 use crate::geometry::{Bounds, asteroid, polygon};
+use crate::limits;
 use crate::physics::{Body, Compound, Contour, Ignore, Material, Shape, TOP_SPEED};
 use crate::picture::Color;
+use crate::spelling::in_units;
 use glam::DVec2;
 use std::sync::Arc;
 
@@ -114,8 +116,11 @@ impl Scene {
     /// Whether the object in `slot` may take `bytes` in place of what it takes now.
     pub(super) fn check_room(&self, slot: u32, bytes: usize) -> Result<(), String> {
         match self.bytes - self.in_slot(slot).bytes as usize + bytes {
-            ..=MAX_BYTES => Ok(()),
-            _ => Err("that would take the scene past the engine's memory limit of 2 GiB".into()),
+            ..=limits::OBJECT_BYTES => Ok(()),
+            _ => Err(format!(
+                "that would take the scene past the engine's memory limit of {}",
+                in_units(limits::SCENE_BYTES)
+            )),
         }
     }
 

@@ -5,8 +5,10 @@ use super::units::{EARTH_GRAVITY, TICKS_A_SECOND};
 use super::{Dimension, Field, Kind, Props, Scene, Text, Value, kinds};
 use crate::files::text::readable;
 use crate::geometry::{Bounds, Pose};
+use crate::limits;
 use crate::physics::HeapDamping;
 use crate::picture::Color;
+use crate::spelling::grouped;
 use glam::DVec2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,8 +102,8 @@ impl Scene {
         tag: &Text,
         changes: impl IntoIterator<Item = (Field, Value)>,
     ) -> Result<(), String> {
-        if self.defaults.len() > 100_000 {
-            return Err("defaults is at its limit of 100,000 tags".into());
+        if self.defaults.len() > limits::TAGS {
+            return Err(format!("defaults is at its limit of {} tags", grouped(limits::TAGS)));
         }
         let props = self.defaults.entry(tag.clone()).or_default();
         let changed: Vec<_> = changes

@@ -1,7 +1,9 @@
 //! The scene's own part of a tick.
 
 use super::{Field, Id, Kind, Scene, kinds};
+use crate::limits;
 use crate::physics;
+use crate::spelling::grouped;
 use glam::DVec2;
 
 /// Two objects that began to touch. `a` is a body, and the older if both are.
@@ -48,7 +50,12 @@ impl Scene {
         self.spread_world();
         self.spread_fields();
         self.reach(pointer);
-        let too_many = |_| "the scene is past its limit of 5,000,000 touching pairs; are many bodies on one spot?";
+        let too_many = |_| {
+            format!(
+                "the scene is past its limit of {} touching pairs; are many bodies on one spot?",
+                grouped(limits::PAIRS)
+            )
+        };
         self.physics.is_mute = !(listening.hits || listening.leaves);
         let hits = self.physics.step().map_err(too_many)?;
         self.carry_all_parts();

@@ -2,7 +2,9 @@
 
 use super::{Field, Id, Object, Props, Scene, Value};
 use crate::geometry::{Bounds, polygon};
-use crate::physics::{Fluid, Liquid, MOST_DROPS, Refusal};
+use crate::limits;
+use crate::physics::{Fluid, Liquid, Refusal};
+use crate::spelling::grouped;
 use glam::DVec2;
 use std::sync::Arc;
 
@@ -22,7 +24,10 @@ pub(super) struct Filling {
 fn explain(refusal: Refusal) -> String {
     match refusal {
         Refusal::TooMany => {
-            format!("that would take the scene past its limit of {MOST_DROPS} drops; drain some, or raise spacing")
+            format!(
+                "that would take the scene past its limit of {} drops; drain some, or raise spacing",
+                grouped(limits::DROPS)
+            )
         }
         Refusal::TooFar(range) => {
             format!("that is past the limit of {range} pixels from the first water of that spacing")

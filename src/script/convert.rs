@@ -1,11 +1,11 @@
 //! Between Lua values and the values of fields. Tables are read raw, so no Lua code runs here.
 
-use super::api::hit_in;
-use super::handle::Handle;
 use super::host::{Answer, Call, Complaint};
-use super::vectors;
+use super::raw::handle::Handle;
+use super::raw::hits::hit_in;
+use super::raw::vectors;
 use crate::files::text::readable;
-use crate::geometry::polygon::MAX_CORNERS;
+use crate::limits;
 use crate::picture::Color;
 use crate::scene::field::{Access, FURTHEST, FieldDef, Type};
 use crate::scene::{Dimension, Field, Kind, Props, Units, Value, kinds};
@@ -116,6 +116,22 @@ pub fn describe(value: &Lua) -> String {
     }
 }
 
+/// What a type takes. The bounds that all numbers have are named only to someone who has passed them.
+pub fn wanted(ty: Type, value: &Lua) -> String {
+    let range = |low: f64, high: f64| format!("from {low:e} to {high:e}");
+    let is_far = |point: DVec2| point.is_finite() && !is_in_reach(&point);
+    let far = vector(value).or(number(value).map(DVec2::splat)).is_some_and(is_far);
+    match ty {
+        Type::Number(low, high) | Type::NumberOrFalse(low, high) if far && low <= -FURTHEST => {
+            format!("a number {}", range(low, high))
+        }
+        Type::Vector | Type::NumberOrVector | Type::Direction | Type::BodyOrPoint | Type::Edge if far => {
+            format!("{}, with numbers {}", ty.describe(), range(-FURTHEST, FURTHEST))
+        }
+        _ => ty.describe(),
+    }
+}
+
 /// The error for a value that `name` can't have.
 pub fn refusal(name: &str, ty: Type, value: &Lua) -> Complaint {
     let advice = match (ty, value) {
@@ -126,7 +142,7 @@ pub fn refusal(name: &str, ty: Type, value: &Lua) -> Complaint {
         _ => None,
     };
     let advice = advice.map_or(String::new(), |word| format!("; did you mean \"{word}\"?"));
-    format!("{name} takes {}, not {}{advice}", ty.describe(), describe(value)).into()
+    format!("{name} takes {}, not {}{advice}", wanted(ty, value), describe(value)).into()
 }
 
 /// Checks what is written to a field that stays in Lua.
@@ -206,7 +222,7 @@ impl Call<'_> {
             }),
             (Type::Points, _) => {
                 let points =
-                    points(value, MAX_CORNERS).map_err(|why| format!("{name} takes {}, {why}", ty.describe()))?;
+                    points(value, limits::CORNERS).map_err(|why| format!("{name} takes {}, {why}", ty.describe()))?;
                 if !points.iter().all(is_in_reach) {
                     return Err(format!("{name} takes coordinates from -{FURTHEST:e} to {FURTHEST:e}").into());
                 }

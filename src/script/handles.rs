@@ -1,8 +1,8 @@
 //! Keeps one handle for each engine object, so that an object is always the same Lua value.
 
-use super::graves::Graves;
-use super::handle::Handle;
 use super::host::{Answer, Call};
+use super::raw::handle::Handle;
+use super::raw::tombstones::Tombstones;
 use crate::scene::{Field, Id, Kind, Remains, kinds};
 use mlua::{Lua, RegistryKey, Table};
 use std::sync::Arc;
@@ -16,13 +16,13 @@ pub struct Handles {
     living: RegistryKey,
     /// Those of the objects that the top level removed, which a merge must renumber too.
     early_dead: RegistryKey,
-    pub graves: Graves,
+    pub tombstones: Tombstones,
 }
 
 impl Handles {
     pub fn new(lua: &Lua) -> mlua::Result<Self> {
         let table = || lua.create_registry_value(lua.create_table()?);
-        Ok(Self { metatable: table()?, living: table()?, early_dead: table()?, graves: Graves::new(lua)? })
+        Ok(Self { metatable: table()?, living: table()?, early_dead: table()?, tombstones: Tombstones::new(lua)? })
     }
 
     pub fn metatable(&self, lua: &Lua) -> mlua::Result<Table> {
@@ -76,23 +76,23 @@ impl Call<'_> {
         Ok(data)
     }
 
-    pub(super) fn lay_to_rest(&self, handle: &Handle, remains: Arc<Remains>) -> mlua::Result<()> {
-        handle.lay_to_rest(self.lua, self.host.handles.graves.dig(self.lua, remains)?)
+    pub(super) fn mark_removed(&self, handle: &Handle, remains: Arc<Remains>) -> mlua::Result<()> {
+        handle.mark_removed(self.lua, self.host.handles.tombstones.create(self.lua, remains)?)
     }
 
     /// The last values, if the object has been removed.
     #[inline]
     pub fn remains(&self, handle: &Handle) -> mlua::Result<Option<Arc<Remains>>> {
-        handle.remains(self.lua, &self.host.handles.graves)
+        handle.remains(self.lua, &self.host.handles.tombstones)
     }
 
     /// Gives the handles of removed objects their last values.
     pub(super) fn bury(&self, removed: Vec<Arc<Remains>>) -> Answer<()> {
-        let (living, graves) = (self.living()?, &self.host.handles.graves);
+        let (living, tombstones) = (self.living()?, &self.host.handles.tombstones);
         for remains in removed {
             let Some(handle) = living.raw_get::<Option<Handle>>(remains.id.slot + 1)? else { continue };
             living.raw_set(remains.id.slot + 1, mlua::Nil)?;
-            self.lay_to_rest(&handle, remains.clone())?;
+            self.mark_removed(&handle, remains.clone())?;
             // A joint comes before the body that took it along, whose handle is therefore still listed.
             for field in [Field::A, Field::B].into_iter().filter(|_| remains.kind.is(kinds::JOINTS)) {
                 if let Some(id) = remains.get(field).object() {
@@ -104,11 +104,11 @@ impl Call<'_> {
                 self.early_dead()?.raw_push(handle)?;
             }
         }
-        let calls_for_collection = graves.register().bytes > 2 * graves.register().bytes_kept + (16 << 20);
+        let calls_for_collection = tombstones.register().bytes > 2 * tombstones.register().bytes_kept + (16 << 20);
         if calls_for_collection {
             self.lua.gc_collect()?;
-            graves.note_collection();
-            if graves.register().bytes > MOST_REMAINS {
+            tombstones.note_collection();
+            if tombstones.register().bytes > MOST_REMAINS {
                 return Err("the script holds so many removed objects that it is past the engine's memory limit".into());
             }
         }

@@ -1,9 +1,9 @@
 //! What the bindings of one Lua state share.
 
 use super::fault::{self, Sources};
-use super::graves::Register;
 use super::handles::Handles;
-use super::{Past, leash, roots};
+use super::raw::tombstones::Register;
+use super::{Past, roots, watchdog};
 use crate::files::Files;
 use crate::frame::font::Font;
 use crate::input::Input;
@@ -107,14 +107,14 @@ pub(super) struct HostImage {
     params: Params,
     pub drawing: Drawing,
     requests: Requests,
-    pub graves: Register,
+    pub tombstones: Register,
     pub notes: Notes,
 }
 
 impl Host {
     pub(super) fn emit(&self, effect: Effect) {
         if let Some(sink) = &*self.sink.borrow() {
-            leash::off_the_clock(|| sink(effect));
+            watchdog::off_the_clock(|| sink(effect));
         }
     }
 
@@ -146,18 +146,18 @@ impl Host {
             params: params.borrow().clone(),
             drawing: drawing.borrow().clone(),
             requests: requests.borrow().clone(),
-            graves: handles.graves.register().clone(),
+            tombstones: handles.tombstones.register().clone(),
             notes: notes.borrow().clone(),
         }
     }
 
-    pub(super) fn restore(&self, HostImage { scene, input, params, drawing, requests, graves, notes }: &HostImage) {
+    pub(super) fn restore(&self, HostImage { scene, input, params, drawing, requests, tombstones, notes }: &HostImage) {
         self.scene.replace(scene.clone());
         self.input.set(*input);
         self.params.replace(params.clone());
         self.drawing.replace(drawing.clone());
         self.requests.replace(requests.clone());
-        self.handles.graves.restore(graves);
+        self.handles.tombstones.restore(tombstones);
         self.notes.replace(notes.clone());
     }
 

@@ -1,44 +1,40 @@
 //! One Lua state running one version of a scene's script.
 
 pub mod api;
-mod arena;
 mod carry;
 mod convert;
 mod fault;
-mod graves;
-mod handle;
 mod handles;
-mod heap;
 mod hints;
 mod host;
-mod image;
-pub mod leash;
-mod mirror;
-mod order;
+#[expect(unsafe_code)]
+mod raw;
 mod roots;
 mod sandbox;
 mod saved;
 mod structures;
 mod timers;
-mod vectors;
 
 pub use carry::{Legacy, Loop};
 pub use fault::Fault;
 pub use host::{Effect, Host, Plot, Requests, Sink};
-pub use image::ScriptImage;
+pub use raw::image::ScriptImage;
+pub use raw::watchdog;
 pub use saved::{Saved, Unusable};
 
 use crate::files::Files;
 use crate::files::text::{lua_source, readable};
+use crate::limits;
 use crate::scene::{Declared, Happenings, Listening, Luck, Params, Scene, kinds};
 use crate::spelling::in_units;
 use carry::{Past, Succession};
 use host::{Answer, Call, Complaint};
-use leash::Task;
 use mlua::{Function, IntoLuaMulti, RegistryKey, Value};
+use raw::heap;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
+use watchdog::Task;
 
 /// What a script's top level can see. The same premises give the same declarations.
 #[derive(Clone)]
@@ -62,14 +58,10 @@ pub struct Script {
     frames: Rc<RefCell<Vec<fault::Frame>>>,
 }
 
-// SAFETY: each `Rc` in it, mlua's included, is shared only with its own state, so all their owners move together. Neither
-// Lua nor mlua keeps anything for a state in a thread's locals.
-unsafe impl Send for Script {}
-
 impl Script {
     /// Runs the top level in a fresh state, against an empty scene. With a `spare_seed`, the script may choose its seed.
     pub fn load(premises: &Premises, spare_seed: Option<u64>, sink: Option<Sink>) -> Result<(Self, Declared), Fault> {
-        leash::begin(Task::Load);
+        watchdog::begin(Task::Load);
         let source = &premises.files.source;
         let text = premises.files.main().map_err(|why| Fault::in_file(&source.shown, why))?;
         let script = Self::new(premises, spare_seed, sink)
@@ -88,7 +80,7 @@ impl Script {
         for (line, warning) in hints::local_callbacks(script.heap.lua(), &readable(&lua_source(&text))) {
             script.host.warn(Some((name.to_string(), line)), &warning);
         }
-        leash::begin(Task::Load);
+        watchdog::begin(Task::Load);
         let plain = script.attempt(|call| {
             let (plain, values) = carry::export(call)?;
             call.lua.set_named_registry_value(DECLARED, values)?;
@@ -123,7 +115,7 @@ impl Script {
         let noted = frames.clone();
         let note_frames = host::keep(lua, move |lua, ()| {
             noted.replace(fault::user_frames(lua, 0..60).collect());
-            Ok(leash::must_stop())
+            Ok(watchdog::must_stop())
         })?;
         let caller: Function =
             lua.load(include_str!("caller.lua")).set_name(format!("={}", fault::PRELUDE)).call(note_frames)?;
@@ -159,9 +151,9 @@ impl Script {
 
     fn run(&self, task: Task, function: Value, args: impl IntoLuaMulti) -> Result<(), Fault> {
         let lua = self.heap.lua();
-        leash::begin(task);
+        watchdog::begin(task);
         let call = || lua.registry_value::<Function>(&self.caller)?.call::<(bool, Value)>((function, args));
-        let (result, is_full, place) = leash::run(self.heap.state(), call);
+        let (result, is_full, place) = watchdog::run(self.heap.state(), call);
         let message = match result {
             Ok((true, _)) => return Ok(()),
             Ok((_, Value::String(text))) => readable(&text.as_bytes()).into_owned(),
@@ -171,9 +163,10 @@ impl Script {
         };
         let (message, hint) =
             if is_full || message.ends_with("not enough memory") || message.ends_with("string too large") {
-                let message = format!("the script is past the limit of {} for Lua's memory", in_units(heap::MAX_BYTES));
+                let message =
+                    format!("the script is past the limit of {} for Lua's memory", in_units(limits::LUA_HEAP_BYTES));
                 (message, "does a table or a string grow without end?")
-            } else if leash::is_pulled() {
+            } else if watchdog::is_pulled() {
                 let what = if task == Task::Load { "loading" } else { "a callback" };
                 (
                     format!("{what} ran past its time limit and was stopped"),
@@ -238,9 +231,9 @@ impl Script {
 
     /// Puts on each canvas what has been drawn for it.
     pub fn paint_canvases(&self) -> Result<(), Fault> {
-        self.host.drawing.borrow_mut().paint_canvases(&mut self.host.scene.borrow_mut(), || !leash::is_pulled());
+        self.host.drawing.borrow_mut().paint_canvases(&mut self.host.scene.borrow_mut(), || !watchdog::is_pulled());
         let too_slow = || Fault::in_file(&self.host.files.source.shown, crate::view::TOO_SLOW);
-        if self.host.scene.borrow().kinds_present() & kinds::CANVAS != 0 && leash::is_pulled() {
+        if self.host.scene.borrow().kinds_present() & kinds::CANVAS != 0 && watchdog::is_pulled() {
             Err(too_slow())
         } else {
             Ok(())
@@ -296,10 +289,10 @@ impl Script {
         old: &Declared,
         new: &mut Declared,
     ) -> Result<Vec<String>, Fault> {
-        leash::begin(Task::Load);
+        watchdog::begin(Task::Load);
         let run = |function: Value, argument: &str| {
             let result = self.run(Task::Load, function, argument);
-            leash::begin(Task::Load);
+            watchdog::begin(Task::Load);
             result.map_err(|fault| format!("{}: {}", fault.place(), fault.message))
         };
         self.attempt(|call| {

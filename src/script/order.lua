@@ -102,6 +102,14 @@ function getmetatable(...)
   return metatable
 end
 
+---`debug.getmetatable`. It passes over a table's `__metatable`, but not over that of the engine's userdata.
+---@param value any
+local function own_metatable(value)
+  if type(value) ~= "table" then return raw_getmetatable(value) end
+  if rawequal(raw_getmetatable(value), INDEX_MARK) then return nil end
+  return metatable_of(value)
+end
+
 function rawset(t, ...)
   if type(t) ~= "table" then refuse("rawset", "table", t) end
   local key, value = ...
@@ -114,8 +122,10 @@ end
 
 -- Walks ------------------------------------------------------------------------------------------------------------
 
----For each table that `next` is walking, the keys still to come. Key 0 is the last one given, and `at` its place.
+---For each table that `next` is walking, `count` keys in order, of which the one at `at` was given last.
 local walks = set_metatable({}, { __mode = "k" })
+---A walk that is left unfinished must not keep a weak table's keys alive.
+local WEAK_VALUES = { __mode = "v" }
 
 local function ordered_next(t, key)
   if type(t) ~= "table" then refuse("next", "table", t) end
@@ -128,9 +138,10 @@ local function ordered_next(t, key)
   local walk = walks[t]
   if not (walk and rawequal(walk[walk.at], key)) then
     walk = sorted_keys(t, key)
-    walks[t], walk.at = walk, 0
+    walks[t], walk.at, walk.count = walk, 0, #walk
+    if metatable_of(t) then set_metatable(walk, WEAK_VALUES) end
   end
-  for at = walk.at + 1, #walk do
+  for at = walk.at + 1, walk.count do
     local value = rawget(t, walk[at])
     if value ~= nil then
       walk.at = at
@@ -145,7 +156,10 @@ next = ordered_next
 function pairs(t)
   local metatable = metatable_of(t)
   local own = metatable and rawget(metatable, "__pairs")
-  if own then return own(t) end
+  if own then
+    local step, subject, first = own(t)
+    return step, subject, first
+  end
   if type(t) ~= "table" then refuse("pairs", "table", t) end
   if is_in_order(t) then return raw_next, t, nil end
   local keys, at = sorted_keys(t), 0
@@ -163,4 +177,4 @@ function pairs(t)
   end, t, nil
 end
 
-return drop_index
+return drop_index, own_metatable

@@ -17,7 +17,7 @@ end
 
 -- Order ----------------------------------------------------------------------------------------------------------
 
-local drop_index = engine.order(engine, refuse)
+local drop_index, own_metatable = engine.order(engine, refuse)
 
 local function less(a, b) return a < b end
 
@@ -47,15 +47,9 @@ end
 
 -- Errors and coroutines ------------------------------------------------------------------------------------------
 
----The engine's errors reach a script as plain strings, as Lua's own do.
-local function settle(ok, ...)
-  if ok then return ok, ... end
-  return ok, as_text((...))
-end
-
 local release = engine.release
 
----The same for an error that no coroutine still holds.
+---The engine's errors reach a script as plain strings, as Lua's own do. No coroutine may still hold this one.
 local function take_text(fault)
   local text = as_text(fault)
   if type(fault) == "userdata" then release(fault, { __tostring = function() return text end, __metatable = false }) end
@@ -67,32 +61,62 @@ local function settle_call(ok, ...)
   return ok, take_text((...))
 end
 
-function pcall(...) return settle_call(raw_pcall(...)) end
+local match, running = string.match, coroutine.running
+
+---Lua blames a built-in function's error on its caller, which may be this file. This blames the script's line instead.
+---@param fault any
+---@param thread? thread The coroutine that failed, if it is not the running one.
+local function at_script_line(fault, thread)
+  local cause = type(fault) == "string" and match(fault, "^%[carom%]:%d+: (.*)")
+  if not cause then return fault end
+  for level = 0, 20 do
+    local frame = getinfo(thread or running(), level, "Sl")
+    if not frame then break end
+    if frame.currentline > 0 and frame.short_src ~= "[carom]" then
+      return frame.short_src .. ":" .. frame.currentline .. ": " .. cause
+    end
+  end
+  return cause
+end
+
+function pcall(...)
+  if select("#", ...) == 0 then error("bad argument #1 to 'pcall' (value expected)", 2) end
+  return settle_call(raw_xpcall((...), at_script_line, select(2, ...)))
+end
 
 function xpcall(body, handler, ...)
   -- The handler of an error that a hook raised runs with hooks off, so nothing could stop it.
   return raw_xpcall(body, function(fault)
     if must_stop() then return fault end
-    return handler(take_text(fault))
+    return handler(take_text(at_script_line(fault)))
   end, ...)
 end
 
 local create, status, raw_resume, raw_close = coroutine.create, coroutine.status, coroutine.resume, coroutine.close
 
+local function settle(thread, ok, ...)
+  if ok then return ok, ... end
+  return ok, as_text(at_script_line((...), thread))
+end
+
 function coroutine.resume(thread, ...)
   if type(thread) ~= "thread" then refuse("resume", "coroutine", thread) end
-  return settle(within(thread, raw_resume, thread, ...))
+  return settle(thread, within(thread, raw_resume, thread, ...))
 end
 
 function coroutine.close(thread)
   if type(thread) ~= "thread" then refuse("close", "coroutine", thread) end
-  return settle(within(thread, raw_close, thread))
+  return settle(thread, within(thread, raw_close, thread))
 end
 
 local function rethrow(thread, ok, ...)
   if ok then return ... end
-  if status(thread) == "dead" then within(thread, raw_close, thread) end
-  error(as_text((...)), 0)
+  local fault = at_script_line((...), thread)
+  if status(thread) == "dead" then
+    local is_closed, last = within(thread, raw_close, thread)
+    if not (is_closed or rawequal(last, (...))) then fault = last end
+  end
+  error(as_text(fault), 0)
 end
 
 function coroutine.wrap(body)
@@ -102,11 +126,12 @@ function coroutine.wrap(body)
 end
 
 ---A finalizer runs at the collector's whim and with hooks off, so `__gc` is never honoured.
-function setmetatable(t, metatable)
+function setmetatable(t, ...)
   if type(t) ~= "table" then refuse("setmetatable", "table", t) end
+  local metatable = ...
   drop_index(t)
   local finalizer = type(metatable) == "table" and rawget(metatable, "__gc")
-  if finalizer == nil or type(metatable) ~= "table" then return raw_setmetatable(t, metatable) end
+  if finalizer == nil or type(metatable) ~= "table" then return raw_setmetatable(t, ...) end
   rawset(metatable, "__gc", nil)
   raw_setmetatable(t, metatable)
   rawset(metatable, "__gc", finalizer)
@@ -207,14 +232,22 @@ function os.clock() return tick() / 60 end
 function os.date(format, time) return date("!" .. (format or "%c"):gsub("^!", ""), time or os.time()) end
 function os.time(when)
   if when == nil then return EPOCH + tick() // 60 end
+  if type(when) ~= "table" then refuse("time", "table", when) end
+  for _, name in ipairs { "year", "month", "day" } do
+    if when[name] == nil then error(("field '%s' missing in date table"):format(name), 2) end
+  end
   -- Counted from March, so that a leap day ends its year.
   local months = when.year * 12 + when.month - 3
   local year, month = months // 12, months % 12
   local days = year * 365 + year // 4 - year // 100 + year // 400 + (153 * month + 2) // 5 + when.day - 719469
-  return math.floor(((days * 24 + (when.hour or 12)) * 60 + (when.min or 0)) * 60 + (when.sec or 0))
+  local time = math.floor(((days * 24 + (when.hour or 12)) * 60 + (when.min or 0)) * 60 + (when.sec or 0))
+  -- The C library of Windows has no dates before 1970.
+  local is_known, normal = raw_pcall(date, "!*t", time)
+  for name, value in pairs(is_known and normal or {}) do when[name] = value end
+  return time
 end
 
-debug = forbid({ traceback = debug.traceback, getmetatable = getmetatable }, "debug.", [[debug getlocal getregistry
+debug = forbid({ traceback = debug.traceback, getmetatable = own_metatable }, "debug.", [[debug getlocal getregistry
   getupvalue getuservalue sethook setlocal setmetatable setupvalue setuservalue upvalueid upvaluejoin]])
 ---Lua's answer for a hook that is not the script's, which libraries know to leave alone.
 function debug.gethook() return "external hook" end
@@ -241,7 +274,7 @@ local loaded = { _G = _G, coroutine = coroutine, debug = debug, io = io, math = 
 package = forbid({ loaded = loaded, preload = {}, path = "?.lua;?/init.lua", cpath = "", config = "/\n;\n?\n!\n-\n" },
   "package.", "loadlib searchpath")
 local package = package
-engine.roots.modules = loaded
+loaded.package, engine.roots.modules = package, loaded
 
 ---Looks in the scene's folder, then in the folders under it that `package.path` names.
 ---@param name string

@@ -7,14 +7,18 @@ use super::convert::{describe, vector};
 use super::host::{Answer, Call};
 use super::roots;
 use crate::files::text::plain_text;
+use crate::limits;
+use crate::spelling::{grouped, in_units};
 use glam::DVec2;
 use mlua::{Table, Value};
 use serde_json::{Value as Json, json};
 use std::sync::Arc;
 
 const FORMAT: u64 = 1;
-const MOST_BYTES: usize = 1 << 20;
-const DEEPEST: usize = 32;
+
+fn too_large(what: &str) -> String {
+    format!("{what} is past the limit of {}", in_units(limits::SAVED_BYTES))
+}
 
 /// The table as JSON on one line. `None` if it is empty.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -38,7 +42,7 @@ impl Saved {
 
     fn of(json: &Json) -> Result<Self, String> {
         match json.to_string() {
-            text if text.len() > MOST_BYTES => Err("it is past the limit of 1 MiB".into()),
+            text if text.len() > limits::SAVED_BYTES => Err(too_large("it")),
             text => Ok(Self((text != "{}" && text != "[]").then(|| text.into()))),
         }
     }
@@ -97,7 +101,7 @@ impl Writer {
     fn value(&mut self, value: &Value) -> Result<Json, String> {
         self.bytes += 2 + value.as_string().map_or(0, |text| text.as_bytes().len());
         Ok(match value {
-            _ if self.bytes > MOST_BYTES => return Err("scene.saved is past the limit of 1 MiB".into()),
+            _ if self.bytes > limits::SAVED_BYTES => return Err(too_large("scene.saved")),
             Value::Boolean(flag) => json!(flag),
             Value::Integer(whole) => json!(whole),
             Value::Number(number) if number.is_finite() => json!(number),
@@ -117,15 +121,17 @@ impl Writer {
     }
 
     fn table(&mut self, table: &Table) -> Result<Json, String> {
-        if self.path.len() >= DEEPEST {
+        if self.path.len() >= limits::SAVED_DEPTH {
             self.path.truncate(3);
-            return Err(self.refuse(&format!("holds itself, or is nested more than {DEEPEST} deep")));
+            return Err(
+                self.refuse(&format!("holds itself, or is nested more than {} deep", grouped(limits::SAVED_DEPTH)))
+            );
         }
         let mut pairs = Vec::new();
         for (key, value) in table.pairs::<Value, Value>().flatten() {
             match self.value(&key).ok().filter(|it| !it.is_object() && !it.is_array()) {
                 Some(key) => pairs.push((key, value)),
-                None if self.bytes > MOST_BYTES => return self.value(&key),
+                None if self.bytes > limits::SAVED_BYTES => return self.value(&key),
                 None => return Err(self.refuse("has a key that is no string, number or boolean")),
             }
         }
@@ -202,6 +208,6 @@ impl Call<'_> {
             return Ok(Saved::default());
         }
         let json = Writer { path: Vec::new(), bytes: 0 }.table(&table)?;
-        Ok(Saved::of(&json).map_err(|_| "scene.saved is past the limit of 1 MiB")?)
+        Ok(Saved::of(&json).map_err(|_| too_large("scene.saved"))?)
     }
 }

@@ -3,13 +3,12 @@
 use super::convert::describe;
 use super::host::{Answer, Call};
 use crate::files::text::readable;
+use crate::limits;
 use crate::scene::field::Type;
 use crate::scene::{Kind, Text, Value};
+use crate::spelling::in_units;
 use mlua::{Table, Value as Lua};
 use std::sync::Arc;
-
-/// The rows of a typed map.
-const LONGEST_ROWS: usize = 64 << 20;
 
 impl Call<'_> {
     /// `None` if the value is not of the type.
@@ -33,18 +32,18 @@ impl Call<'_> {
             }
             (Type::Animation, Lua::Table(keys)) => self.animation(keys)?,
             (Type::Legend, Lua::Table(legend)) => self.legend(legend)?,
-            (Type::Rows, Lua::String(rows)) if rows.as_bytes().len() <= LONGEST_ROWS => {
+            (Type::Rows, Lua::String(rows)) if rows.as_bytes().len() <= limits::DATA_FILE_BYTES => {
                 Value::Text((*rows.as_bytes()).into())
             }
             (Type::Rows, Lua::Table(list)) if list.raw_len() > 0 => {
                 let mut text = Vec::new();
                 for row in items(list, Type::Text)?.iter().filter_map(Value::as_text) {
                     text.extend(row.iter().chain(b"\n"));
-                    (text.len() <= LONGEST_ROWS).then_some(()).ok_or("rows is past the limit of 64 MiB")?;
+                    (text.len() <= limits::DATA_FILE_BYTES).then_some(()).ok_or_else(too_many_rows)?;
                 }
                 Value::Text(text.into())
             }
-            (Type::Rows, Lua::String(_)) => return Err("rows is past the limit of 64 MiB".into()),
+            (Type::Rows, Lua::String(_)) => return Err(too_many_rows().into()),
             (Type::Map, Lua::String(path)) => {
                 let map = self.host.files.map(&readable(&path.as_bytes()))?;
                 Value::Map(Arc::new(((*path.as_bytes()).into(), map)))
@@ -81,4 +80,8 @@ impl Call<'_> {
         };
         entries.into_iter().map(entry).collect::<Answer<_>>().map(Value::Table)
     }
+}
+
+fn too_many_rows() -> String {
+    format!("rows is past the limit of {}", in_units(limits::DATA_FILE_BYTES))
 }

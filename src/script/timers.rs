@@ -2,9 +2,9 @@
 
 use super::convert::{self, describe};
 use super::fault::PRELUDE;
-use super::handle::Handle;
 use super::host::{Answer, Call, Host, bind};
-use super::leash::Task;
+use super::raw::handle::Handle;
+use super::watchdog::Task;
 use super::{Fault, Script};
 use crate::scene::{Due, Id, Kind};
 use mlua::{Function, Lua, Table, Value};

@@ -9,6 +9,7 @@ use super::player::Standing;
 use crate::files::text::{lua_source, readable};
 use crate::frame::{Frame, Projection, Sketch};
 use crate::geometry::Bounds;
+use crate::limits;
 use crate::picture::Color;
 use crate::runner::{Moment, Runner, Timings};
 use crate::scene::{Param, Text};
@@ -27,7 +28,6 @@ const NOTICE_TIME: Duration = Duration::from_secs(15);
 /// In window pixels: how near the bar's top edge the pointer brings it out, and how far from it the pointer may then go.
 const BAR_CALL: f64 = 14.0;
 const BAR_SLACK: f64 = 24.0;
-const MOST_SERIES: usize = 18;
 const DEFAULT_SIZE: DVec2 = DVec2::new(800.0, 600.0);
 
 #[derive(Clone, Copy)]
@@ -294,7 +294,7 @@ fn series(standing: &Standing) -> Vec<Series> {
             match all.iter().position(|(known, _)| *known == name) {
                 Some(index) if all[index].1.has_x == has_x => all[index].1.points.push(point),
                 Some(_) => {}
-                None if all.len() < MOST_SERIES => {
+                None if all.len() < limits::GRAPHED_PLOTS => {
                     let (title, panel) = (readable(name).into_owned(), panel.clone());
                     all.push((name, Series { name: title, panel, has_x, points: vec![point] }))
                 }

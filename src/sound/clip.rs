@@ -1,10 +1,8 @@
 //! A recorded sound, decoded whole.
 
+use crate::limits;
 use glam::Vec2;
 use std::hash::{DefaultHasher, Hash, Hasher};
-
-/// About 23 minutes of stereo at 48 kHz.
-const MOST_BYTES: usize = 256 << 20;
 
 pub struct Clip {
     /// One or two for each frame.
@@ -23,7 +21,7 @@ impl Clip {
 
     /// Reads a file's content. An error is the end of a sentence.
     pub fn decode(bytes: &[u8]) -> Result<Self, String> {
-        Self::decode_within(bytes, MOST_BYTES)
+        Self::decode_within(bytes, limits::SOUND_BYTES)
     }
 
     #[cfg(not(has_miniaudio))]
@@ -39,7 +37,7 @@ impl Clip {
         // The length in a header may be missing or false, so the samples are counted as they come.
         while let count @ 1.. = decoder.read(&mut chunk) {
             if (samples.len() + count) * size_of::<i16>() > most_bytes {
-                return Err(format!("it is past the limit of {} MiB for a decoded sound", MOST_BYTES >> 20));
+                return Err(format!("it is past the limit of {} MiB for a decoded sound", limits::SOUND_BYTES >> 20));
             }
             samples.extend_from_slice(&chunk[..count]);
         }

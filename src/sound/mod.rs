@@ -5,8 +5,10 @@
 
 mod clip;
 #[cfg(has_miniaudio)]
+#[allow(unsafe_code)]
 mod decoder;
 #[cfg(all(has_miniaudio, not(in_page)))]
+#[allow(unsafe_code)]
 mod device;
 mod mixer;
 mod tone;

@@ -135,6 +135,7 @@ fn saved(text: &str, line_end: &str, encoding: u64) -> Vec<u8> {
 
 /// The x of the `Box` on this line, as Lua itself reads the file.
 fn x_by_lua(file: &[u8], line: usize) -> f64 {
+    #[expect(clippy::disallowed_methods, reason = "no value of this state reaches the engine")]
     let lua = mlua::Lua::new();
     #[expect(clippy::disallowed_methods)]
     let running_line = lua.create_function(|lua, ()| Ok(lua.inspect_stack(2, |frame| frame.current_line()).flatten()));

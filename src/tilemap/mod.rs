@@ -7,14 +7,13 @@ mod typed;
 pub use tile::{FLIPS, Solidity, Tile, Tileset, flips};
 
 use crate::geometry::{Bounds, polygon};
+use crate::limits;
 use crate::picture::{self, Color, TILE, Tiles};
+use crate::spelling::grouped;
 use glam::{DVec2, I64Vec2};
 use serde_json::Value as Json;
 use std::ops::Range;
 use std::sync::Arc;
-
-/// Of all the layers of a map together.
-pub const MOST_CELLS: u64 = 50_000_000;
 
 /// A copy shares all that neither has changed.
 #[derive(Clone)]
@@ -104,8 +103,13 @@ pub fn cells_near(cells: &Tiles<u32>, cell: DVec2, area: &Bounds, reach: f64) ->
 fn check_size(counts: I64Vec2, layers: usize) -> Result<(), String> {
     // The least that a layer takes is one block of cells each way.
     let cells = counts.max(I64Vec2::splat(TILE as i64)).as_dvec2().element_product() * layers.max(1) as f64;
-    match cells > MOST_CELLS as f64 {
-        true => Err(format!("its {} by {} cells are past the limit of 50,000,000 in all layers", counts.x, counts.y)),
+    match cells > limits::MAP_CELLS as f64 {
+        true => Err(format!(
+            "its {} by {} cells are past the limit of {} in all layers",
+            counts.x,
+            counts.y,
+            grouped(limits::MAP_CELLS)
+        )),
         false => Ok(()),
     }
 }

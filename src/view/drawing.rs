@@ -1,12 +1,12 @@
 //! What a script has drawn with `gfx`.
 
 use crate::frame::{Command, Projection, Sketch};
+use crate::limits;
 use crate::raster::{Canvas, Painter};
 use crate::scene::{Id, PATCH, Scene};
+use crate::spelling::grouped;
 use glam::DVec2;
 use std::collections::BTreeMap;
-
-pub const MAX_COMMANDS: usize = 2_000_000;
 
 /// Where a command goes.
 #[derive(Clone, Copy, PartialEq)]
@@ -47,8 +47,8 @@ impl Drawing {
     /// Where to add something that weighs as much as `cost` plain commands.
     pub fn sketch(&mut self, depth: Depth, on_screen: bool, cost: usize) -> Result<&mut Sketch, String> {
         self.cost += cost;
-        if self.cost > MAX_COMMANDS {
-            return Err("this tick is past the limit of 2,000,000 drawing commands".into());
+        if self.cost > limits::COMMANDS {
+            return Err(format!("this tick is past the limit of {} drawing commands", grouped(limits::COMMANDS)));
         }
         let stratum = match depth {
             Depth::Behind => &mut self.behind,

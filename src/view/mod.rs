@@ -10,7 +10,7 @@ mod pictures;
 mod show;
 
 pub use debug::debug_sketch;
-pub use drawing::{Depth, Drawing, MAX_COMMANDS};
+pub use drawing::{Depth, Drawing};
 pub use objects::draw_object;
 pub use pictures::{blend_of, flipped};
 pub use show::{Show, TOO_SLOW};

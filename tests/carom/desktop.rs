@@ -38,7 +38,7 @@ pub struct Window {
     display: String,
     logs: [Log; 2],
     readers: [JoinHandle<()>; 2],
-    _server: Process,
+    server: Process,
 }
 
 impl Window {
@@ -71,7 +71,7 @@ impl Window {
         );
         let [(out, out_reader), (err, err_reader)] =
             [collect(carom.0.stdout.take().unwrap()), collect(carom.0.stderr.take().unwrap())];
-        let window = Self { carom, display, logs: [out, err], readers: [out_reader, err_reader], _server: server };
+        let window = Self { carom, display, logs: [out, err], readers: [out_reader, err_reader], server };
         window.until("a window", |window| !window.id().is_empty());
         Some(window)
     }
@@ -147,6 +147,11 @@ impl Window {
         assert!(
             Command::new("sh").arg("-c").arg(format!("kill -INT {}", self.carom.0.id())).status().unwrap().success()
         );
+        self.end()
+    }
+
+    pub fn lose_display(mut self) -> Ran {
+        self.server.0.kill().unwrap();
         self.end()
     }
 

@@ -47,6 +47,35 @@ fn a_misspelt_callback_is_a_warning() {
 }
 
 #[test]
+fn a_key_or_an_argument_with_no_effect_is_a_warning() {
+    for (line, said) in [
+        (
+            "gfx.image('star.svg', 1, 2, { color = 'red' })",
+            "color has no effect on gfx.image; to colour a picture, give tint",
+        ),
+        ("gfx.circle(1, 2, 3, { size = 9 })", "size has no effect on gfx.circle"),
+        ("gfx.text('a', 1, 2, { flip = true })", "flip has no effect on gfx.text"),
+        ("Land { image = 'hills.svg', fit = true, scale = 2 }", "scale has no effect on a land with fit"),
+        ("Land { image = 'hills.svg', width = 90, scale = 2 }", "scale has no effect on a land with width"),
+        ("world.ray({ 0, 0 }, { 9, 9 }, Ball {})", "tag takes a string, so the ball has no effect"),
+        ("Ball {}:remove(3)", "remove is given more arguments than it takes"),
+        ("Ball({}, {})", "Ball is given more arguments than it takes"),
+    ] {
+        run(format!("\n{line}")).fails(0, &["scene.lua:2: warning:", said]);
+    }
+    assert_eq!(run("local ball = Ball {} ball:remove(nil) plot('a', 1, 2, 3) world.ray(0, 0, 9, 9, 'a')").err, "");
+}
+
+#[test]
+fn a_number_past_the_worlds_reach_is_told_the_range() {
+    assert_each_says(&[
+        ("ball.angle = 7e13", "a number from -1e12 to 1e12"),
+        ("ball.pos = { 7e13, 0 }", "with numbers from -1e12 to 1e12"),
+        ("ball.angle = 'a'", "takes a number, not"),
+    ]);
+}
+
+#[test]
 fn another_languages_spelling_gets_luas() {
     assert_each_says(&[
         ("if ball.x != 1 then end", "~="),

@@ -186,3 +186,14 @@ fn the_menu_opens_a_scene_and_f4_comes_back() {
         window.does("to 9 9 key F4 sleep 0.3").is_empty() && window.does("getwindowname WINDOW") == "Carom"
     });
 }
+
+#[test]
+fn a_recording_is_whole_when_the_display_is_lost() {
+    let folder = Folder::with_scene("Ball {} function update() print(world.tick) end");
+    let Some(window) = Window::open(&folder, "scene.lua --record a.input --dump a.json") else { return };
+    window.let_ticks_pass(5);
+    window.lose_display().fails(1, &["the display was lost"]);
+    folder.headless("--input a.input --dump b.json").ok();
+    assert_eq!(folder.read("a.json"), folder.read("b.json"));
+    assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 4, "a draft was left");
+}

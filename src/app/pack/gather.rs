@@ -2,13 +2,13 @@
 
 use crate::app::locate;
 use crate::files::{Bytes, Content, Files, Source, bundled};
+use crate::limits;
+use crate::spelling::{grouped, in_units};
 use crate::syntax::{mentions, strings_in};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-const MOST_BYTES: usize = 1 << 30;
-const MOST_ENTRIES: usize = 50_000;
 const DEEPEST: usize = 12;
 /// Folders of other tools, which hold nothing that a scene loads.
 const SKIPPED: [&str; 2] = ["target", "node_modules"];
@@ -91,9 +91,11 @@ impl Walk {
         for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
             let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
             self.entries += 1;
-            if self.entries > MOST_ENTRIES || self.bytes > MOST_BYTES {
+            if self.entries > limits::PACK_FILES || self.bytes > limits::PACK_BYTES {
                 return Err(format!(
-                    "the scene's folder is past the limit of {MOST_ENTRIES} files or 1 GiB; give the scene a folder of its own"
+                    "the scene's folder is past the limit of {} files or {}; give the scene a folder of its own",
+                    grouped(limits::PACK_FILES),
+                    in_units(limits::PACK_BYTES)
                 ));
             } else if name.starts_with('.') {
                 continue;

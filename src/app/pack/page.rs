@@ -2,6 +2,7 @@
 
 use super::gather::Bundle;
 use crate::files::text::{lua_source, readable};
+use crate::limits;
 use crate::spelling::{in_units, shortened};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value as Json, json};
@@ -12,13 +13,11 @@ const ENGINE: &[u8] = include_bytes!("../../../web/dist/engine.wasm.xz");
 const WORKER: &str = include_str!("../../../web/dist/worker.js");
 const PLAYER: &str = include_str!("../../../web/dist/player.js");
 const PLAYGROUND: &str = include_str!("../../../web/dist/playground.js");
-/// The files become one string, and Chromium's longest has 512 MiB.
-const MOST_BYTES: usize = 256 << 20;
 
 /// With no bundle, the playground starts at the gallery.
 pub fn html(title: &str, bundle: Option<&Bundle>, has_editor: bool) -> Result<String, String> {
-    if bundle.is_some_and(|bundle| bundle.files.values().map(|bytes| bytes.len()).sum::<usize>() > MOST_BYTES) {
-        return Err(format!("the scene's files are past the limit of {} for a page", in_units(MOST_BYTES)));
+    if bundle.is_some_and(|bundle| bundle.files.values().map(|bytes| bytes.len()).sum::<usize>() > limits::PAGE_BYTES) {
+        return Err(format!("the scene's files are past the limit of {} for a page", in_units(limits::PAGE_BYTES)));
     }
     // JSON has `<` only within strings, where the escape means the same, and so it can't end its element.
     let scene = bundle.map_or(Json::Null, |bundle| describe(bundle, has_editor)).to_string().replace('<', "\\u003c");

@@ -1,7 +1,7 @@
 //! The screenshots and GIFs of F12 and F10. Each is written beside the running scene, on a thread of its own.
 
 use crate::app::console;
-use crate::app::darkroom::{Darkroom, develop};
+use crate::app::frame_writer::{FrameWriter, render};
 use crate::app::output::Output;
 use crate::app::plan::Plan;
 use crate::app::recorder::GIF_BACKLOG;
@@ -18,7 +18,7 @@ pub struct Captures {
     plan: Arc<Plan>,
     post: Sender<Message>,
     /// With when it began, and its file's name.
-    gif: Option<(Darkroom, Instant, String)>,
+    gif: Option<(FrameWriter, Instant, String)>,
     saving: Vec<JoinHandle<()>>,
 }
 
@@ -51,7 +51,7 @@ impl Captures {
     pub fn take_screenshot(&mut self, frame: Arc<Frame>) {
         let (output, timeout) = (self.next_output("png"), self.plan.timeout());
         self.save(move || {
-            let (output, picture) = (output?, develop(&Show::plain(frame), timeout)?);
+            let (output, picture) = (output?, render(&Show::plain(frame), timeout)?);
             let name = output.shown().display().to_string();
             output.save(&encode_png(&picture)).map(|()| name)
         });
@@ -64,8 +64,8 @@ impl Captures {
         match self.next_output("gif") {
             Ok(output) => {
                 let name = output.shown().display().to_string();
-                let darkroom = Darkroom::new(Some(output), false, self.plan.timeout(), Some(GIF_BACKLOG));
-                self.gif = Some((darkroom, Instant::now(), name));
+                let frame_writer = FrameWriter::new(Some(output), false, self.plan.timeout(), Some(GIF_BACKLOG));
+                self.gif = Some((frame_writer, Instant::now(), name));
             }
             Err(why) => self.save(|| Err(why)),
         }
@@ -73,8 +73,8 @@ impl Captures {
 
     /// Adds the show to the GIF, if one is being made, and then the badge that says so to the show.
     pub fn film(&mut self, show: &mut Show) {
-        let Some((darkroom, began, _)) = &mut self.gif else { return };
-        let is_well = darkroom.add(Arc::new(show.clone()), began.elapsed().as_secs_f64(), false);
+        let Some((frame_writer, began, _)) = &mut self.gif else { return };
+        let is_well = frame_writer.add(Arc::new(show.clone()), began.elapsed().as_secs_f64(), false);
         overlay::recording_badge(&mut show.overlay, show.badge_corner);
         if !is_well {
             self.stop_gif();
@@ -82,9 +82,9 @@ impl Captures {
     }
 
     fn stop_gif(&mut self) {
-        if let Some((darkroom, began, name)) = self.gif.take() {
+        if let Some((frame_writer, began, name)) = self.gif.take() {
             let seconds = began.elapsed().as_secs_f64();
-            self.save(move || darkroom.finish(seconds).map(|_| name));
+            self.save(move || frame_writer.finish(seconds).map(|_| name));
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::Stage;
 use super::captures::Captures;
-use super::easel::Wishes;
+use super::swap_chain::Wishes;
 use super::threads::Threads;
 use super::watcher::Watcher;
 use crate::app::plan::Plan;
@@ -36,7 +36,7 @@ struct Driver<'a> {
     captures: Captures,
     store: Store,
     watcher: Option<Watcher>,
-    /// The easel's count when the session was last told of it.
+    /// The swap_chain's count when the session was last told of it.
     painted: (u64, Duration),
 }
 
@@ -50,7 +50,7 @@ pub fn play(plan: Plan, stage: &mut Stage) -> Result<Exit, Failure> {
         Setup { run: run.clone(), files, input_end, last_tick: plan.options.ticks, input_yields: false, editing };
     let mut session = Session::new(setup, Threads::new(plan.clone()), stopwatch());
     stage.size.into_iter().for_each(|size| session.handle(Message::Sized(size), stopwatch()));
-    let (captures, painted) = (Captures::new(plan.clone(), stage.post.clone()), stage.easel.painted());
+    let (captures, painted) = (Captures::new(plan.clone(), stage.post.clone()), stage.swap_chain.painted());
     let store = Store::new(plan.store.clone());
     let mut driver = Driver { stage, plan, run, session, speaker, recorder, captures, store, watcher, painted };
     let exit = loop {
@@ -92,7 +92,7 @@ impl Driver<'_> {
                     self.recorder.protect(&files)?;
                 }
                 self.watcher.iter().for_each(|watcher| watcher.follow(files.clone()));
-                self.stage.easel.abandon();
+                self.stage.swap_chain.abandon();
             }
             Effect::Reloaded { changes, .. } => console::say(&describe_reload(&self.plan.source.shown, &changes)),
             Effect::Notices(_) => {}
@@ -121,13 +121,13 @@ impl Driver<'_> {
         show.size = self.stage.size.unwrap_or(wishes.size);
         self.captures.film(&mut show);
         // A frame that has stopped the scene by being slow is shown only as far as it gets.
-        let (easel, timeout) = (&self.stage.easel, if is_halted { SLOW } else { self.plan.timeout() });
-        easel.show(Arc::new(show), wishes, timeout);
+        let (swap_chain, timeout) = (&self.stage.swap_chain, if is_halted { SLOW } else { self.plan.timeout() });
+        swap_chain.show(Arc::new(show), wishes, timeout);
         self.speaker.set_paused(!is_playing);
         if self.plan.threads() == 1 {
-            easel.wait_until_idle(timeout);
+            swap_chain.wait_until_idle(timeout);
         }
-        let (count, time) = easel.painted();
+        let (count, time) = swap_chain.painted();
         if count >= self.painted.0 + PAINTED_FRAMES {
             let mean = (time - self.painted.1).as_secs_f64() * 1e3 / (count - self.painted.0) as f64;
             self.session.handle(Message::Painted(mean), stopwatch());
@@ -147,7 +147,7 @@ impl Driver<'_> {
             clock: summary.moment.clock + u64::from(summary.is_halted),
             frame: Some(summary.moment.frame.clone()),
             dump: self.plan.options.dump.as_ref().and_then(|_| self.session.dump()),
-            painted: Some(self.stage.easel.painted()),
+            painted: Some(self.stage.swap_chain.painted()),
         };
         Ok(self.recorder.finish(&self.run, &summary.files, ending)?)
     }

@@ -1,8 +1,8 @@
 //! The menu of bundled scenes, whose thumbnails the engine draws while it is up.
 
-use super::easel::Wishes;
+use super::swap_chain::Wishes;
 use super::{Message, Stage};
-use crate::app::darkroom::develop;
+use crate::app::frame_writer::render;
 use crate::app::{console, headless};
 use crate::files::{Files, Source, bundled};
 use crate::frame::Projection;
@@ -37,7 +37,7 @@ impl Menu {
             let window = stage.size.unwrap_or(SIZE);
             if std::mem::take(&mut is_stale) {
                 let show = Show { size: window, ..Show::plain(Arc::new(menu::frame(&self.cards, self.chosen))) };
-                stage.easel.show(Arc::new(show), Wishes::new("Carom", SIZE, false), TIMEOUT);
+                stage.swap_chain.show(Arc::new(show), Wishes::new("Carom", SIZE, false), TIMEOUT);
             }
             let undrawn = scenes.get(self.drawn).filter(|_| stage.size.is_some());
             let Ok(message) = stage.inbox.recv_timeout(Duration::from_millis(if undrawn.is_some() { 0 } else { 100 }))
@@ -78,5 +78,5 @@ impl Menu {
 
 fn thumbnail(source: Source) -> Option<Picture> {
     let frame = headless::rehearse_and(&Files::new(Arc::new(source)), THUMBNAIL_TICKS, |runner| runner.frame()).ok()?;
-    develop(&Show { size: 2.0 * THUMBNAIL, ..Show::plain(Arc::new(frame)) }, TIMEOUT).ok()
+    render(&Show { size: 2.0 * THUMBNAIL, ..Show::plain(Arc::new(frame)) }, TIMEOUT).ok()
 }

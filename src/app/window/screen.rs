@@ -1,8 +1,8 @@
 //! The window itself. It polls and presents, and so stays alive whatever a scene does.
 
 use super::Message;
-use super::easel::{Easel, Wishes};
 use super::native::{self, Gesture, Native};
+use super::swap_chain::{SwapChain, Wishes};
 use crate::input::{Button, Key};
 use glam::DVec2;
 use minifb::{MouseMode, ScaleMode, Window, WindowOptions};
@@ -20,12 +20,12 @@ const REFRESH: Duration = Duration::from_millis(500);
 const LEAST_LIFE: Duration = Duration::from_millis(200);
 
 /// Until the user closes the window, or the run `is_over`.
-pub fn run(easel: &Easel, post: &Sender<Message>, is_over: impl Fn() -> bool) -> Result<(), String> {
+pub fn run(swap_chain: &SwapChain, post: &Sender<Message>, is_over: impl Fn() -> bool) -> Result<(), String> {
     let (mut screen, mut picture, mut presented) = (None::<Screen>, None, Instant::now());
     while !is_over() {
         let is_lazy =
             screen.as_ref().is_some_and(|screen| screen.wishes.is_still && screen.stirred.elapsed() > POINTER_REST);
-        let (mut is_new, Some(wishes)) = easel.swap(&mut picture, if is_lazy { LAZY_POLL } else { POLL }) else {
+        let (mut is_new, Some(wishes)) = swap_chain.swap(&mut picture, if is_lazy { LAZY_POLL } else { POLL }) else {
             continue;
         };
         if screen

@@ -3,7 +3,7 @@
 use crate::app::plan::Plan;
 use crate::app::stopwatch;
 use crate::app::worker::{Pending, Worker};
-use crate::script::{Fault, leash};
+use crate::script::{Fault, watchdog};
 use crate::session::{Desk, Executor, Failed, Job};
 use std::sync::Arc;
 use std::time::Duration;
@@ -72,7 +72,7 @@ fn ask<T: Send + 'static>(
     mut slice: impl FnMut(&mut Desk) -> Result<Option<T>, Fault> + Send + 'static,
 ) -> Pending<T> {
     worker.ask(move |desk| {
-        while !leash::is_cancelled() {
+        while !watchdog::is_cancelled() {
             if let Some(result) = slice(desk)? {
                 return Ok(result);
             }

@@ -9,10 +9,11 @@ pub use space::{Space, StillIndex, ordered, tree_of_fixed};
 pub use sweep_and_prune::{Entry, SweepAndPrune};
 
 use super::body::{Body, BodySim, Traits};
-use super::tuning::{BODIES_A_TASK, BOX_ROOM, MARGIN, MAX_PAIRS};
+use super::tuning::{BODIES_A_TASK, BOX_ROOM, MARGIN};
 use super::{HEAP_PAIRS, NONE, make_room};
 use crate::crew::{Crew, Parts, task_size};
 use crate::geometry::Bounds;
+use crate::limits;
 use glam::Vec4;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -54,7 +55,7 @@ impl PairCount {
     /// Says whether there are still few enough.
     #[inline]
     fn add(&self, count: usize) -> bool {
-        self.0.fetch_add(count, Ordering::Relaxed) + count <= MAX_PAIRS
+        self.0.fetch_add(count, Ordering::Relaxed) + count <= limits::PAIRS
     }
 }
 

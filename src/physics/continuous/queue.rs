@@ -5,11 +5,11 @@ use super::foresight::{Foresight, Meeting, Stretch, is_by_law, is_impact};
 use super::guard::{self, gives_way};
 use super::impact::{self, Impacts};
 use crate::crew::{Crew, Parts};
+use crate::limits;
 use crate::physics::NONE;
 use crate::physics::body::{BodySim, Traits};
 use crate::physics::broad::{Entry, MovingIndex};
 use crate::physics::contact::{Hit, PairState};
-use crate::physics::tuning::MAX_PAIRS;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -53,7 +53,7 @@ impl Continuous {
             // Two balls that have just parted can't meet again on their new paths.
             let are_balls = meeting.pair.iter().all(|slot| course.sims[*slot as usize].has(Traits::ROUND));
             let (view, sight) = (course.view(), &mut self.later_looks);
-            sight.most_meetings = MAX_PAIRS.saturating_sub(self.foreseen.len());
+            sight.most_meetings = limits::PAIRS.saturating_sub(self.foreseen.len());
             for (side, _) in bends(course).into_iter().enumerate().filter(|(side, now)| *now != meeting.bends[*side]) {
                 let (slot, except) = (meeting.pair[side], if are_balls { meeting.pair[1 - side] } else { NONE });
                 let stretch = sight.look_for_surfaces(&view, slot, except, time);
@@ -74,7 +74,7 @@ impl Continuous {
             sight.look_at(&view, &leads.swept[task]);
             sight.look_at(&view, &leads.sensing[share(leads.sensing.len())]);
             sight.find_strays(&view, &leads.solved[share(leads.solved.len())]);
-            sight.most_meetings = sight.meetings.len() + MAX_PAIRS / tasks;
+            sight.most_meetings = sight.meetings.len() + limits::PAIRS / tasks;
         });
         for &(slot, end) in sights.iter().flat_map(|sight| &sight.strays) {
             index.add(Entry::new(&Stretch::of(&view, slot, [0.0, end]).bounds, slot));

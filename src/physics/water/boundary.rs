@@ -21,8 +21,8 @@ const SHELTER_CURVE: f32 = 1.066;
 const STEEPEST: f32 = 1.05;
 /// No drop comes nearer to a face.
 pub const LEAST_GAP: f32 = 0.1;
-/// A gap between two solids that is narrower than this has room for only one row of drops.
-pub const PINCHING_GAP: f32 = 1.1;
+/// A gap between two solids that is narrower than this has room for two rows of drops at most, which jam and don't flow.
+pub const PINCHING_GAP: f32 = 2.0;
 /// How far a face that doesn't end in a sharp corner is taken to go on.
 const OVERHANG: f32 = 2.0;
 /// The cosine of the widest angle between two faces that count as one.
@@ -255,7 +255,8 @@ impl<'a> Solids<'a> {
                 is_in_front && way.dot(normal) < SAME_WAY
             });
         }
-        let slope = |it: &Contact| it.normal * (2.0 * SHELTER_CURVE * (SHELTER_GAP + 0.2 - it.gap) / STEEPEST).clamp(0.0, 1.0);
+        let slope =
+            |it: &Contact| it.normal * (2.0 * SHELTER_CURVE * (SHELTER_GAP + 0.2 - it.gap) / STEEPEST).clamp(0.0, 1.0);
         let share = 1.0 / out[first..].iter().map(slope).sum::<Vec2>().length().max(1.0);
         for index in first..out.len() {
             let own = out[index];

@@ -10,7 +10,6 @@ use glam::{DVec2, IVec2, Vec2};
 use std::collections::HashMap;
 use std::f64::consts::PI;
 
-pub const MOST_DROPS: usize = 500_000;
 /// The distance between neighbours in a hexagonal lattice with one drop to a unit of area.
 const PITCH: f64 = 1.074_57;
 /// A new drop keeps this far from a face.
@@ -31,6 +30,13 @@ impl Taken {
     const ROOM: f32 = 0.9;
     /// Every point within water is this near to a drop.
     const WITHIN: f32 = 0.65;
+
+    /// A drop that is poured into water goes into a hole of its lattice, with this much room.
+    const HOLE: f32 = 0.55;
+
+    fn add(&mut self, pos: Vec2) {
+        self.0.entry(Self::cell(pos)).or_default().push(pos);
+    }
 
     fn cell(pos: Vec2) -> IVec2 {
         (pos / (2.0 * Self::ROOM)).floor().as_ivec2()
@@ -100,7 +106,7 @@ impl Fluid {
     fn taken_within(&self, area: &Bounds) -> Taken {
         let (area, mut taken) = (area.grown(self.spacing), Taken::default());
         for drop in self.drops.iter().filter(|drop| area.distance_squared(self.grid().to_world(drop.pos)) == 0.0) {
-            taken.0.entry(Taken::cell(drop.pos)).or_default().push(drop.pos);
+            taken.add(drop.pos);
         }
         taken
     }
@@ -126,7 +132,7 @@ impl Fluid {
         });
     }
 
-    /// Adds drops in the nearest free places about a point, on its side of any face. Those that find none start at the point.
+    /// Adds drops in the nearest free places about a point, on its side of any face. A vessel that is full takes no more.
     pub fn pour(
         &mut self,
         slot: u32,
@@ -136,31 +142,43 @@ impl Fluid {
         room: usize,
     ) -> Result<(), Refusal> {
         let tries = 3 * count + 24;
-        let area = Bounds::of_circle(point, ((tries as f64 / PI).sqrt() + 1.0) * self.spacing);
-        self.admit(&area, count as f64, room)?;
+        self.admit(&self.sown(point, tries), count as f64, room)?;
         let (grid, liquid, water) = (self.grid(), self.index_of(slot).unwrap_or_default(), &bodies[slot as usize]);
-        let (proxies, mut found) = (proxies_within(bodies, &area), Surroundings::default());
-        let solids = Solids::new(bodies, &proxies, grid, 0.0);
-        solids.survey(&area, 0.0, &mut found);
-        if solids.burying(point, water, &found).is_some() {
-            return Ok(());
+        let (mut places, mut luck) = (Vec::with_capacity(count), Generator::new(self.made.into()));
+        // A crowd on one spot would have more neighbours than a drop can list, so the search goes further out instead.
+        for (tries, room) in [(tries, Taken::ROOM), (tries + 200, Taken::HOLE), (tries + 3000, Taken::HOLE)] {
+            let area = self.sown(point, tries);
+            let (proxies, mut found) = (proxies_within(bodies, &area), Surroundings::default());
+            let solids = Solids::new(bodies, &proxies, grid, 0.0);
+            solids.survey(&area, 0.0, &mut found);
+            if solids.burying(point, water, &found).is_some() {
+                return Ok(());
+            }
+            let (mut taken, start) = (self.taken_within(&area), luck.between(0.0, 2.0 * PI));
+            places.iter().for_each(|place| taken.add(grid.to_own(*place)));
+            // A sunflower's seeds lie evenly, however many there are.
+            let seed = |index: f64| unit(start + index * PI * (3.0 - 5f64.sqrt())) * ((index + 0.4) / PI).sqrt();
+            let seeds = (0..tries).map(|index| point + seed(index as f64) * grid.spacing);
+            let is_free = |place: &DVec2| {
+                !taken.is_near(grid.to_own(*place), room) && !solids.is_between([point, *place], water, &found)
+            };
+            places.extend(seeds.filter(is_free).take(count - places.len()));
+            if places.len() == count {
+                break;
+            }
         }
-        let (taken, mut luck) = (self.taken_within(&area), Generator::new(self.made.into()));
-        let (start, vel) = (luck.between(0.0, 2.0 * PI), grid.shrunk(vel).clamp_length_max(FASTEST_DROP));
-        // A sunflower's seeds lie evenly, however many there are.
-        let seed = |index: f64| unit(start + index * PI * (3.0 - 5f64.sqrt())) * ((index + 0.4) / PI).sqrt();
-        let seeds = (0..tries).map(|index| point + seed(index as f64) * grid.spacing);
-        let free = seeds.filter(|place| !taken.is_near(grid.to_own(*place), Taken::ROOM));
-        // No two drops may be on one spot, since nothing would then part them.
-        let crowded =
-            (0..tries).map(|_| point + unit(luck.between(0.0, 2.0 * PI)) * luck.between(0.0, 0.5) * grid.spacing);
-        let places = free.chain(crowded).filter(|place| !solids.is_between([point, *place], water, &found)).take(count);
-        let drops: Vec<_> = places.map(|place| self.new_drop(liquid, grid.to_own(place), vel)).collect();
+        let vel = grid.shrunk(vel).clamp_length_max(FASTEST_DROP);
+        let drops: Vec<_> = places.into_iter().map(|place| self.new_drop(liquid, grid.to_own(place), vel)).collect();
         let count = drops.len();
         let end = self.first_filled.unwrap_or(self.drops.len());
         self.drops_mut().splice(end..end, drops);
         self.first_filled = self.first_filled.map(|first| first + count);
         Ok(())
+    }
+
+    /// The area that this many places round a point take up.
+    fn sown(&self, point: DVec2, count: usize) -> Bounds {
+        Bounds::of_circle(point, ((count as f64 / PI).sqrt() + 1.0) * self.spacing)
     }
 
     /// Gives how many it took.

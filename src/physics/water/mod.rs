@@ -9,6 +9,7 @@
 
 mod boundary;
 mod filling;
+#[allow(unsafe_code)]
 mod kernel;
 mod neighbours;
 mod proxies;
@@ -17,7 +18,7 @@ mod shore;
 mod step;
 mod uplift;
 
-pub use filling::{MOST_DROPS, Refusal};
+pub use filling::Refusal;
 pub use proxies::Rigid;
 pub use step::Workspace;
 

@@ -16,6 +16,9 @@ use std::collections::BTreeMap;
 
 /// A proxy has at least this share of the mass of the drops on it. Under a half, its answer to them would grow from step to step.
 const CARRIED_SHARE: f64 = 0.7;
+/// And at least the mass of this many drops, a drop and its neighbours. A face is as stiff as a row of drops however small it
+/// is, and a lighter speck would rebound from one drop faster than it came.
+const LEAST_CARRIED: f64 = 7.0;
 
 /// What water needs to know of the rigid world.
 pub trait Rigid: Sync {
@@ -50,7 +53,9 @@ pub struct Proxy {
     inverse: DVec3,
     /// What its body is to get.
     impulse: DVec3,
+    /// Whether a drop was near it in this tick, and whether it has been given the force of a contact.
     is_wet: bool,
+    is_borne: bool,
 }
 
 /// A proxy in one substep, in the fluid's own coordinates.
@@ -95,6 +100,7 @@ impl Proxy {
             inverse: zero,
             impulse: zero,
             is_wet: false,
+            is_borne: false,
         }
     }
 
@@ -116,6 +122,11 @@ impl Proxy {
 
     pub fn stands_still(&self) -> bool {
         self.pose == self.first_pose
+    }
+
+    /// How much of the mass that it carries is its body's, along the freedom where that is least.
+    fn own_share(&self) -> f64 {
+        self.masses.map_or(1.0, |own| (own / self.carried).min_element())
     }
 
     fn take(&mut self, impulse: DVec3) {
@@ -142,6 +153,7 @@ struct Row {
     rule: Rule,
     /// The force in the last substep, from which the next starts.
     force: f64,
+    is_contact: bool,
 }
 
 enum Rule {
@@ -227,7 +239,7 @@ impl Proxies {
             ];
             self.rows.extend(rules.map(|(way, rule)| {
                 let jacobian = [way.extend(arms[0].perp_dot(way)), -way.extend(arms[1].perp_dot(way))];
-                Row { ends, jacobian, rule, force: contact.force.dot(way) }
+                Row { ends, jacobian, rule, force: contact.force.dot(way), is_contact: true }
             }));
         }
         let is_new = |joint: &&Joint| joint.members().all(|it| bodies[it as usize].active && !has_rows(it));
@@ -246,7 +258,7 @@ impl Proxies {
                     }
                 };
                 let force = constraint.strain.force + constraint.strain.turning_force;
-                self.rows.push(Row { ends, jacobian, rule, force });
+                self.rows.push(Row { ends, jacobian, rule, force, is_contact: false });
             }
         }
     }
@@ -258,6 +270,7 @@ impl Proxies {
         &mut self,
         bodies: &[Body],
         grid: Grid,
+        least_density: f32,
         contacts: impl Iterator<Item = (&'a Contact, Vec2, f32, f32)>,
     ) {
         self.list.iter_mut().for_each(|proxy| (proxy.first_pose, proxy.carried) = (proxy.pose, DVec3::ZERO));
@@ -276,8 +289,10 @@ impl Proxies {
                 proxy.carried += loads * (CARRIED_SHARE * f64::from(mass) * grid.spacing * grid.spacing);
             }
         }
+        let area = grid.spacing * grid.spacing;
+        let one_drop = DVec3::new(1.0, 1.0, area / 4.0) * f64::from(least_density) * area * LEAST_CARRIED;
         for proxy in &mut self.list {
-            proxy.carried = proxy.carried.max(proxy.masses.unwrap_or_default());
+            proxy.carried = proxy.carried.max(proxy.masses.map_or(DVec3::ZERO, |own| own.max(one_drop)));
             let turns = f64::from(proxy.masses.is_some() && !bodies[proxy.slot as usize].upright);
             proxy.inverse = proxy.masses.map_or(DVec3::ZERO, |_| DVec3::new(1.0, 1.0, turns) / proxy.carried);
         }
@@ -343,6 +358,15 @@ impl Proxies {
             give(&mut self.list, row, force - row.force);
             (row.force, last_force) = (force, force);
         }
+        // The rigid step is left only as much of a contact's force as suits the bodies' own masses, and they are given the rest.
+        // Otherwise a speck that slipped from its contact would fly off with the momentum of all the drops on it.
+        for row in self.rows.iter().filter(|row| row.is_contact) {
+            let given = 1.0 - self.list[row.ends[0]].own_share().min(self.list[row.ends[1]].own_share());
+            for (end, way) in row.ends.into_iter().zip(row.jacobian).filter(|_| given > 0.0) {
+                self.list[end].impulse += way * (row.force * span * given);
+                self.list[end].is_borne = true;
+            }
+        }
         for proxy in &mut self.list {
             let step = (proxy.vel + proxy.drift) * span;
             proxy.pose.pos += step.truncate();
@@ -364,8 +388,12 @@ impl Proxies {
         }));
     }
 
-    /// Those that a drop was near in this tick, each with the impulse that its body is to get.
-    pub fn wet(&self) -> impl Iterator<Item = (&Proxy, DVec3)> {
-        self.list.iter().filter(|proxy| proxy.is_wet).map(|proxy| (proxy, proxy.impulse))
+    pub fn wet(&self) -> impl Iterator<Item = &Proxy> {
+        self.list.iter().filter(|proxy| proxy.is_wet)
+    }
+
+    /// The slots of the bodies that the water has borne on in this tick, each with the impulse that it is to get.
+    pub fn impulses(&self) -> impl Iterator<Item = (u32, DVec3)> {
+        self.list.iter().filter(|proxy| proxy.is_wet || proxy.is_borne).map(|proxy| (proxy.slot, proxy.impulse))
     }
 }

@@ -97,8 +97,8 @@ impl Fluid {
         if low.min(-high).min_element() < FASTEST_DROP - FURTHEST {
             self.retain(|_, drop| drop.pos.abs().max_element() < FURTHEST);
         }
-        self.wet = work.proxies.wet().map(|(it, _)| (it.slot, (bodies[it.slot as usize].serial, it.pose))).collect();
-        forces.extend(work.proxies.wet().map(|(proxy, impulse)| (proxy.slot, impulse)));
+        self.wet = work.proxies.wet().map(|it| (it.slot, (bodies[it.slot as usize].serial, it.pose))).collect();
+        forces.extend(work.proxies.impulses());
     }
 
     /// Its sound is the fastest, so it sets the stiffness for all.
@@ -230,7 +230,8 @@ impl Workspace {
                 (contact, drop.pos, stuff.mass, grip(stuff.viscosity, substep))
             })
         });
-        self.proxies.start_interval(rigid.bodies(), grid, contacts);
+        let least_density = stuffs.iter().map(|stuff| stuff.mass).fold(f32::MAX, f32::min);
+        self.proxies.start_interval(rigid.bodies(), grid, least_density, contacts);
     }
 
     /// The substeps of one interval.
@@ -246,8 +247,11 @@ impl Workspace {
                 (true, _) => (None, 0.0),
                 (false, _) => (Some(share), span),
             };
-            let (law, frames, motion) =
-                (Law { span, stiffness, drag_share, drag_span, is_first: substep == 0 }, &self.proxies.frames[..], &self.motion);
+            let (law, frames, motion) = (
+                Law { span, stiffness, drag_share, drag_span, is_first: substep == 0 },
+                &self.proxies.frames[..],
+                &self.motion,
+            );
             let parts = self.tasks.iter_mut().zip(self.shores.iter_mut()).enumerate();
             crew.each(parts.zip(self.pressures.chunks_mut(size)), |((number, (task, shore)), pressures)| {
                 shore.shelter(&mut task.blocks, &motion.pos[number * size..], frames);

@@ -11,7 +11,8 @@ use crate::physics::shape::{Placed, Shape};
 use glam::{DVec2, DVec3};
 use std::f64::consts::TAU;
 
-const NARROW: f64 = PINCHING_GAP as f64;
+/// A little under the pinching gap, so that the ends of a gap lie where the drops bear the water's pressure.
+const NARROW: f64 = 0.85 * PINCHING_GAP as f64;
 /// An edge is cut into no more stretches than this.
 const MOST_STRETCHES: f64 = 500.0;
 

@@ -2,10 +2,11 @@
 
 use super::World;
 use crate::crew::Crew;
+use crate::limits;
 use crate::physics::body::Body;
 use crate::physics::contact::{Contact, material};
 use crate::physics::joint::Joint;
-use crate::physics::water::{Fluid, Liquid, MOST_DROPS, Rigid};
+use crate::physics::water::{Fluid, Liquid, Rigid};
 use fearless_simd::Level;
 use glam::{DVec2, DVec3};
 
@@ -17,7 +18,7 @@ impl World {
 
     /// `change` is also given the bodies, and how many more drops there is room for.
     pub fn change_fluid<T>(&mut self, slot: u32, change: impl FnOnce(&mut Fluid, &[Body], usize) -> T) -> Option<T> {
-        let room = MOST_DROPS.saturating_sub(self.drop_count());
+        let room = limits::DROPS.saturating_sub(self.drop_count());
         self.fluids.iter_mut().find(|fluid| fluid.has(slot)).map(|fluid| change(fluid, &self.bodies, room))
     }
 

@@ -2,6 +2,7 @@
 
 mod arrows;
 mod checkpoints;
+mod mangled_files;
 mod merge_code;
 mod merge_groups;
 mod merge_objects;

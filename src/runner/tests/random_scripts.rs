@@ -3,7 +3,6 @@
 
 use super::*;
 use crate::geometry::Generator;
-use crate::input::InputFile;
 use crate::scene::{Kind, kinds};
 use crate::script::api::{Owner, entries};
 
@@ -14,7 +13,7 @@ pub fn cases(count: u64) -> std::ops::Range<u64> {
 pub struct Dice(pub Generator);
 
 impl Dice {
-    fn pick<T: Clone>(&mut self, from: &[T]) -> T {
+    pub fn pick<T: Clone>(&mut self, from: &[T]) -> T {
         from[self.0.up_to(from.len() as u64 - 1) as usize].clone()
     }
 
@@ -37,7 +36,7 @@ impl Dice {
         (0..self.0.up_to(2)).map(|_| format!("{} = {}, ", self.field(kind), self.value())).collect()
     }
 
-    /// One line, whose errors are caught.
+    /// One line, whose errors are caught. `worked` counts those that had none.
     pub fn statement(&mut self) -> String {
         let kind = self.pick(&Kind::ALL[..Kind::Side as usize]);
         let needs = match kind {
@@ -85,13 +84,12 @@ impl Dice {
                 format!("{this}{}({})", entry.title(), (0..count).map(|_| self.value()).collect::<Vec<_>>().join(", "))
             }
         };
-        format!("pcall(function() {body} end)")
+        format!("pcall(function() {body} worked = worked + 1 end)")
     }
 }
 
 pub fn script(top: &[String], update: &[String]) -> Arc<Files> {
-    let head =
-        "local all, turn = { Ball {} }, 0 local function any() turn = turn + 1 return all[turn * 7 % #all + 1] end";
+    let head = "worked = 0 local all, turn = { Ball {} }, 0 local function any() turn = turn + 1 return all[turn * 7 % #all + 1] end";
     let (top, update) =
         (top.join("\n"), update.iter().map(|line| format!("function() {line} end,\n")).collect::<String>());
     let tail = "function update() local act = acts[world.tick] if act then act() end end function on_hit(a, b) if world.tick % 9 == 0 then b:remove() end end";
@@ -100,21 +98,19 @@ pub fn script(top: &[String], update: &[String]) -> Arc<Files> {
 
 #[test]
 fn random_calls_and_edits_leave_the_scene_sound() {
-    let mut painter = crate::raster::Painter::default();
+    let (mut painter, mut worked) = (crate::raster::Painter::default(), 0);
     for seed in cases(120) {
         let mut dice = Dice(Generator::new(seed));
         let (mut top, update): (Vec<_>, Vec<_>) = (0..40).map(|_| (dice.statement(), dice.statement())).unzip();
         println!("seed {seed}");
         let mut bench = Bench::of(script(&top, &update), None);
+        worked += bench.ask("worked").parse::<u64>().unwrap();
         for _ in 0..5 {
             let frame = bench.ticks(8).runner.frame();
             let mut picture = crate::picture::Picture::new(80, 60, vec![0; 4800]);
             painter.paint(&frame, 0.1, &mut crate::raster::Canvas::new(&mut picture), &|| true);
             let before = bench.dump();
-            assert!(
-                !["x", "y", "vx", "vy", "angle", "spin"].iter().any(|key| before.contains(&format!("\"{key}\":null"))),
-                "{before}"
-            );
+            assert_eq!(bench.runner.scene().physics.dropped, 0, "the step made a result that is not finite");
             bench.try_save(script(&top, &update)).unwrap();
             assert_eq!(bench.dump(), before, "an unedited script changed the scene");
             let line = dice.0.up_to(top.len() as u64 - 1) as usize;
@@ -129,70 +125,7 @@ fn random_calls_and_edits_leave_the_scene_sound() {
             }
         }
     }
-}
-
-fn mangled(dice: &mut Dice, text: &[u8]) -> Vec<u8> {
-    let pieces: [&[u8]; 14] = [
-        b"\xff\xfe",
-        b"\xef\xbb\xbf",
-        b"\r",
-        b"\n",
-        b"\0",
-        b"\"",
-        b"#",
-        b"\\",
-        b" ",
-        b"\xc2\xa0",
-        b"\xe2",
-        b"-",
-        b"1e999",
-        b"\x1b",
-    ];
-    let mut text = text.to_vec();
-    for _ in 0..=dice.0.up_to(3) {
-        let at = dice.0.up_to(dice.0.clone().up_to(text.len() as u64)) as usize;
-        let end = (at + dice.0.up_to(3) as usize).min(text.len());
-        text.splice(
-            at..end,
-            if dice.0.fraction() < 0.7 { dice.pick(&pieces).to_vec() } else { vec![dice.0.bits() as u8] },
-        );
-    }
-    text
-}
-
-#[test]
-fn a_mangled_input_file_gives_an_error_on_one_of_its_lines_or_events_that_survive_a_recording() {
-    let sample =
-        b"carom-input 1\nseed 3\n1 move 4.5 -6\n2 press left # a\n3 keydown space\n4 set \"a b\" #fff\n5 wheel -1\n";
-    for seed in cases(5000) {
-        let bytes = mangled(&mut Dice(Generator::new(seed)), sample);
-        let text = crate::files::text::readable(&crate::files::text::normalized(&bytes)).into_owned();
-        match InputFile::parse(&text) {
-            Ok(file) => {
-                let recording = Tape::new(file.events.clone(), Default::default())
-                    .recording(1, file.events.last().map_or(0, |(tick, _)| *tick));
-                assert!(InputFile::parse(&recording).unwrap().events.starts_with(&file.events), "seed {seed}");
-            }
-            Err((line, _)) => assert!((1..=text.split(['\n', '\r']).count()).contains(&line), "seed {seed}"),
-        }
-    }
-}
-
-#[test]
-fn a_mangled_script_loads_or_names_its_file() {
-    let run = Run { seed: 1, reload: None, tape: Arc::default(), sink: None };
-    for seed in cases(300) {
-        let text = mangled(
-            &mut Dice(Generator::new(seed)),
-            b"#!carom\nBall { x = 10, color = \"red\" } -- \xe9\nprint('a' .. 1)\n",
-        );
-        let source = Source::in_memory("scene.lua", [("scene.lua".into(), text.into())].into());
-        if let Err(fault) = Runner::start(&run, &Start::first(&run, Files::new(Arc::new(source))), None) {
-            assert!(
-                fault.to_string().starts_with("scene.lua:")
-                    && (fault.line.is_some() || fault.message.contains("bytecode")),
-                "{fault}"
-            );
-        }
-    }
+    let share = worked as f64 / (40 * cases(120).end) as f64;
+    println!("{share} of the calls succeeded");
+    assert!(share > 0.3);
 }

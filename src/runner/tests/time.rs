@@ -68,6 +68,10 @@ fn history_drops_its_oldest_moments_but_keeps_the_start_that_leads_to_the_rest()
         }
     }
     let (first, last) = history.span().unwrap();
-    assert!(history.bytes() < 256 << 20 && first > 200 && last == 1200, "{} bytes from {first}", history.bytes());
+    assert!(first > 200 && last == 1200, "from {first} to {last}");
     assert_eq!(history.start_before(first).map(Start::clock), Some(first / 100 * 100));
+    let before = crate::allocation::FREED_BYTES.get();
+    drop(history);
+    let held = crate::allocation::FREED_BYTES.get() - before;
+    assert!((100 << 20..256 << 20).contains(&held), "it really held {held} bytes");
 }

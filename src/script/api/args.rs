@@ -4,8 +4,8 @@ use super::{Entry, Owner};
 use crate::scene::field::{FURTHEST, Type};
 use crate::scene::{Dimension, Id, Kind, Kinds, Text, Value as Typed};
 use crate::script::convert::{self, Keys, describe, refusal};
-use crate::script::handle::Handle;
 use crate::script::host::{Answer, Call, Complaint};
+use crate::script::raw::handle::Handle;
 use glam::DVec2;
 use mlua::{MultiValue, Value};
 
@@ -37,6 +37,25 @@ impl Args<'_> {
         if self.skips() { Ok(None) } else { take(self).map(Some) }
     }
 
+    pub fn warn(&self, message: &str) {
+        self.call.host.warn(self.call.place(), message);
+    }
+
+    /// Runs the function, and warns if it was given more arguments than it can take.
+    #[inline]
+    pub fn run<T>(mut self, function: fn(&mut Args) -> Answer<T>) -> Answer<T> {
+        let count = self.values.len();
+        let answer = function(&mut self)?;
+        if self.values.iter().any(|value| !value.is_nil()) && count > self.entry.most_arguments() {
+            let title = self.entry.title();
+            self.warn(&format!(
+                "{} is given more arguments than it takes; the rest have no effect",
+                title.trim_start_matches(':')
+            ));
+        }
+        Ok(answer)
+    }
+
     pub fn label(&self, name: &str) -> String {
         format!("{}'s {name}", self.entry.title().trim_start_matches(':'))
     }
@@ -58,7 +77,7 @@ impl Args<'_> {
         self.call.typed(name, ty, &value).map_err(|complaint| match (ty, &value) {
             (Type::Text, Value::String(_)) | (Type::Points, _) => complaint,
             (Type::Color, _) => refusal(&self.label(name), ty, &value),
-            _ => self.refuse(name, &ty.describe(), &value),
+            _ => self.refuse(name, &convert::wanted(ty, &value), &value),
         })
     }
 

@@ -7,12 +7,14 @@ use crate::files::text::readable;
 use crate::frame::font::{Face, Font};
 use crate::frame::{Image, Ink, Sketch, Text};
 use crate::geometry::{Bounds, Pose};
+use crate::limits;
 use crate::picture::Color;
 use crate::scene::field::{FURTHEST, Type};
 use crate::scene::{Dimension, Field, Kind, Props, Sheet, Value as Typed};
 use crate::script::convert::{self, refusal};
 use crate::script::host::Answer;
-use crate::view::{Depth, MAX_COMMANDS, blend_of, flipped};
+use crate::spelling::grouped;
+use crate::view::{Depth, blend_of, flipped};
 use glam::DVec2;
 use mlua::{MultiValue, Value};
 use std::sync::Arc;
@@ -37,6 +39,12 @@ api! {
         Nothing(image);
 }
 
+// The keys of a style that only some things have a use for.
+const OF_INK: &[Field] = &[Field::Color, Field::Stroke, Field::StrokeWidth];
+const OF_TEXT: &[Field] = &[Field::Size, Field::Font, Field::Wrap];
+const OF_PICTURES: &[Field] = &[Field::Cell, Field::Frame, Field::Animation, Field::Flip, Field::Pixelated];
+const NOT_OF_SHAPES: &[&[Field]] = &[OF_TEXT, OF_PICTURES, &[Field::Align]];
+
 struct Style {
     props: Props,
     /// Each with the style's alpha. `None` if it was not given.
@@ -50,7 +58,8 @@ struct Style {
 }
 
 impl Style {
-    fn take(args: &mut Args) -> Answer<Self> {
+    /// It warns of a key that is among the `unused`.
+    fn take(args: &mut Args, unused: &[&[Field]]) -> Answer<Self> {
         let value = args.next();
         let is_color = value.is_string()
             || value.as_table().is_some_and(|table| table.raw_len() > 0 || convert::color(&value).is_some());
@@ -66,6 +75,11 @@ impl Style {
             }
             other => return Err(args.refuse("style", "a colour or a table", other)),
         };
+        let is_given = |field: &&Field| props.get(**field).is_some() || (**field == Field::Color && color.is_some());
+        for field in unused.iter().copied().flatten().filter(is_given) {
+            let advice = if *field == Field::Color { "; to colour a picture, give tint" } else { "" };
+            args.warn(&format!("{} has no effect on {}{advice}", field.name(), args.entry.title()));
+        }
         let (alpha, stroke) = (
             props.number(Field::Alpha).unwrap_or(1.0).clamp(0.0, 1.0),
             props.get(Field::Stroke).and_then(Typed::color),
@@ -168,7 +182,7 @@ impl Style {
 }
 
 fn circle(args: &mut Args) -> Answer<()> {
-    let (centre, radius, style) = (args.point("x, y")?, args.number("radius")?, Style::take(args)?);
+    let (centre, radius, style) = (args.point("x, y")?, args.number("radius")?, Style::take(args, NOT_OF_SHAPES)?);
     let (centre, radius) = (
         style.in_pixels(centre),
         (radius.min(FURTHEST) * style.unit * style.scale().abs().max_element()).min(FURTHEST),
@@ -178,22 +192,23 @@ fn circle(args: &mut Args) -> Answer<()> {
 }
 
 fn rect(args: &mut Args) -> Answer<()> {
-    let (corner, size, style) = (args.point("x, y")?, args.point("width, height")?, Style::take(args)?);
+    let (corner, size, style) = (args.point("x, y")?, args.point("width, height")?, Style::take(args, NOT_OF_SHAPES)?);
     let mut corners = Bounds { min: corner, max: corner + size }.corners();
     style.transform(&mut corners);
     style.record(args, 4, |sketch| sketch.polygon(corners, style.ink()))
 }
 
 fn line(args: &mut Args, draw: fn(&mut Sketch, DVec2, DVec2, Color, f64)) -> Answer<()> {
-    let (mut ends, style) = ([args.point("x1, y1")?, args.point("x2, y2")?], Style::take(args)?);
+    let (mut ends, style) = ([args.point("x1, y1")?, args.point("x2, y2")?], Style::take(args, NOT_OF_SHAPES)?);
     style.transform(&mut ends);
     style.record(args, 2, |sketch| draw(sketch, ends[0], ends[1], style.line_color(), style.number(Field::StrokeWidth)))
 }
 
 fn path(args: &mut Args, closed: bool) -> Answer<()> {
-    let points = convert::points(&args.next(), MAX_COMMANDS * PARTS_A_COMMAND);
+    let points = convert::points(&args.next(), limits::COMMANDS * PARTS_A_COMMAND);
     let points = points.map_err(|why| format!("{} takes {}, {why}", args.label("points"), Type::Points.describe()))?;
-    let (mut points, style): (Vec<_>, _) = (points.into_iter().map(within_reach).collect(), Style::take(args)?);
+    let (mut points, style): (Vec<_>, _) =
+        (points.into_iter().map(within_reach).collect(), Style::take(args, NOT_OF_SHAPES)?);
     if points.len() < 2 {
         return Ok(());
     }
@@ -206,8 +221,12 @@ fn path(args: &mut Args, closed: bool) -> Answer<()> {
 
 fn words(args: &mut Args) -> Answer<String> {
     Ok(match args.next() {
-        Value::String(text) if text.as_bytes().len() > MAX_COMMANDS * PARTS_A_COMMAND => {
-            return Err("that text is past the limit of 2,000,000 drawing commands in a tick".into());
+        Value::String(text) if text.as_bytes().len() > limits::COMMANDS * PARTS_A_COMMAND => {
+            return Err(format!(
+                "that text is past the limit of {} drawing commands in a tick",
+                grouped(limits::COMMANDS)
+            )
+            .into());
         }
         Value::String(text) => readable(&text.as_bytes()).into_owned(),
         number @ (Value::Integer(_) | Value::Number(_)) => {
@@ -219,14 +238,14 @@ fn words(args: &mut Args) -> Answer<String> {
 }
 
 fn text(args: &mut Args) -> Answer<()> {
-    let (words, at, style) = (words(args)?, args.point("x, y")?, Style::take(args)?);
+    let (words, at, style) = (words(args)?, args.point("x, y")?, Style::take(args, &[OF_PICTURES])?);
     let mut text = style.set(args, words)?;
     text.pose.pos = style.in_pixels(at);
     style.record(args, text.text.len(), |sketch| sketch.text(text))
 }
 
 fn measure(args: &mut Args) -> Answer<MultiValue> {
-    let (words, style) = (words(args)?, Style::take(args)?);
+    let (words, style) = (words(args)?, Style::take(args, &[OF_PICTURES])?);
     let text = style.set(args, words)?;
     Ok((text.font.measure(&text.text) * text.size / style.unit).to_array().map(Value::Number).into_iter().collect())
 }
@@ -236,7 +255,7 @@ fn image(args: &mut Args) -> Answer<()> {
     let known = host.notes.borrow().pictures.get(&path).cloned();
     let picture = known.map_or_else(|| host.files.picture(&path), Ok)?;
     host.notes.borrow_mut().pictures.entry(path.clone()).or_insert_with(|| picture.clone());
-    let (at, style) = (args.point("x, y")?, Style::take(args)?);
+    let (at, style) = (args.point("x, y")?, Style::take(args, &[OF_INK, OF_TEXT])?);
     let (at, given, named) = (
         style.in_pixels(at),
         |field| style.props.get(field),

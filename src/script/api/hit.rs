@@ -1,4 +1,4 @@
-//! The third argument of `on_hit`: a userdata that holds a `Hit`, with no finalizer.
+//! The third argument of `on_hit`.
 //!
 //! Its user value lists the handles of `a`, `b` and their two parts, which outlast the objects.
 
@@ -6,10 +6,10 @@ use super::Owner;
 use super::reference::HIT_FIELDS;
 use super::{Args, Methods, api, no_such, with_name};
 use crate::scene::{Dimension, Hit, Id, Scene, Text, Value as Typed};
-use crate::script::handle::{Handle, user_value};
-use crate::script::heap::{self, Stamp};
 use crate::script::host::{Answer, Call, Host, bind};
-use mlua::{AnyUserData, Lua, MultiValue, Table, Value, ffi};
+use crate::script::raw::handle::{Handle, user_value};
+use crate::script::raw::hits::{self, hit_in};
+use mlua::{AnyUserData, Lua, MultiValue, Table, Value};
 use std::rc::Rc;
 
 /// The name of the hits' metatable in the registry.
@@ -35,24 +35,7 @@ pub fn hit_arguments(call: Call, hit: &Hit) -> Answer<Option<(Value, Value, AnyU
     let (first, second) = (part(hit.parts[0], hit.a, &a)?, part(hit.parts[1], hit.b, &b)?);
     let parties = call.lua.create_sequence_from([&a, &b, &first, &second])?;
     let metatable: Table = call.lua.named_registry_value(METATABLE)?;
-    // SAFETY: this runs as a protected call, with the two tables on the stack. The new block has the usual layout.
-    let record = unsafe {
-        call.lua.exec_raw((metatable, parties), |state| {
-            let content = ffi::lua_newuserdatauv(state, size_of::<Hit>(), 1);
-            content.cast::<Hit>().write_unaligned(*hit);
-            heap::mark_as_hit(content);
-            ffi::lua_insert(state, -3);
-            ffi::lua_setiuservalue(state, -3, 1);
-            ffi::lua_setmetatable(state, -2);
-        })
-    }?;
-    Ok(Some((a, b, record)))
-}
-
-pub fn hit_in(data: &AnyUserData) -> Option<Hit> {
-    let content = data.to_pointer();
-    // SAFETY: the reference keeps it alive, and only `hit_arguments` marks a block as a hit.
-    unsafe { Stamp::of(content).is_hit().then(|| content.cast::<Hit>().read_unaligned()) }
+    Ok(Some((a, b, hits::create(call.lua, hit, metatable, parties)?)))
 }
 
 fn is_called(call: Call, handle: &Handle, word: &[u8]) -> Answer<bool> {

@@ -3,18 +3,18 @@
 use super::Owner::{Library, Objects};
 use super::args::{Given, within_reach};
 use super::{Args, api};
-use crate::geometry::asteroid::{self, MAX_SPLITS};
-use crate::geometry::polygon::MAX_CORNERS;
+use crate::geometry::asteroid::{self};
 use crate::geometry::{angle_of, unit};
 use crate::land::Brush;
+use crate::limits;
 use crate::picture::Color;
 use crate::scene::field::{FURTHEST, Type};
 use crate::scene::kinds::*;
 use crate::scene::{Dimension, Field, Id, Object, Scene, Text, Value as Typed};
 use crate::script::convert;
-use crate::script::handle::Handle;
 use crate::script::host::{Answer, Call};
-use crate::script::order;
+use crate::script::raw::handle::Handle;
+use crate::script::raw::order;
 use crate::view::{Depth, draw_object};
 use glam::DVec2;
 use mlua::{Table, Value};
@@ -210,7 +210,8 @@ fn deep_copy(call: Call, data: &Table) -> mlua::Result<Table> {
 }
 
 fn build(args: &mut Args) -> Answer<()> {
-    let (this, splits) = (args.this()?, args.optional(|args| args.typed("splits", Type::Whole(0, MAX_SPLITS.into())))?);
+    let (this, splits) =
+        (args.this()?, args.optional(|args| args.typed("splits", Type::Whole(0, limits::SPLITS.into())))?);
     act(args.call, &this, |scene, id| scene.build_asteroid(id, splits))
 }
 
@@ -221,8 +222,8 @@ fn split(args: &mut Args) -> Answer<()> {
 fn split_points(args: &mut Args) -> Answer<Value> {
     let (points, roughness) =
         (args.typed("points", Type::Points)?, args.optional(|args| args.within("roughness", 0.0, 0.5))?);
-    let points = points.points().filter(|points| (3..=MAX_CORNERS / 2).contains(&points.len()));
-    let points = points.ok_or(format!("Asteroid.split takes from 3 to {} points", MAX_CORNERS / 2))?;
+    let points = points.points().filter(|points| (3..=limits::CORNERS / 2).contains(&points.len()));
+    let points = points.ok_or(format!("Asteroid.split takes from 3 to {} points", limits::CORNERS / 2))?;
     let doubled = asteroid::split(points, roughness.unwrap_or(0.2), &mut args.call.scene_mut().luck.shapes);
     args.call.lua_value(&Typed::Points(doubled.into()))
 }

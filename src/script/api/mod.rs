@@ -12,16 +12,17 @@ mod queries;
 pub mod reference;
 mod session;
 mod settings;
-mod shortcuts;
 mod sound;
 mod tiles;
 mod vector;
 mod water;
 
-pub use hit::{hit_arguments, hit_in};
+pub use hit::hit_arguments;
+pub(super) use vector::OPERATIONS;
 
 use super::convert::describe;
 use super::host::{Answer, Call, Complaint, Host, bind};
+use super::raw::shortcuts::Shortcut;
 use crate::files::text::readable;
 use crate::scene::{Kind, Kinds};
 use crate::spelling::{shortened, suggestion};
@@ -91,6 +92,12 @@ impl Entry {
         }
     }
 
+    /// A point may come as two numbers, and a method has its object first.
+    fn most_arguments(&self) -> usize {
+        let is_method = !matches!(self.owner, Owner::Global | Owner::Library(_));
+        self.params.matches(": ").count() + self.params.matches("Point").count() + usize::from(is_method)
+    }
+
     fn function(&'static self, lua: &Lua, host: &Rc<Host>, skips_self: bool) -> mlua::Result<Function> {
         fn args<'a>(entry: &'static Entry, call: Call<'a>, mut values: MultiValue, skips_self: bool) -> Args<'a> {
             if skips_self {
@@ -99,9 +106,9 @@ impl Entry {
             Args { call, entry, values }
         }
         match self.run {
-            Run::Nothing(run) => bind(lua, host, move |call, values| run(&mut args(self, call, values, skips_self))),
-            Run::One(run) => bind(lua, host, move |call, values| run(&mut args(self, call, values, skips_self))),
-            Run::Many(run) => bind(lua, host, move |call, values| run(&mut args(self, call, values, skips_self))),
+            Run::Nothing(run) => bind(lua, host, move |call, values| args(self, call, values, skips_self).run(run)),
+            Run::One(run) => bind(lua, host, move |call, values| args(self, call, values, skips_self).run(run)),
+            Run::Many(run) => bind(lua, host, move |call, values| args(self, call, values, skips_self).run(run)),
         }
     }
 }
@@ -153,7 +160,7 @@ fn library(lua: &Lua, host: &Rc<Host>, name: &'static str) -> mlua::Result<Table
                 let call = entry.function(lua, host, true)?;
                 metatable.raw_set(
                     "__call",
-                    if name == "vec" { shortcuts::before(lua, host, shortcuts::make_vector, call)? } else { call },
+                    if name == "vec" { Shortcut::MAKE_VECTOR.before(lua, host, call)? } else { call },
                 )?
             }
             _ => {}

@@ -1,12 +1,13 @@
 //! The constructors, and reading and writing an object's fields.
 
 use super::Owner::{self, Global};
-use super::{Args, Methods, api, key_text, shortcuts, with_name};
+use super::{Args, Methods, api, key_text, with_name};
 use crate::scene::field::{Access, Type};
 use crate::scene::{Field, Id, Kind};
 use crate::script::convert::{for_lua_field, refusal};
-use crate::script::handle::Handle;
 use crate::script::host::{Answer, Call, Complaint, Host, bind};
+use crate::script::raw::handle::Handle;
+use crate::script::raw::shortcuts::Shortcut;
 use mlua::{Lua, Value};
 use std::rc::Rc;
 
@@ -158,9 +159,9 @@ fn describe(call: Call, handle: Handle) -> Answer<String> {
 pub(super) fn register(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     let methods = Methods::new(lua, host, |owner| matches!(owner, Owner::Objects(_)))?;
     let index = bind(lua, host, move |call, (this, key): (Handle, Value)| read(call, &methods, &this, &key))?;
-    let index = shortcuts::before(lua, host, shortcuts::read_field, index)?;
+    let index = Shortcut::READ_FIELD.before(lua, host, index)?;
     let assign = bind(lua, host, |call, (this, key, value): (Handle, Value, Value)| write(call, &this, &key, &value))?;
-    let assign = shortcuts::before(lua, host, shortcuts::write_field, assign)?;
+    let assign = Shortcut::WRITE_FIELD.before(lua, host, assign)?;
     let metatable = host.handles.metatable(lua)?;
     metatable.raw_set("__name", "Carom object")?;
     metatable.raw_set("__metatable", false)?;

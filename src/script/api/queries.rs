@@ -8,6 +8,7 @@ use crate::geometry::Bounds;
 use crate::physics::{SurfacePoint, TOP_SPEED};
 use crate::scene::field::FURTHEST;
 use crate::scene::{Dimension, Id, Text, Value as Typed, kinds};
+use crate::script::convert::describe;
 use crate::script::host::{Answer, Call};
 use mlua::Value;
 
@@ -32,9 +33,14 @@ fn tag(args: &mut Args) -> Answer<Option<Text>> {
     args.optional(|args| args.text("tag"))
 }
 
-/// Scenes may pass `world.at` and `world.ray` further arguments of other types, which mean nothing.
+/// `world.at` and `world.ray` pass over a tag of another type, since released scenes may give one.
 fn tag_if_text(args: &mut Args) -> Answer<Option<Text>> {
-    if args.values.front().is_some_and(Value::is_string) { tag(args) } else { Ok(None) }
+    if args.values.front().is_none_or(|value| value.is_string() || value.is_nil()) {
+        return tag(args);
+    }
+    let value = args.next();
+    args.warn(&format!("{} takes a string, so {} has no effect", args.label("tag"), describe(&value)));
+    Ok(None)
 }
 
 fn radius(args: &mut Args) -> Answer<f64> {

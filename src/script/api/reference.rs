@@ -46,6 +46,16 @@ const CONTACT_FIELDS: Record = &[
     ("normal", "Vector", "The unit vector toward the body."),
     ("force", "Vector", "On the body, friction included."),
 ];
+const MAP_OBJECT_FIELDS: Record = &[
+    ("x", "number", "Of its top left corner."),
+    ("y", "number", "Of the same."),
+    ("pos", "Vector", "Its middle."),
+    ("width", "number", "0 for a point."),
+    ("height", "number", "0 for a point."),
+    ("angle", "number", "In radians."),
+    ("points", "Vector[]?", "Of a polygon or a line."),
+    ("[string]", "any", "Its name, type and properties, as they are in Tiled."),
+];
 const CALLBACKS: Record = &[
     ("update", "", "Runs on every tick, before the physics step."),
     (
@@ -90,6 +100,8 @@ fn lua_type(ty: Type, reads: bool) -> String {
         Type::TextOrNumber => "string|number".into(),
         Type::Vector | Type::Direction => point.into(),
         Type::DirectionOrBool => format!("boolean|{point}"),
+        // It reads as it was written, and the server would take any sum with it for a vector.
+        Type::NumberOrVector if reads => "any".into(),
         Type::NumberOrVector => format!("number|{point}"),
         Type::Edge => if reads { "Side" } else { "number|boolean" }.into(),
         Type::Color => "Color".into(),
@@ -140,16 +152,24 @@ fn function_stub(name: &str, list: &str, returns: &str, help: &str) -> String {
     stub.extend(params(list).map(|(name, ty)| format!("---@param {name} {ty}\n")));
     stub.extend(returns.split(", ").filter(|ty| !ty.is_empty()).map(|ty| format!("---@return {ty}\n")));
     let pairs = [("x", "y", "at"), ("x1", "y1", "from"), ("x2", "y2", "to"), ("width", "height", "size")];
-    let paired = pairs.iter().fold(list.to_owned(), |list, (x, y, both)| {
-        list.replace(&format!("{x}: number, {y}: number"), &format!("{both}: Point"))
-    });
+    // Each pair of numbers may be one point, whatever the others are.
+    let mut forms = vec![list.to_owned()];
+    for (x, y, both) in pairs {
+        let pair = format!("{x}: number, {y}: number");
+        let paired: Vec<_> = forms
+            .iter()
+            .filter(|it| it.contains(&pair))
+            .map(|it| it.replace(&pair, &format!("{both}: Point")))
+            .collect();
+        forms.extend(paired);
+    }
     let this = name
         .split_once(':')
         .map_or(String::new(), |(class, _)| format!("self: {}, ", class.trim_end_matches("_methods")));
-    let as_corners = Some(paired.replace("at: Point, radius: number", "corners: Point[]")).filter(|_| !this.is_empty());
-    for overload in [Some(paired), as_corners].into_iter().flatten().filter(|overload| overload != list) {
-        stub += &format!("---@overload fun({this}{overload})\n");
-    }
+    let circle = "x: number, y: number, radius: number";
+    forms.extend((!this.is_empty() && list.contains(circle)).then(|| list.replace(circle, "corners: Point[]")));
+    let colon = if returns.is_empty() { "" } else { ": " };
+    stub.extend(forms[1..].iter().map(|form| format!("---@overload fun({this}{form}){colon}{returns}\n")));
     format!("{stub}function {name}({}) end\n\n", names(list))
 }
 
@@ -162,7 +182,11 @@ fn field_stubs(kind: Kind, as_keys: bool) -> String {
         let default = Some(default_of(def)).filter(|default| !default.is_empty() && as_keys);
         let default = default.map_or(String::new(), |default| format!(" Default: {default}."));
         let mark = if as_keys && (def.unset != Unset::Worked("required") || kind == Kind::Wall) { "?" } else { "" };
-        format!("---@field {}{mark} {} {}{default}\n", def.field.name(), lua_type(def.ty, !as_keys), def.help)
+        // The server has one type for reading and writing, and a vector may be written as a list.
+        let is_written = !as_keys && def.access != Access::ReadOnly;
+        let ty = lua_type(def.ty, !as_keys);
+        let list = if is_written && ty.ends_with("Vector") { "|number[]" } else { "" };
+        format!("---@field {}{mark} {ty}{list} {}{default}\n", def.field.name(), def.help)
     };
     kind.fields().filter(|def| def.access != if as_keys { Access::ReadOnly } else { Access::Given }).map(stub).collect()
 }
@@ -182,7 +206,8 @@ pub fn stubs() -> String {
     );
     out += "---@alias Point Vector|number[]|{x: number, y: number}\n---@alias Color string|number[]\n";
     out += "---@alias Style Color|StyleKeys\n---@alias Button \"left\"|\"right\"|\"middle\"\n";
-    out += &format!("---@alias Key \"{}\"\n", Key::names().collect::<Vec<_>>().join("\"|\""));
+    let keys: Vec<_> = Key::names().chain(Key::aliases()).map(|name| format!("{name:?}")).collect();
+    out += &format!("---@alias Key {}\n", keys.join("|"));
     out += &format!("---@alias Body {}\n---@alias Object {}\n\n", union(kinds::BODIES), union(kinds::OBJECTS));
     out +=
         &format!("---@alias Joint {}\n\n---@class Contact\n{}\n", union(kinds::JOINTS), record_stubs(CONTACT_FIELDS));
@@ -205,6 +230,7 @@ pub fn stubs() -> String {
     }
     out +=
         &format!("---@class Sample\n{}\n---@class RayHit\n{}\n", record_stubs(SAMPLE_FIELDS), record_stubs(RAY_FIELDS));
+    out += &format!("---@class MapObject\n{}\n", record_stubs(MAP_OBJECT_FIELDS));
     for kind in Kind::ALL {
         let class = class_name(kind);
         if kind != Kind::Side {
@@ -234,10 +260,12 @@ pub fn stubs() -> String {
     }
     let is_plain = |entry: &&Entry| match entry.owner {
         Owner::Global => !LIBRARIES.contains(&entry.name),
-        Owner::Library(library) => LIBRARIES.contains(&library),
+        Owner::Library(library) => LIBRARIES.contains(&library) || entry.name == "noise",
         _ => false,
     };
     out.extend(entries().filter(is_plain).map(|entry| entry_stub(&entry.title(), entry)));
+    out += &function_stub("math.atan2", "y: number, x: number", "number", "The older name of `math.atan`.");
+    out += &function_stub("math.pow", "x: number, y: number", "number", "The older way to write `x ^ y`.");
     for (name, list, help) in CALLBACKS {
         out += &format!("---{help}\n---@type fun({list})?\n{name} = nil\n\n");
     }

@@ -4,12 +4,12 @@ use super::Owner::{Global, Library};
 use super::{Args, api};
 use crate::files::text::readable;
 use crate::geometry::Generator;
+use crate::limits;
 use crate::scene::field::Type;
 use crate::scene::{Field, Kind, Slider, Value as Typed};
 use crate::script::host::{Answer, Plot};
-use mlua::Value;
-
-const MAX_PLOTS: usize = 1000;
+use crate::spelling::grouped;
+use mlua::{MultiValue, Value};
 
 api! {
     Global, "param" ("name: string, default: number|boolean|string, low?: number, high?: number, step?: number") -> "any",
@@ -20,12 +20,14 @@ api! {
     Global, "random" ("low?: number, high?: number") -> "number",
         "A float from the run's seed: from 0 to 1, from 0 to a number, or between two.", One(random);
     Library("math"), "random" ("low?: integer, high?: integer") -> "number", "As in Lua, but from the run's seed.", One(random_whole);
-    Library("math"), "randomseed" ("seed?: number"), "Starts the generator again from this number and the run's seed.",
-        Nothing(reseed);
+    Library("math"), "randomseed" ("seed?: number, second?: number") -> "number?, number?",
+        "Starts the generator again from these numbers and the run's seed, and gives them back.", Many(reseed);
     Library("math"), "noise" ("x: number, y?: number, z?: number") -> "number",
         "Smooth noise from 0 to 1, with about one hump a unit. It is the same in every run.", One(noise);
     Global, "restart" (""), "After this tick, runs the scene afresh from tick 0. Params stay, and the generator goes on.",
         Nothing(|args| {
+            // It may serve as a callback, whatever that is given.
+            args.values.clear();
             args.call.host.requests.borrow_mut().restart = true;
             Ok(())
         });
@@ -66,9 +68,10 @@ fn plot(args: &mut Args) -> Answer<()> {
     } else {
         Default::default()
     };
+    args.values.clear();
     let (names, mut requests) = (&mut host.notes.borrow_mut().plot_names, host.requests.borrow_mut());
-    if names.len() >= MAX_PLOTS && !names.contains(&name) {
-        return Err(format!("the scene is at its limit of {MAX_PLOTS} plots").into());
+    if names.len() >= limits::PLOTS && !names.contains(&name) {
+        return Err(format!("the scene is at its limit of {} plots", grouped(limits::PLOTS)).into());
     }
     // History keeps the name with every value, so they all share one copy.
     let name = names.get(&name).cloned().unwrap_or(name);
@@ -87,8 +90,22 @@ fn random(args: &mut Args) -> Answer<Value> {
     Ok(Value::Number(args.call.scene_mut().luck.script.between(low, high)))
 }
 
+/// Lua's own functions take a string of digits for a number.
+fn read_digits(args: &mut Args) -> Answer<()> {
+    let lua = args.call.lua;
+    for value in args.values.iter_mut().filter(|value| value.is_string()) {
+        let whole = lua.coerce_integer(value.clone())?.map(Value::Integer);
+        if let Some(number) = whole.or(lua.coerce_number(value.clone())?.map(Value::Number)) {
+            *value = number;
+        }
+    }
+    Ok(())
+}
+
 fn random_whole(args: &mut Args) -> Answer<Value> {
-    let [first, second] = ["low", "high"].map(|name| args.optional(|args| args.whole(name, i64::MIN, i64::MAX)));
+    read_digits(args)?;
+    let [first, second] =
+        ["low", "high"].map(|name| (!args.values.is_empty()).then(|| args.whole(name, i64::MIN, i64::MAX)).transpose());
     let generator = &mut args.call.scene_mut().luck.script;
     let (low, high) = match (first?, second?) {
         (None, None) => return Ok(Value::Number(generator.fraction())),
@@ -115,9 +132,14 @@ fn noise(args: &mut Args) -> Answer<Value> {
     Ok(Value::Number((0.5 + 0.5 * f64::from(value)).clamp(0.0, 1.0)))
 }
 
-fn reseed(args: &mut Args) -> Answer<()> {
-    if let Some(seed) = args.optional(|args| args.number("seed"))? {
-        args.call.scene_mut().luck.script = Generator::new(seed.to_bits() ^ args.call.host.seed.get());
-    }
-    Ok(())
+fn reseed(args: &mut Args) -> Answer<MultiValue> {
+    read_digits(args)?;
+    let given =
+        [0, 1].map(|index| args.values.get(index).filter(|it| !it.is_nil()).cloned().unwrap_or(Value::Integer(0)));
+    let [first, second] = ["seed", "second"].map(|name| args.optional(|args| args.number(name)));
+    let Some(first) = first? else { return Ok(MultiValue::new()) };
+    // The second is scrambled, so that the two can't cancel. As in Lua, 0 is the same as none.
+    let second = second?.filter(|second| *second != 0.0).map_or(0, |second| Generator::new(second.to_bits()).bits());
+    args.call.scene_mut().luck.script = Generator::new(first.to_bits() ^ second ^ args.call.host.seed.get());
+    Ok(given.into_iter().collect())
 }

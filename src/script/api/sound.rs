@@ -4,14 +4,13 @@ use super::Owner::{self, Library};
 use super::classes::Class;
 use super::{Args, api};
 use crate::files::text::readable;
+use crate::limits;
 use crate::scene::{Field, Kind, Props, Value};
 use crate::script::Loop;
 use crate::script::host::{Answer, Call, Effect};
 use crate::sound::{Clip, Cue, Wave};
 use mlua::{Table, Value as Lua};
 use std::sync::Arc;
-
-const MOST_BYTES: usize = 512 << 20;
 
 api! {
     Library("sound"), "play" ("path: string, options?: SoundKeys") -> "Voice", "Plays a sound file. With no device it is silent.", One(play);
@@ -78,8 +77,12 @@ fn clip(call: Call, path: &str) -> Answer<Arc<Clip>> {
     let clips = &mut host.notes.borrow_mut().clips;
     if let Some(clip) = clips.get(path) {
         return Ok(clip.clone());
-    } else if clips.values().map(|clip| clip.bytes()).sum::<usize>() > MOST_BYTES {
-        return Err(format!("can't load '{path}': the sounds are past their limit of {} MiB", MOST_BYTES >> 20).into());
+    } else if clips.values().map(|clip| clip.bytes()).sum::<usize>() > limits::ALL_SOUND_BYTES {
+        return Err(format!(
+            "can't load '{path}': the sounds are past their limit of {} MiB",
+            limits::ALL_SOUND_BYTES >> 20
+        )
+        .into());
     }
     let clip = Clip::decode(&host.files.asset(path)?).map_err(|why| format!("can't load '{path}': {why}"))?;
     Ok(clips.entry(path.to_owned()).or_insert(Arc::new(clip)).clone())

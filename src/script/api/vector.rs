@@ -1,30 +1,30 @@
 //! `vec`: an immutable pair of numbers.
 
 use super::Owner::{self, Global, Library};
-use super::shortcuts::{self, operate};
 use super::{Args, Methods, api, key_text, names_of, no_such, with_name};
 use crate::geometry::{angle_of, unit};
 use crate::script::convert::{self, describe};
 use crate::script::host::{Answer, Call, Host, bind, keep};
-use crate::script::vectors;
+use crate::script::raw::shortcuts::Shortcut;
+use crate::script::raw::vectors;
 use glam::DVec2;
 use mlua::{Lua, Value};
 use std::rc::Rc;
 
-pub(super) struct Operation {
+pub struct Operation {
     method: &'static str,
     verb: &'static str,
     pub takes_number: bool,
     pub work: fn(DVec2, DVec2) -> DVec2,
-    shortcut: mlua::ffi::lua_CFunction,
+    shortcut: Shortcut,
 }
 
 #[rustfmt::skip]
-pub(super) const OPERATIONS: [Operation; 4] = [
-    Operation { method: "__add", verb: "add", takes_number: false, work: |a, b| a + b, shortcut: operate::<0> },
-    Operation { method: "__sub", verb: "subtract", takes_number: false, work: |a, b| a - b, shortcut: operate::<1> },
-    Operation { method: "__mul", verb: "multiply", takes_number: true, work: |a, b| a * b, shortcut: operate::<2> },
-    Operation { method: "__div", verb: "divide", takes_number: true, work: |a, b| a / b, shortcut: operate::<3> },
+pub const OPERATIONS: [Operation; 4] = [
+    Operation { method: "__add", verb: "add", takes_number: false, work: |a, b| a + b, shortcut: Shortcut::operation::<0>() },
+    Operation { method: "__sub", verb: "subtract", takes_number: false, work: |a, b| a - b, shortcut: Shortcut::operation::<1>() },
+    Operation { method: "__mul", verb: "multiply", takes_number: true, work: |a, b| a * b, shortcut: Shortcut::operation::<2>() },
+    Operation { method: "__div", verb: "divide", takes_number: true, work: |a, b| a / b, shortcut: Shortcut::operation::<3>() },
 ];
 
 api! {
@@ -78,7 +78,7 @@ fn text(vector: DVec2) -> String {
     format!("({}, {})", short(vector.x), short(vector.y))
 }
 
-pub(super) fn register(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
+pub fn register(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     let methods = Methods::new(lua, host, |owner| owner == Owner::Vector)?;
     let index = move |call: Call, (this, key): (Value, Value)| {
         let this = parts(&this);
@@ -99,7 +99,7 @@ pub(super) fn register(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     let metatable = lua.create_table()?;
     metatable.raw_set("__name", "vector")?;
     metatable.raw_set("__metatable", false)?;
-    metatable.raw_set("__index", shortcuts::before(lua, host, shortcuts::read_part, bind(lua, host, index)?)?)?;
+    metatable.raw_set("__index", Shortcut::READ_PART.before(lua, host, bind(lua, host, index)?)?)?;
     metatable.raw_set("__newindex", bind(lua, host, assign)?)?;
     for Operation { method, verb, takes_number, work, shortcut } in OPERATIONS {
         let run = move |call: Call, (a, b): (Value, Value)| {
@@ -110,7 +110,7 @@ pub(super) fn register(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
             let (a, b) = operands.ok_or_else(|| format!("can't {verb} {} and {}", describe(&a), describe(&b)))?;
             call.vec(work(a, b))
         };
-        metatable.raw_set(method, shortcuts::before(lua, host, shortcut, bind(lua, host, run)?)?)?;
+        metatable.raw_set(method, shortcut.before(lua, host, bind(lua, host, run)?)?)?;
     }
     metatable.raw_set("__unm", bind(lua, host, |call, this: Value| call.vec(-parts(&this)))?)?;
     let are_equal = |_: &Lua, (a, b): (Value, Value)| Ok(convert::vector(&a) == convert::vector(&b));

@@ -2,7 +2,8 @@
 
 use super::Owner::Objects;
 use super::{Args, api};
-use crate::physics::{Fluid, MOST_DROPS};
+use crate::limits;
+use crate::physics::Fluid;
 use crate::scene::field::FURTHEST;
 use crate::scene::kinds::WATER;
 use crate::scene::{Dimension, Id, Value as Typed};
@@ -42,7 +43,7 @@ fn ask<T>(call: Call, id: Option<Id>, question: impl FnOnce(&Fluid, u32) -> T) -
 fn pour(args: &mut Args) -> Answer<()> {
     let (this, point) = (args.this()?, args.place("point")?);
     let velocity = args.optional(|args| args.vector_of("velocity", Dimension::Velocity))?.unwrap_or_default();
-    let count = args.optional(|args| args.whole("count", 0, MOST_DROPS as i64))?.unwrap_or(1);
+    let count = args.optional(|args| args.whole("count", 0, limits::DROPS as i64))?.unwrap_or(1);
     this.id.map_or(Ok(()), |id| args.call.change(|scene| scene.pour(id, point, velocity, count as usize)))
 }
 

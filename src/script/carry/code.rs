@@ -2,8 +2,8 @@
 
 use crate::scene::plain::Code;
 use crate::script::host::{Answer, Call};
+use mlua::Function;
 use mlua::chunk::ChunkMode;
-use mlua::{Function, Lua, Value, ffi};
 
 /// Where the name of the source stands in what `lua_dump` of Lua 5.4 writes: after the header and the count of upvalues.
 const NAME_OFFSET: usize = 32;
@@ -21,23 +21,4 @@ pub fn load(call: Call, code: &Code) -> Answer<Function> {
         bytecode.splice(old, [LAST_GROUP | (name.len() as u8 + 1)].into_iter().chain(name.bytes()));
     }
     Ok(call.lua.load(bytecode).set_mode(ChunkMode::Binary).into_function()?)
-}
-
-/// One upvalue of a Lua function that has it.
-#[derive(Clone, Copy)]
-pub struct Upvalue<'a>(pub &'a Function, pub u8);
-
-impl Upvalue<'_> {
-    pub fn set(self, lua: &Lua, value: Value) -> mlua::Result<()> {
-        // SAFETY: the function and the value are on the stack.
-        unsafe { lua.exec_raw((self.0, value), |state| _ = ffi::lua_setupvalue(state, 1, self.1.into())) }
-    }
-
-    /// Makes it the same variable as the other.
-    pub fn join(self, lua: &Lua, other: Upvalue) -> mlua::Result<()> {
-        // SAFETY: both are Lua functions with those upvalues, as the graphs that they were read into say.
-        unsafe {
-            lua.exec_raw((self.0, other.0), |state| ffi::lua_upvaluejoin(state, 1, self.1.into(), 2, other.1.into()))
-        }
-    }
 }

@@ -3,15 +3,17 @@
 //! Those are patched in place, so a local that names one of them sees the live values too. A class is merged like any
 //! other table, and each of its functions gives way to its heir.
 
-use super::code::{self, Upvalue};
+use super::code;
 use super::heirs::{Heirs, by_key};
 use super::objects::Objects;
 use crate::files::text::readable;
 use crate::scene::plain::{Form, Item, NIL, Plain};
 use crate::scene::{Id, Value};
-use crate::script::handle::Handle;
 use crate::script::host::{Answer, Call};
-use crate::script::{order, roots};
+use crate::script::raw::handle::Handle;
+use crate::script::raw::order;
+use crate::script::raw::reflection::{Upvalue, dead_coroutine};
+use crate::script::roots;
 use crate::spelling::shortened;
 use mlua::{Function, Table, Value as Lua};
 use std::collections::{HashMap, HashSet, VecDeque};
@@ -240,10 +242,7 @@ impl<'a> Importer<'a> {
                 self.jobs.push_back(copy);
                 Lua::Function(code::load(self.call, code)?)
             }
-            // SAFETY: this runs as a protected call. A coroutine with no function is dead.
-            (Form::DeadCoroutine, None) => {
-                unsafe { self.call.lua.exec_raw((), |state| _ = mlua::ffi::lua_newthread(state)) }?
-            }
+            (Form::DeadCoroutine, None) => dead_coroutine(self.call.lua)?,
             _ => Lua::Nil,
         };
         self.placed.raw_set(live + 1, &value)?;

@@ -4,7 +4,6 @@
 //! two declarations, and `import` merges the three graphs into the new script's state.
 
 mod code;
-mod export;
 mod heirs;
 mod import;
 mod loops;
@@ -13,7 +12,7 @@ mod objects;
 mod origins;
 mod outside;
 
-pub use export::export;
+pub use super::raw::export::export;
 pub use loops::Loop;
 pub use modules::install;
 

@@ -3,8 +3,8 @@
 use crate::files::Files;
 use crate::files::text::{Listing, lua_source};
 use crate::scene::plain::{Form, Plain};
-use crate::script::heap;
 use crate::script::host::{Host, bind};
+use crate::script::raw::heap;
 use mlua::{Lua, LuaString, Table};
 use std::ops::Range;
 use std::rc::Rc;

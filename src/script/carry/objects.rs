@@ -2,8 +2,8 @@
 
 use crate::scene::plain::Plain;
 use crate::scene::{Id, Merged, Remains};
-use crate::script::handle::Handle;
 use crate::script::host::{Answer, Call};
+use crate::script::raw::handle::Handle;
 use mlua::{Table, Value as Lua};
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -36,7 +36,7 @@ impl<'a> Objects<'a> {
                 continue;
             }
             if let Some(remains) = gone.get(&id).or(merged.gone.get(&id)).filter(|_| !handle.is_gone()) {
-                call.lay_to_rest(&handle, remains.clone())?;
+                call.mark_removed(&handle, remains.clone())?;
             }
             if id.slot != NOWHERE {
                 departed.raw_set(id.serial, handle)?;
@@ -52,7 +52,7 @@ impl<'a> Objects<'a> {
         let known = self.departed.raw_get::<Lua>(id.serial)?;
         let Some(remains) = self.gone.get(&id).filter(|_| known.is_nil()) else { return Ok(known) };
         let handle = self.call.new_handle(id, remains.kind)?;
-        self.call.lay_to_rest(&handle, remains.clone())?;
+        self.call.mark_removed(&handle, remains.clone())?;
         self.departed.raw_set(id.serial, handle.clone())?;
         Ok(handle.into())
     }

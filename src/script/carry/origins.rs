@@ -4,14 +4,13 @@ use super::heirs::Heirs;
 use crate::files::text::readable;
 use crate::scene::plain::{Item, Node};
 use crate::scene::{Id, Scene, Text};
-use crate::script::heap;
 use crate::script::host::{Answer, Call};
-use mlua::ffi;
+use crate::script::raw::reflection;
 use smallvec::SmallVec;
 use std::collections::{BTreeMap, HashMap};
 
 /// How many calls above a constructor count as having made its object.
-const LEVELS: i32 = 8;
+const LEVELS: usize = 8;
 /// How many of a site's objects are remembered, to see whether any is left.
 const SAMPLE: usize = 8;
 /// Ticks. A site that has been idle for this long has done its work, however long it was busy before.
@@ -41,22 +40,7 @@ impl Call<'_> {
         if self.host.is_loading.get() {
             return Ok(());
         }
-        let mut lines = [(0, 0); LEVELS as usize];
-        // SAFETY: this runs as a protected call, and each function that is pushed is popped again.
-        unsafe {
-            self.lua.exec_raw::<()>((), |state| {
-                let mut frame: ffi::lua_Debug = std::mem::zeroed();
-                // Level 0 is this call, and level 1 the binding.
-                for (line, level) in lines.iter_mut().zip(2..) {
-                    if ffi::lua_getstack(state, level, &mut frame) == 0 {
-                        break;
-                    }
-                    ffi::lua_getinfo(state, c"fl".as_ptr(), &mut frame);
-                    *line = (heap::identity(state, -1), frame.currentline);
-                    ffi::lua_pop(state, 1);
-                }
-            })
-        }?;
+        let lines = reflection::callers::<LEVELS>(self.lua)?;
         let (scene, past) = (self.scene(), &mut self.host.notes.borrow_mut().past);
         for key in lines.into_iter().filter(|(function, _)| (past.first_own..past.first_in_play).contains(function)) {
             let site = past.origins.sites.entry(key).or_insert(Site {

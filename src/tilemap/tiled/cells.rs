@@ -1,8 +1,8 @@
 //! The numbers of a layer's tiles, in each of Tiled's encodings.
 
 use super::node::Node;
-use crate::spelling::shortened;
-use crate::tilemap::MOST_CELLS;
+use crate::limits;
+use crate::spelling::{grouped, shortened};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::I64Vec2;
 use std::io::Read;
@@ -19,8 +19,11 @@ pub fn chunks(layer: Node, count: &mut u64) -> Result<Vec<Chunk>, String> {
     let mut chunk = |holder: Node| {
         let (width, height) = (holder.count("width", 0)?, holder.count("height", 0)?);
         *count += width as u64 * height as u64;
-        if *count > MOST_CELLS {
-            return Err(format!("{width} by {height} cells are past the limit of 50,000,000 in all layers"));
+        if *count > limits::MAP_CELLS {
+            return Err(format!(
+                "{width} by {height} cells are past the limit of {} in all layers",
+                grouped(limits::MAP_CELLS)
+            ));
         }
         let numbers = numbers(holder, layer, width * height)?;
         // A layer of an infinite map that has no tiles has no chunks, and so no cells.

@@ -8,7 +8,9 @@ mod xml;
 
 use super::{FLIPS, Layer, LayerStyle, Map, MapObject, Plan, Stamp, Tile, Tileset, check_size};
 use crate::geometry::Bounds;
+use crate::limits;
 use crate::picture::{Color, Picture, Tiles};
+use crate::spelling::grouped;
 use cells::Chunk;
 use glam::{DVec2, I64Vec2};
 use node::{Node, beside};
@@ -16,8 +18,6 @@ use serde_json::Value as Json;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
-
-const MOST_LAYERS: usize = 1000;
 
 /// Where a map's files come from. A name is relative to the scene's assets.
 pub trait Library {
@@ -130,8 +130,8 @@ impl Reader<'_> {
     /// `group` is the style of the group that it is in, which its own adds to.
     fn add_layer(&mut self, layer: Node, group: &LayerStyle) -> Result<(), String> {
         let name = layer.text("name").unwrap_or_default();
-        if self.layers.len() >= MOST_LAYERS {
-            return Err(format!("it is past the limit of {MOST_LAYERS} layers"));
+        if self.layers.len() >= limits::MAP_LAYERS {
+            return Err(format!("it is past the limit of {} layers", grouped(limits::MAP_LAYERS)));
         }
         let style = || {
             let tint = layer.color("tintcolor")?.unwrap_or(Color::WHITE).faded(layer.number("opacity", 1.0)?);

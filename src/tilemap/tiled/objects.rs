@@ -3,13 +3,14 @@
 use super::node::{Node, beside};
 use super::{Reader, document};
 use crate::geometry::{Bounds, Pose, polygon, unit};
+use crate::limits;
+use crate::spelling::grouped;
 use crate::tilemap::{FLIPS, LayerStyle, MapObject, Stamp};
 use glam::DVec2;
 use serde_json::{Map, Value as Json, json};
 use std::f64::consts::TAU;
 use std::rc::Rc;
 
-const MOST_OBJECTS: usize = 500_000;
 /// A round shape is solid as a polygon of this many corners.
 const ROUND_CORNERS: u32 = 16;
 
@@ -47,8 +48,8 @@ impl Outline {
 
 impl Reader<'_> {
     pub(super) fn add_objects(&mut self, layer: Node, style: &mut LayerStyle) -> Result<(), String> {
-        if self.objects.len() + layer.list("objects").count() > MOST_OBJECTS {
-            return Err("the map is past the limit of 500,000 objects".into());
+        if self.objects.len() + layer.list("objects").count() > limits::OBJECTS {
+            return Err(format!("the map is past the limit of {} objects", grouped(limits::OBJECTS)));
         }
         for object in layer.list("objects") {
             let id = object.count_or("id", 0)?;

@@ -4,13 +4,14 @@ use super::node::{Node, beside};
 use super::objects::Outline;
 use super::{Reader, document};
 use crate::geometry::Pose;
+use crate::limits;
 use crate::picture::Picture;
+use crate::spelling::grouped;
 use crate::tilemap::{FLIPS, Solidity, Tile};
 use glam::DVec2;
 use serde_json::{Value as Json, json};
 use std::sync::Arc;
 
-const MOST_TILES: usize = 250_000;
 /// Of one tile's collision shapes together.
 const MOST_CORNERS: usize = 256;
 /// How far from its tile a collision shape may lie, in cells.
@@ -77,8 +78,8 @@ impl Reader<'_> {
         let fitting = |length: usize, axis: usize| (length + spacing).saturating_sub(margin) / (size[axis] + spacing);
         let (columns, rows) = (fitting(sheet.width, 0), fitting(sheet.height, 1));
         match tileset.count_or("columns", columns)? {
-            _ if self.tiles.len() + columns * rows > MOST_TILES => {
-                Err("the map is past the limit of 250,000 kinds of tile".into())
+            _ if self.tiles.len() + columns * rows > limits::TILE_KINDS => {
+                Err(format!("the map is past the limit of {} kinds of tile", grouped(limits::TILE_KINDS)))
             }
             // The tiles' numbers would now mean other tiles.
             saved if saved != columns && saved > 0 => Err(format!(

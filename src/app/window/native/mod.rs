@@ -13,7 +13,7 @@ pub use polled::{Native, prepare};
 #[cfg(windows)]
 pub use windows::{Native, prepare};
 #[cfg(target_os = "linux")]
-pub use x11::{Native, prepare};
+pub use x11::{Native, prepare, when_display_is_lost};
 
 use crate::input::{Button, Key};
 use glam::DVec2;

@@ -7,6 +7,7 @@ use crate::input::{Button, Key};
 use glam::DVec2;
 use keycode::KeyMapping;
 use raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
+use std::cell::Cell;
 use std::ptr::null_mut;
 use x11_dl::keysym::*;
 use x11_dl::xlib::{self, Display, Xlib};
@@ -53,6 +54,23 @@ pub fn prepare() -> Result<(), String> {
         } else {
             Ok(())
         }
+    }
+}
+
+thread_local! {
+    static LAST_WORK: Cell<Option<Box<dyn FnOnce()>>> = const { Cell::new(None) };
+}
+
+/// When the display goes away, Xlib ends the process from inside whichever call notices. This does `work` before that.
+pub fn when_display_is_lost(work: impl FnOnce() + 'static) {
+    extern "C" fn handle(_: *mut Display) -> std::ffi::c_int {
+        LAST_WORK.take().into_iter().for_each(|work| work());
+        std::process::exit(1)
+    }
+    LAST_WORK.set(Some(Box::new(work)));
+    if let Ok(library) = Xlib::open() {
+        // SAFETY: the handler makes no call of Xlib's, and doesn't return.
+        unsafe { (library.XSetIOErrorHandler)(Some(handle)) };
     }
 }
 

@@ -12,6 +12,7 @@ mod mesh;
 mod parting;
 mod prepare;
 mod rebound;
+#[allow(unsafe_code)]
 mod states;
 mod surfaces;
 mod tally;

@@ -149,7 +149,7 @@ fn the_reference_page_is_current() {
 #[test]
 fn the_page_and_the_stubs_name_every_function_and_field() {
     let (page, stubs) = (page(), stubs());
-    mlua::Lua::new().load(&stubs).exec().unwrap();
+    crate::script::heap::Heap::new().unwrap().lua().load(&stubs).exec().unwrap();
     for entry in entries() {
         assert!(
             page.contains(&format!("`{}(", entry.title())) || page.contains(&format!("### {}\n", entry.name)),

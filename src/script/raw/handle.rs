@@ -1,9 +1,9 @@
 //! How an engine object lies in Lua's heap: a userdata that names it, with no finalizer and nothing kept by Rust.
 //!
-//! Its user value is the object's `data`. Once the object is removed it is a grave instead, which holds `data` in turn.
+//! Its user value is the object's `data`. Once the object is removed it is a tombstone instead, which holds `data` in turn.
 
-use super::graves::{self, Graves};
 use super::heap::{self, Stamp};
+use super::tombstones::{self, Tombstones};
 use crate::scene::{Field, Id, Kind, Remains};
 use mlua::{AnyUserData, FromLua, IntoLua, Lua, Table, ffi};
 use std::ffi::c_int;
@@ -20,12 +20,12 @@ struct Content {
 #[derive(Clone)]
 pub struct Handle(AnyUserData);
 
-/// The user value in which a joint's grave keeps one of its bodies.
-fn keepsake(field: Field) -> c_int {
+/// The user value in which a joint's tombstone keeps one of its bodies.
+fn body_slot(field: Field) -> c_int {
     if field == Field::A { 2 } else { 3 }
 }
 
-pub(super) fn user_value<T: FromLua>(lua: &Lua, owner: &AnyUserData, number: c_int) -> mlua::Result<T> {
+pub fn user_value<T: FromLua>(lua: &Lua, owner: &AnyUserData, number: c_int) -> mlua::Result<T> {
     // SAFETY: the userdata is on the stack.
     unsafe {
         lua.exec_raw(owner, |state| {
@@ -40,7 +40,7 @@ fn set_user_value(lua: &Lua, owner: &AnyUserData, number: c_int, value: impl Int
     unsafe { lua.exec_raw((owner, value), |state| _ = ffi::lua_setiuservalue(state, -2, number)) }
 }
 
-/// If the userdata at `index` is a handle, pushes its `data` or nil, and gives its object and the key of its grave.
+/// If the userdata at `index` is a handle, pushes its `data` or nil, and gives its object and the key of its tombstone.
 /// The stack must have two free slots.
 pub(super) unsafe fn push_data(state: *mut ffi::lua_State, index: c_int) -> Option<(Id, Option<u64>)> {
     // SAFETY: only `Handle::new` marks a block as an object.
@@ -50,7 +50,7 @@ pub(super) unsafe fn push_data(state: *mut ffi::lua_State, index: c_int) -> Opti
         let content = place.cast::<Content>().read();
         ffi::lua_getiuservalue(state, index, 1);
         let key = content.is_gone.then(|| {
-            let key = graves::key_at(ffi::lua_touserdata(state, -1));
+            let key = tombstones::key_at(ffi::lua_touserdata(state, -1));
             ffi::lua_getiuservalue(state, -1, 1);
             ffi::lua_replace(state, -2);
             key
@@ -60,7 +60,7 @@ pub(super) unsafe fn push_data(state: *mut ffi::lua_State, index: c_int) -> Opti
 }
 
 impl Handle {
-    pub(super) fn new(lua: &Lua, metatable: Table, id: Id, kind: Kind) -> mlua::Result<Self> {
+    pub fn new(lua: &Lua, metatable: Table, id: Id, kind: Kind) -> mlua::Result<Self> {
         // SAFETY: this runs as a protected call, with the metatable on the stack. The new block has the usual layout.
         unsafe {
             lua.exec_raw(metatable, |state| {
@@ -100,48 +100,50 @@ impl Handle {
     }
 
     /// Makes it stand for another object.
-    pub(super) fn point_at(&self, id: Id, kind: Kind) {
+    pub fn point_at(&self, id: Id, kind: Kind) {
         self.set_content(Content { slot: id.slot, kind, ..self.content() });
         // SAFETY: see `content`.
         unsafe { heap::mark_as_object(self.0.to_pointer().cast_mut(), id) }
     }
 
-    fn grave(&self, lua: &Lua) -> mlua::Result<Option<AnyUserData>> {
+    fn tombstone(&self, lua: &Lua) -> mlua::Result<Option<AnyUserData>> {
         self.is_gone().then(|| user_value(lua, &self.0, 1)).transpose()
     }
 
     /// Its `data`, if that has been made.
     pub fn data(&self, lua: &Lua) -> mlua::Result<Option<Table>> {
-        user_value(lua, self.grave(lua)?.as_ref().unwrap_or(&self.0), 1)
+        user_value(lua, self.tombstone(lua)?.as_ref().unwrap_or(&self.0), 1)
     }
 
     /// Takes a table, or nil.
     pub fn set_data(&self, lua: &Lua, data: impl IntoLua) -> mlua::Result<()> {
-        set_user_value(lua, self.grave(lua)?.as_ref().unwrap_or(&self.0), 1, data)
+        set_user_value(lua, self.tombstone(lua)?.as_ref().unwrap_or(&self.0), 1, data)
     }
 
-    pub(super) fn remains(&self, lua: &Lua, graves: &Graves) -> mlua::Result<Option<Arc<Remains>>> {
-        // SAFETY: the user value of a handle that is gone is a grave.
-        Ok(self.grave(lua)?.and_then(|grave| graves.register().get(unsafe { graves::key_at(grave.to_pointer()) })))
+    pub fn remains(&self, lua: &Lua, tombstones: &Tombstones) -> mlua::Result<Option<Arc<Remains>>> {
+        // SAFETY: the user value of a handle that is gone is a tombstone.
+        Ok(self
+            .tombstone(lua)?
+            .and_then(|tombstone| tombstones.register().get(unsafe { tombstones::key_at(tombstone.to_pointer()) })))
     }
 
     /// Marks the object as removed.
-    pub(super) fn lay_to_rest(&self, lua: &Lua, grave: AnyUserData) -> mlua::Result<()> {
+    pub fn mark_removed(&self, lua: &Lua, tombstone: AnyUserData) -> mlua::Result<()> {
         if let Some(data) = self.data(lua)? {
-            set_user_value(lua, &grave, 1, data)?;
+            set_user_value(lua, &tombstone, 1, data)?;
         }
-        set_user_value(lua, &self.0, 1, grave)?;
+        set_user_value(lua, &self.0, 1, tombstone)?;
         self.set_content(Content { is_gone: true, ..self.content() });
         Ok(())
     }
 
     /// The body that a removed joint had as `a` or `b`.
     pub fn kept_body(&self, lua: &Lua, field: Field) -> mlua::Result<mlua::Value> {
-        self.grave(lua)?.map_or(Ok(mlua::Nil), |grave| user_value(lua, &grave, keepsake(field)))
+        self.tombstone(lua)?.map_or(Ok(mlua::Nil), |tombstone| user_value(lua, &tombstone, body_slot(field)))
     }
 
-    pub(super) fn keep_body(&self, lua: &Lua, field: Field, body: mlua::Value) -> mlua::Result<()> {
-        self.grave(lua)?.map_or(Ok(()), |grave| set_user_value(lua, &grave, keepsake(field), body))
+    pub fn keep_body(&self, lua: &Lua, field: Field, body: mlua::Value) -> mlua::Result<()> {
+        self.tombstone(lua)?.map_or(Ok(()), |tombstone| set_user_value(lua, &tombstone, body_slot(field), body))
     }
 }
 

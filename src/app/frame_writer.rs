@@ -11,16 +11,16 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 /// Paints a show at its own size.
-pub fn develop(show: &Show, timeout: Duration) -> Result<Picture, String> {
+pub fn render(show: &Show, timeout: Duration) -> Result<Picture, String> {
     let (mut picture, start) = (show.blank_picture(), Instant::now());
     let is_whole = show.paint(&mut Painter::default(), &mut picture, &|| start.elapsed() < 5 * timeout);
     if is_whole { Ok(picture) } else { Err(TOO_SLOW.into()) }
 }
 
 /// A show, and the second at which it starts.
-type Exposure = (Arc<Show>, f64);
+type Job = (Arc<Show>, f64);
 
-struct Bench {
+struct Encoder {
     painter: Painter,
     picture: Option<Picture>,
     /// The GIF's file, until the first frame gives its size.
@@ -33,8 +33,8 @@ struct Bench {
     failure: Option<String>,
 }
 
-impl Bench {
-    fn develop(&mut self, (show, second): Exposure) -> bool {
+impl Encoder {
+    fn render(&mut self, (show, second): Job) -> bool {
         let unwritable = |error: io::Error| format!("can't write {}: {error}", self.name);
         let mut attempt = || {
             let picture = self.picture.get_or_insert_with(|| show.blank_picture());
@@ -57,20 +57,20 @@ impl Bench {
     }
 }
 
-pub struct Darkroom(Place);
+pub struct FrameWriter(Place);
 
 enum Place {
-    Here(Box<Bench>),
-    Beside(SyncSender<Exposure>, JoinHandle<Bench>),
+    Here(Box<Encoder>),
+    Beside(SyncSender<Job>, JoinHandle<Encoder>),
 }
 
-impl Darkroom {
+impl FrameWriter {
     /// With `paints_all` it also paints the frames that the GIF passes over. `backlog` is how many may wait for its
     /// thread, or `None` for it to have none.
     pub fn new(gif: Option<Output>, paints_all: bool, timeout: Duration, backlog: Option<usize>) -> Self {
         let (name, painter) =
             (gif.as_ref().map(|gif| gif.shown().display().to_string()).unwrap_or_default(), Painter::default());
-        let mut bench = Bench {
+        let mut encoder = Encoder {
             painter,
             picture: None,
             output: gif,
@@ -81,11 +81,11 @@ impl Darkroom {
             spent: Duration::ZERO,
             failure: None,
         };
-        let Some(backlog) = backlog else { return Self(Place::Here(Box::new(bench))) };
-        let (sender, inbox): (_, Receiver<Exposure>) = sync_channel(backlog);
+        let Some(backlog) = backlog else { return Self(Place::Here(Box::new(encoder))) };
+        let (sender, inbox): (_, Receiver<Job>) = sync_channel(backlog);
         let work = move || {
-            _ = inbox.into_iter().all(|exposure| bench.develop(exposure));
-            bench
+            _ = inbox.into_iter().all(|job| encoder.render(job));
+            encoder
         };
         Self(Place::Beside(sender, std::thread::spawn(work)))
     }
@@ -93,7 +93,7 @@ impl Darkroom {
     /// Unless it `waits`, a frame is left out when too many are waiting. Says whether all is well.
     pub fn add(&mut self, show: Arc<Show>, second: f64, waits: bool) -> bool {
         match &mut self.0 {
-            Place::Here(bench) => bench.develop((show, second)),
+            Place::Here(encoder) => encoder.render((show, second)),
             Place::Beside(sender, _) if waits => sender.send((show, second)).is_ok(),
             Place::Beside(sender, _) => !matches!(sender.try_send((show, second)), Err(TrySendError::Disconnected(_))),
         }
@@ -101,18 +101,18 @@ impl Darkroom {
 
     /// Ends the GIF at that second, and gives the time spent painting.
     pub fn finish(self, second: f64) -> Result<Duration, String> {
-        let bench = match self.0 {
-            Place::Here(bench) => *bench,
+        let encoder = match self.0 {
+            Place::Here(encoder) => *encoder,
             Place::Beside(sender, thread) => {
                 drop(sender);
                 thread.join().map_err(|_| "Carom itself failed while drawing; please report it")?
             }
         };
-        match (bench.failure, bench.gif.map(|gif| gif.finish(second))) {
+        match (encoder.failure, encoder.gif.map(|gif| gif.finish(second))) {
             (Some(failure), _) => Err(failure),
-            (_, Some(Err(error))) => Err(format!("can't write {}: {error}", bench.name)),
-            (_, Some(Ok(output))) => output.commit(Ok(())).map(|()| bench.spent),
-            (_, None) => Ok(bench.spent),
+            (_, Some(Err(error))) => Err(format!("can't write {}: {error}", encoder.name)),
+            (_, Some(Ok(output))) => output.commit(Ok(())).map(|()| encoder.spent),
+            (_, None) => Ok(encoder.spent),
         }
     }
 }

@@ -45,12 +45,12 @@ struct State {
 }
 
 #[derive(Default)]
-pub struct Easel {
+pub struct SwapChain {
     state: Mutex<State>,
     changed: Condvar,
 }
 
-impl Easel {
+impl SwapChain {
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }

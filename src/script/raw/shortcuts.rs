@@ -4,14 +4,16 @@
 //! A shortcut only ever does what the full binding would. All else, and every error, it hands on to that binding, which
 //! is its first upvalue. Lua's errors jump out of these functions, so no borrow may be held across a call into Lua.
 
+use super::{heap, vectors};
 use crate::scene::field::{Access, Type};
 use crate::scene::{Field, Value, kinds};
+use crate::script::api::OPERATIONS;
 use crate::script::convert::{css_color, is_in_reach};
 use crate::script::host::Host;
-use crate::script::{heap, vectors};
 use glam::DVec2;
 use mlua::{Function, LightUserData, Lua, ffi};
-use std::ffi::c_int;
+use std::ffi::{c_int, c_void};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
 type State = *mut ffi::lua_State;
@@ -19,16 +21,32 @@ type State = *mut ffi::lua_State;
 /// A name or tag of up to this many bytes is copied to the stack, where an error can't leak it.
 const SHORT_TEXT: usize = 40;
 
-/// `full` must hold the host, as every binding does, and so keeps the pointer good.
-pub(super) fn before(
-    lua: &Lua,
-    host: &Rc<Host>,
-    shortcut: ffi::lua_CFunction,
-    full: Function,
-) -> mlua::Result<Function> {
-    let host = LightUserData(Rc::as_ptr(host).cast_mut().cast());
-    // SAFETY: the two upvalues are on the stack.
-    unsafe { lua.exec_raw((full, host), |state| ffi::lua_pushcclosure(state, shortcut, 2)) }
+#[derive(Clone, Copy)]
+pub struct Shortcut(ffi::lua_CFunction);
+
+impl Shortcut {
+    pub const READ_FIELD: Self = Self(read_field);
+    pub const WRITE_FIELD: Self = Self(write_field);
+    pub const READ_PART: Self = Self(read_part);
+    pub const MAKE_VECTOR: Self = Self(make_vector);
+
+    /// The operation at that index of `OPERATIONS`.
+    pub const fn operation<const WHICH: usize>() -> Self {
+        Self(operate::<WHICH>)
+    }
+
+    /// The function that tries the shortcut, and then the `full` binding.
+    pub fn before(self, lua: &Lua, host: &Rc<Host>, full: Function) -> mlua::Result<Function> {
+        let host = LightUserData(Rc::as_ptr(host).cast_mut().cast());
+        // SAFETY: the two upvalues are on the stack. A `Script` closes its state before it drops its host.
+        unsafe { lua.exec_raw((full, host), |state| ffi::lua_pushcclosure(state, self.0, 2)) }
+    }
+}
+
+/// A panic must not unwind through Lua's frames. The call goes to the full binding instead, where mlua catches one.
+#[inline]
+fn guarded<T>(work: impl FnOnce() -> Option<T>) -> Option<T> {
+    catch_unwind(AssertUnwindSafe(work)).ok().flatten()
 }
 
 /// The arguments of a shortcut that is running.
@@ -39,6 +57,18 @@ impl Stack {
     fn host(&self) -> &Host {
         // SAFETY: see `before`.
         unsafe { &*ffi::lua_touserdata(self.0, ffi::lua_upvalueindex(2)).cast() }
+    }
+
+    /// Null for what is no full userdata. A light one has no header to read.
+    fn userdata(self, index: c_int) -> *const c_void {
+        // SAFETY: only the stack is read.
+        unsafe {
+            if ffi::lua_type(self.0, index) == ffi::LUA_TUSERDATA {
+                ffi::lua_touserdata(self.0, index)
+            } else {
+                std::ptr::null()
+            }
+        }
     }
 
     /// Empty for what is no string.
@@ -64,7 +94,7 @@ impl Stack {
                 }
                 ffi::LUA_TNUMBER => Value::Num(ffi::lua_tonumber(self.0, index)),
                 ffi::LUA_TBOOLEAN => Value::Bool(ffi::lua_toboolean(self.0, index) != 0),
-                _ => vectors::at(ffi::lua_touserdata(self.0, index)).map_or(Value::Nil, Value::Vec),
+                _ => vectors::at(self.userdata(index)).map_or(Value::Nil, Value::Vec),
             }
         }
     }
@@ -86,7 +116,7 @@ impl Stack {
     /// The object of the first argument, and the field that the second names.
     fn target(self) -> Option<(crate::scene::Id, Field)> {
         // SAFETY: it is null, or a userdata that a script holds.
-        let id = unsafe { heap::Stamp::of(ffi::lua_touserdata(self.0, 1)) }.object()?;
+        let id = unsafe { heap::Stamp::of(self.userdata(1)) }.object()?;
         Some((id, Field::named(self.name(2))?))
     }
 
@@ -130,28 +160,31 @@ impl Stack {
     }
 }
 
-pub(super) unsafe extern "C-unwind" fn read_field(state: State) -> c_int {
+unsafe extern "C-unwind" fn read_field(state: State) -> c_int {
     let stack = Stack(state);
     let target = stack.target();
     if target.is_some_and(|(_, field)| field == Field::Data) && stack.push_data() {
         return 1;
     }
     stack.give(target.filter(|(_, field)| *field != Field::Data).and_then(|(id, field)| {
-        let scene = stack.host().scene.try_borrow().ok()?;
-        let object = scene.object(id)?;
-        object.kind.field(field).filter(|def| !def.ty.stays_in_lua() && def.access != Access::Given).map(|def| {
-            match scene.get(object, field) {
-                Value::Color(_, written) => (*written).clone(),
-                value => scene.units().outward(def.dimension, value),
-            }
+        guarded(|| {
+            let scene = stack.host().scene.try_borrow().ok()?;
+            let object = scene.object(id)?;
+            object.kind.field(field).filter(|def| !def.ty.stays_in_lua() && def.access != Access::Given).map(|def| {
+                match scene.get(object, field) {
+                    Value::Color(_, written) => (*written).clone(),
+                    value => scene.units().outward(def.dimension, value),
+                }
+            })
         })
     }))
 }
 
 /// Motion, and those of a body's other fields that can neither fail nor warn.
-pub(super) unsafe extern "C-unwind" fn write_field(state: State) -> c_int {
+unsafe extern "C-unwind" fn write_field(state: State) -> c_int {
     let stack = Stack(state);
-    let written = stack.target().and_then(|(id, field)| {
+    let written = guarded(|| {
+        let (id, field) = stack.target()?;
         let mut scene = stack.host().scene.try_borrow_mut().ok()?;
         let kind = scene.object(id)?.kind;
         let def = kind.field(field)?;
@@ -164,7 +197,7 @@ pub(super) unsafe extern "C-unwind" fn write_field(state: State) -> c_int {
     if written.is_some() { 0 } else { stack.give(None) }
 }
 
-pub(super) unsafe extern "C-unwind" fn read_part(state: State) -> c_int {
+unsafe extern "C-unwind" fn read_part(state: State) -> c_int {
     let stack = Stack(state);
     stack.give(match (stack.value(1).vector(), stack.name(2)) {
         (Some(vector), "x") => Some(Value::Num(vector.x)),
@@ -174,15 +207,14 @@ pub(super) unsafe extern "C-unwind" fn read_part(state: State) -> c_int {
 }
 
 /// `vec(x, y)`, whose first argument is the table `vec`.
-pub(super) unsafe extern "C-unwind" fn make_vector(state: State) -> c_int {
+unsafe extern "C-unwind" fn make_vector(state: State) -> c_int {
     let stack = Stack(state);
     let parts = stack.value(2).number().zip(stack.value(3).number());
     stack.give(parts.map(DVec2::from).filter(is_in_reach).map(Value::Vec))
 }
 
-/// The operation at that index of `vector::OPERATIONS`.
-pub(super) unsafe extern "C-unwind" fn operate<const WHICH: usize>(state: State) -> c_int {
-    let (stack, operation) = (Stack(state), &super::vector::OPERATIONS[WHICH]);
+unsafe extern "C-unwind" fn operate<const WHICH: usize>(state: State) -> c_int {
+    let (stack, operation) = (Stack(state), &OPERATIONS[WHICH]);
     let operand = |index: c_int| {
         let value = stack.value(index);
         value.vector().or_else(|| value.number().filter(|_| operation.takes_number).map(DVec2::splat))

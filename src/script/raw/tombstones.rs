@@ -1,6 +1,6 @@
 //! The last values of the removed objects that a script still holds.
 //!
-//! In Lua's heap a grave is only a key, so that a copy of the heap owns nothing of Rust's.
+//! In Lua's heap a tombstone is only a key, so that a copy of the heap owns nothing of Rust's.
 
 use crate::scene::{Field, Remains, Value};
 use mlua::{AnyUserData, LightUserData, Lua, RegistryKey, Table, ffi};
@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use std::ffi::{c_int, c_void};
 use std::sync::Arc;
 
-/// A grave's user values: the object's `data`, and a joint's two bodies.
+/// A tombstone's user values: the object's `data`, and a joint's two bodies.
 const USER_VALUES: c_int = 3;
 
 #[derive(Clone, Default)]
@@ -28,7 +28,7 @@ impl Register {
     }
 }
 
-pub struct Graves {
+pub struct Tombstones {
     /// Boxed, because the finalizer points to it. It must outlive the state, and no borrow may span a call into Lua.
     register: Box<RefCell<Register>>,
     metatable: RegistryKey,
@@ -38,14 +38,14 @@ fn weight(remains: &Remains) -> usize {
     remains.values.iter().map(|(_, value)| size_of::<(Field, Value)>() + value.bytes()).sum()
 }
 
-/// `content` must be that of a grave.
+/// `content` must be that of a tombstone.
 pub unsafe fn key_at(content: *const c_void) -> u64 {
-    // SAFETY: `Graves::dig` wrote it.
+    // SAFETY: `Tombstones::create` wrote it.
     unsafe { content.cast::<u64>().read() }
 }
 
 unsafe extern "C-unwind" fn forget(state: *mut ffi::lua_State) -> c_int {
-    // SAFETY: the upvalue points to the register, and only graves have this finalizer.
+    // SAFETY: the upvalue points to the register, and only tombstones have this finalizer.
     let (register, key) = unsafe {
         let register = ffi::lua_touserdata(state, ffi::lua_upvalueindex(1)).cast::<RefCell<Register>>();
         (&*register, key_at(ffi::lua_touserdata(state, 1)))
@@ -56,7 +56,7 @@ unsafe extern "C-unwind" fn forget(state: *mut ffi::lua_State) -> c_int {
     0
 }
 
-impl Graves {
+impl Tombstones {
     pub fn new(lua: &Lua) -> mlua::Result<Self> {
         let (register, metatable) = (Box::<RefCell<Register>>::default(), lua.create_table()?);
         let address = LightUserData((&raw const *register).cast_mut().cast());
@@ -67,10 +67,10 @@ impl Graves {
         Ok(Self { register, metatable: lua.create_registry_value(metatable)? })
     }
 
-    pub fn dig(&self, lua: &Lua, remains: Arc<Remains>) -> mlua::Result<AnyUserData> {
+    pub fn create(&self, lua: &Lua, remains: Arc<Remains>) -> mlua::Result<AnyUserData> {
         let (key, metatable) = (self.register().next_key, lua.registry_value::<Table>(&self.metatable)?);
         // SAFETY: this runs as a protected call, with the metatable on the stack.
-        let grave = unsafe {
+        let tombstone = unsafe {
             lua.exec_raw(metatable, |state| {
                 ffi::lua_newuserdatauv(state, size_of::<u64>(), USER_VALUES).cast::<u64>().write(key);
                 ffi::lua_insert(state, -2);
@@ -81,7 +81,7 @@ impl Graves {
         register.next_key += 1;
         register.bytes += weight(&remains);
         register.remains.insert(key, remains);
-        Ok(grave)
+        Ok(tombstone)
     }
 
     pub fn register(&self) -> Ref<'_, Register> {

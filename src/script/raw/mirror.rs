@@ -39,7 +39,7 @@ impl Mirror {
     /// For a state that has no coroutines of its own yet.
     pub fn new(lua: &Lua) -> mlua::Result<Self> {
         // The first callback makes the first blank.
-        super::host::keep(lua, |_, ()| Ok(()))?.call::<()>(())?;
+        crate::script::host::keep(lua, |_, ()| Ok(()))?.call::<()>(())?;
         let mut found = None;
         // SAFETY: this runs as a protected call, and only reads the other stack.
         unsafe {

@@ -2,13 +2,14 @@
 //!
 //! This uses Lua's own interface, since mlua's wrapping of each value makes a large `state` five times as slow.
 
+use super::{handle, heap, vectors};
 use crate::files::text::readable;
 use crate::scene::plain::{Code, Form, Item, NIL, Node, Plain};
 use crate::scene::{Id, Value};
 use crate::script::fault::{PRELUDE, Sources};
 use crate::script::host::{Answer, Call};
-use crate::script::order::{Rank, rank};
-use crate::script::{handle, heap, roots, vectors};
+use crate::script::raw::order::{Rank, rank};
+use crate::script::roots;
 use mlua::{Table, ffi};
 use std::collections::HashMap;
 use std::ffi::{CStr, c_char, c_int, c_void};
@@ -35,8 +36,8 @@ struct Walker {
     /// A string is copied once, however many tables hold it.
     texts: HashMap<*const c_char, Value>,
     codes: HashMap<Arc<[u8]>, Arc<Code>>,
-    /// The removed objects, with the keys of their graves.
-    graves: Vec<(Id, u64)>,
+    /// The removed objects, with the keys of their tombstones.
+    tombstones: Vec<(Id, u64)>,
     entries: Vec<(Rank<'static>, Item, Item)>,
     bytecode: Vec<u8>,
 }
@@ -50,7 +51,7 @@ pub fn export(call: Call) -> Answer<(Plain, Table)> {
         indices: HashMap::new(),
         texts: HashMap::new(),
         codes: HashMap::new(),
-        graves: Vec::new(),
+        tombstones: Vec::new(),
         entries: Vec::new(),
         bytecode: Vec::new(),
     };
@@ -58,9 +59,9 @@ pub fn export(call: Call) -> Answer<(Plain, Table)> {
     let stack = (&met, call.living()?, "__metatable", roots::all(call.lua)?, state);
     // SAFETY: this runs as a protected call, with the stack that the constants describe.
     unsafe { call.lua.exec_raw::<()>(stack, |state| walker.walk(state)) }?;
-    let graves = call.host.handles.graves.register().clone();
+    let tombstones = call.host.handles.tombstones.register().clone();
     let mut plain = walker.plain;
-    plain.gone = walker.graves.iter().filter_map(|(id, key)| Some((*id, graves.get(*key)?))).collect();
+    plain.gone = walker.tombstones.iter().filter_map(|(id, key)| Some((*id, tombstones.get(*key)?))).collect();
     plain.nodes.shrink_to_fit();
     plain.next_serial = heap::next_serial(call.lua);
     Ok((plain, met))
@@ -123,11 +124,11 @@ impl Walker {
         }
     }
 
-    /// If the userdata is a handle, notes its `data` and its grave.
+    /// If the userdata is a handle, notes its `data` and its tombstone.
     unsafe fn object(&mut self, state: State, at: c_int) -> Option<Id> {
         unsafe {
-            let (id, grave) = handle::push_data(state, at)?;
-            self.graves.extend(grave.map(|key| (id, key)));
+            let (id, tombstone) = handle::push_data(state, at)?;
+            self.tombstones.extend(tombstone.map(|key| (id, key)));
             if ffi::lua_type(state, -1) == ffi::LUA_TTABLE {
                 let data = self.node(state, ffi::lua_gettop(state));
                 self.plain.data.insert(id, data);

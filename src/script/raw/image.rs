@@ -1,8 +1,8 @@
 //! A copy of a running script, from which the same script can be put back to that moment.
 
 use super::arena::Image;
-use super::host::HostImage;
-use super::{Fault, Script};
+use crate::script::host::HostImage;
+use crate::script::{Fault, Script};
 use std::rc::Rc;
 
 pub struct ScriptImage {
@@ -30,11 +30,11 @@ impl ScriptImage {
 
     /// About how much memory it keeps alive that a `later` one doesn't.
     pub fn bytes_apart_from(&self, later: Option<&Self>) -> usize {
-        let HostImage { scene, drawing, graves, .. } = &self.host;
+        let HostImage { scene, drawing, tombstones, .. } = &self.host;
         self.heap.bytes_apart_from(later.map(|later| &later.heap))
             + scene.bytes()
             + scene.land_bytes_apart_from(later.map(|later| &later.host.scene))
             + drawing.bytes()
-            + graves.bytes
+            + tombstones.bytes
     }
 }

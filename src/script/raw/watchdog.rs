@@ -1,6 +1,6 @@
 //! Stops a script that runs too long.
 //!
-//! A standing hook halves Lua's speed. So none is set until time is up: then another thread pulls the leash, and a
+//! A standing hook halves Lua's speed. So none is set until time is up: then another thread trips the watchdog, and a
 //! signal sets the hook on the coroutine that is running. Where there are no signals, the interpreter polls.
 
 use super::heap;
@@ -29,16 +29,16 @@ impl Task {
 
 /// The link between one thread that runs scripts and whoever watches it.
 #[derive(Default)]
-pub struct Leash {
+pub struct Watchdog {
     /// Counts the tasks begun.
     pulse: AtomicU64,
     task: AtomicU8,
     /// The pulse of the last task that must stop.
-    pulled: AtomicU64,
+    tripped: AtomicU64,
     /// The number of the job that the tasks belong to. Every job below `first_wanted` must stop.
     job: AtomicU64,
     first_wanted: AtomicU64,
-    /// If no other thread watches, the limit for a callback. Polls then pull the leash.
+    /// If no other thread watches, the limit for a callback. Polls then trip the watchdog.
     own_timeout: Option<Duration>,
     #[cfg(has_signals)]
     thread: std::sync::Mutex<Option<usize>>,
@@ -50,7 +50,7 @@ pub type Place = ([u8; 64], usize);
 thread_local! {
     /// The coroutine that runs now. The signal's handler reads it.
     static RUNNING: AtomicPtr<ffi::lua_State> = const { AtomicPtr::new(null_mut()) };
-    static LEASH: Cell<*const Leash> = const { Cell::new(null()) };
+    static WATCHDOG: Cell<*const Watchdog> = const { Cell::new(null()) };
     static WANTS_COLLECTION: Cell<bool> = const { Cell::new(false) };
     static IS_FULL: Cell<bool> = const { Cell::new(false) };
     static PLACE: Cell<Option<Place>> = const { Cell::new(None) };
@@ -59,7 +59,7 @@ thread_local! {
     static PATTERN_STEPS: Cell<u8> = const { Cell::new(0) };
 }
 
-impl Leash {
+impl Watchdog {
     /// For a program with one thread.
     #[cfg(any(in_page, test))]
     pub fn timing_itself(timeout: Duration) -> Self {
@@ -70,25 +70,25 @@ impl Leash {
     fn time_itself(&self) {
         let (Some(timeout), (task, pulse)) = (self.own_timeout, self.pulse()) else { return };
         match POLLED.get().filter(|(polled, _)| *polled == pulse) {
-            Some((_, since)) if since.elapsed() > task.limit(timeout) => self.pull(pulse),
+            Some((_, since)) if since.elapsed() > task.limit(timeout) => self.trip(pulse),
             Some(_) => {}
             None => POLLED.set(Some((pulse, Instant::now()))),
         }
     }
 
-    /// Runs `work` on this thread, with every script in it on this leash.
+    /// Runs `work` on this thread, with every script in it under this watchdog.
     pub fn hold<T>(&self, work: impl FnOnce() -> T) -> T {
-        struct Held<'a>(#[cfg_attr(not(has_signals), expect(dead_code))] &'a Leash);
+        struct Held<'a>(#[cfg_attr(not(has_signals), expect(dead_code))] &'a Watchdog);
         impl Drop for Held<'_> {
             fn drop(&mut self) {
-                LEASH.set(null());
+                WATCHDOG.set(null());
                 #[cfg(has_signals)]
                 self.0.thread.lock().iter_mut().for_each(|thread| **thread = None);
             }
         }
         #[cfg(has_signals)]
         self.thread.lock().iter_mut().for_each(|thread| **thread = Some(signal::prepare()));
-        LEASH.set(self);
+        WATCHDOG.set(self);
         let _held = Held(self);
         begin(Task::Idle);
         work()
@@ -101,8 +101,8 @@ impl Leash {
     }
 
     /// Stops every task up to that pulse.
-    pub fn pull(&self, pulse: u64) {
-        self.pulled.fetch_max(pulse, Relaxed);
+    pub fn trip(&self, pulse: u64) {
+        self.tripped.fetch_max(pulse, Relaxed);
         self.tug();
     }
 
@@ -145,48 +145,49 @@ mod signal {
     }
 }
 
-fn with_leash<T>(use_it: impl FnOnce(&Leash) -> T) -> Option<T> {
-    // SAFETY: the pointer is set only while `hold` borrows the leash.
-    unsafe { LEASH.get().as_ref() }.map(use_it)
+fn with_watchdog<T>(use_it: impl FnOnce(&Watchdog) -> T) -> Option<T> {
+    // SAFETY: the pointer is set only while `hold` borrows the watchdog.
+    unsafe { WATCHDOG.get().as_ref() }.map(use_it)
 }
 
 /// Starts the clock afresh for a task of this thread.
 pub fn begin(task: Task) {
-    with_leash(|leash| {
-        leash.task.store(task as u8, Relaxed);
-        leash.pulse.store(leash.pulse.load(Relaxed) + 1, Relaxed);
+    with_watchdog(|watchdog| {
+        watchdog.task.store(task as u8, Relaxed);
+        watchdog.pulse.store(watchdog.pulse.load(Relaxed) + 1, Relaxed);
     });
 }
 
 pub fn begin_job(number: u64) {
-    with_leash(|leash| leash.job.store(number, Relaxed));
+    with_watchdog(|watchdog| watchdog.job.store(number, Relaxed));
     begin(Task::Idle);
 }
 
 /// Whether the job in hand is no longer wanted.
 pub fn is_cancelled() -> bool {
-    with_leash(|leash| leash.job.load(Relaxed) < leash.first_wanted.load(Relaxed)).unwrap_or(false)
+    with_watchdog(|watchdog| watchdog.job.load(Relaxed) < watchdog.first_wanted.load(Relaxed)).unwrap_or(false)
 }
 
 /// Runs something that may wait on the outside world, such as a full pipe, without its time counting.
 pub fn off_the_clock<T>(wait: impl FnOnce() -> T) -> T {
-    let task = with_leash(|leash| leash.task.swap(Task::Idle as u8, Relaxed));
+    let task = with_watchdog(|watchdog| watchdog.task.swap(Task::Idle as u8, Relaxed));
     let result = wait();
-    with_leash(|leash| leash.task.store(task.unwrap_or_default(), Relaxed));
+    with_watchdog(|watchdog| watchdog.task.store(task.unwrap_or_default(), Relaxed));
     result
 }
 
 /// Whether the task in hand has been told to stop.
 pub fn is_pulled() -> bool {
-    with_leash(|leash| leash.pulled.load(Relaxed) >= leash.pulse.load(Relaxed)).unwrap_or(false) || is_cancelled()
+    with_watchdog(|watchdog| watchdog.tripped.load(Relaxed) >= watchdog.pulse.load(Relaxed)).unwrap_or(false)
+        || is_cancelled()
 }
 
-pub(super) fn must_stop() -> bool {
+pub fn must_stop() -> bool {
     is_pulled() || IS_FULL.get()
 }
 
 /// Runs `work`, which calls into `state`. Also says whether Lua's memory filled up, and where it was stopped.
-pub(super) fn run<T>(state: *mut ffi::lua_State, work: impl FnOnce() -> T) -> (T, bool, Option<Place>) {
+pub fn run<T>(state: *mut ffi::lua_State, work: impl FnOnce() -> T) -> (T, bool, Option<Place>) {
     RUNNING.with(|running| running.store(state, Relaxed));
     if is_pulled() {
         arm();
@@ -212,7 +213,7 @@ unsafe fn disarm(state: *mut ffi::lua_State) {
 /// Does what a signal would. See `lua_config.h`.
 #[unsafe(no_mangle)]
 extern "C" fn carom_poll() {
-    with_leash(Leash::time_itself);
+    with_watchdog(Watchdog::time_itself);
     if must_stop() || WANTS_COLLECTION.get() {
         arm();
     }
@@ -234,13 +235,13 @@ unsafe extern "C-unwind" fn carom_poll_pattern() {
 }
 
 /// Has the memory looked at before the script's next instruction.
-pub(super) fn ask_for_collection() {
+pub fn ask_for_collection() {
     WANTS_COLLECTION.set(true);
     arm();
 }
 
 /// Notes the innermost line of the user's own that is running.
-pub(super) fn note_place() {
+pub fn note_place() {
     let state = RUNNING.with(|running| running.load(Relaxed));
     // SAFETY: neither call allocates, and `short_src` is always terminated.
     unsafe {

@@ -23,10 +23,10 @@ thread_local! {
 }
 
 /// The `__metatable` of the index that `order.lua` gives to a table that `next` is draining. Scripts get no light userdata.
-pub(super) const INDEX_MARK: Value = Value::LightUserData(LightUserData(std::ptr::null_mut()));
+pub const INDEX_MARK: Value = Value::LightUserData(LightUserData(std::ptr::null_mut()));
 
 /// The metatable that the script gave a table. An index is dropped instead, so the caller may then add keys raw.
-pub(super) fn own_metatable(table: &Table) -> mlua::Result<Option<Table>> {
+pub fn own_metatable(table: &Table) -> mlua::Result<Option<Table>> {
     match table.metatable() {
         Some(index) if index.raw_get::<Value>("__metatable")? == INDEX_MARK => table.set_metatable(None).map(|()| None),
         own => Ok(own),

@@ -4,8 +4,9 @@
 //! userdata also tells which object or vector it is, without a call into mlua.
 
 use super::arena::{Arena, Blocks, Image};
-use super::leash;
 use super::mirror::Mirror;
+use super::watchdog;
+use crate::limits;
 use crate::scene::Id;
 use mlua::{Lua, StdLib, ffi};
 use std::cell::Cell;
@@ -13,12 +14,10 @@ use std::ffi::{c_int, c_void};
 use std::ptr::{NonNull, null_mut};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-/// A web page has 4 GiB in all, and a table that grows needs room for its old and its new array.
-pub const MAX_BYTES: usize = if cfg!(in_page) { 1 << 29 } else { 1 << 30 };
 /// A request this large can't be for a Lua stack, so the stack can be read while it is refused.
 const LARGE: usize = 32 << 20;
 /// Room for small requests between passing the limit and the hook that ends the script.
-const GRACE: usize = MAX_BYTES / 8;
+const GRACE: usize = limits::LUA_HEAP_BYTES / 8;
 /// The size at which a collection starts, as a percentage of what the last one left.
 const USUAL_PAUSE: c_int = 200;
 const EAGER_PAUSE: c_int = 140;
@@ -27,7 +26,7 @@ const HEADER: usize = size_of::<u64>();
 const OBJECT: u64 = 1 << 63;
 /// An object's stamp has its slot in this many low bits, and its serial number above them.
 const SLOT_BITS: u32 = 20;
-const _: () = assert!(crate::scene::MAX_OBJECTS < 1 << (SLOT_BITS - 1));
+const _: () = assert!(limits::OBJECTS < 1 << (SLOT_BITS - 1));
 const VECTOR: u64 = 1 << 62;
 const HIT: u64 = 1 << 61;
 /// Set in what `identity` gives for a bare C function, which has an address and no serial number.
@@ -151,13 +150,13 @@ unsafe extern "C" fn allocate(ledger: *mut c_void, block: *mut c_void, old: usiz
         // For a new block, `old` is the type of the object.
         let (kind, old) = if block.is_null() { (old, 0) } else { (0, old) };
         let used = (ledger.used.get() - old).saturating_add(new);
-        if new > old && used > MAX_BYTES {
+        if new > old && used > limits::LUA_HEAP_BYTES {
             if new >= LARGE {
-                leash::note_place();
+                watchdog::note_place();
             } else {
-                leash::ask_for_collection();
+                watchdog::ask_for_collection();
             }
-            if new >= LARGE || used > MAX_BYTES + GRACE {
+            if new >= LARGE || used > limits::LUA_HEAP_BYTES + GRACE {
                 return null_mut();
             }
         }
@@ -199,7 +198,7 @@ pub(super) unsafe fn is_full(state: *mut ffi::lua_State) -> bool {
     // SAFETY: the caller is a hook, where collecting is allowed.
     unsafe {
         ffi::lua_gc(state, ffi::LUA_GCCOLLECT);
-        ledger(state).used.get() > MAX_BYTES - GRACE
+        ledger(state).used.get() > limits::LUA_HEAP_BYTES - GRACE
     }
 }
 
@@ -315,7 +314,7 @@ pub unsafe fn mark_as_object(content: *mut c_void, id: Id) {
 mod tests {
     use super::*;
     use crate::scene::Kind;
-    use crate::script::handle::Handle;
+    use crate::script::raw::handle::Handle;
 
     #[test]
     #[expect(clippy::disallowed_methods)]
