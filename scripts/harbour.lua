@@ -17,17 +17,17 @@ gfx.polygon({ { 140, 322 }, { 100, 580 }, { 180, 580 } }, { color = "#9aa0b0", b
 
 -- Its keel keeps it upright.
 Compound { name = "tug", parts = {
-  Cutout { image = "tug.svg", x = 400, y = 390, density = 0.4 },
-  Box { x = 406, y = 420, width = 90, height = 6, density = 5, visible = false },
+  Cutout { image = "tug.svg", x = 400, y = 408, density = 0.4 },
+  Box { x = 406, y = 438, width = 90, height = 6, density = 5, visible = false },
 } }
 Compound { name = "barge", parts = {
   Box { tag = "steel", x = 700, y = 419, width = 220, height = 2 },
-  Box { tag = "steel", x = 591, y = 383, width = 2, height = 70 },
-  Box { tag = "steel", x = 809, y = 383, width = 2, height = 70 },
+  Box { tag = "steel", x = 591, y = 375, width = 2, height = 86 },
+  Box { tag = "steel", x = 809, y = 375, width = 2, height = 86 },
 } }
 for index = 0, 2 do Box { tag = "crate", x = 660 + 40 * index, y = 400 } end
 Ball { x = 890, y = 300, radius = 20, density = 0.15, color = "#ff6b5b" }
-Box { tag = "steel", x = 530, y = 200, width = 24, height = 24 }
+Box { tag = "steel", x = 530, y = 380, width = 24, height = 24 }
 state.drops = water.count
 
 function update()

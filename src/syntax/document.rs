@@ -111,6 +111,7 @@ fn outline(bytes: &[u8], encoding: Encoding) -> String {
             [b'\r', b'\n', ..] => letters[index..index + 2].copy_from_slice(b"\n "),
             [b'\r', ..] => letters[index] = b'\n',
             [0 | 0x0b | 0x0c | 0x1a, ..] => letters[index] = b' ',
+            [b'`', ..] => letters[index] = super::BACKTICK.as_bytes()[0],
             [0x80, ..] => letters[index] = b'_',
             _ => {}
         }

@@ -12,13 +12,16 @@ use full_moon::LuaVersion;
 use full_moon::tokenizer::{Lexer, LexerResult, Symbol, Token, TokenType};
 use std::ops::Range;
 
+/// full_moon 3.0 panics on a backtick outside a string, so it is given this letter in place of each.
+const BACKTICK: &str = "\u{1}";
+
 /// Without spaces and comments. What is not Lua is passed over.
 fn tokens(text: &str) -> impl Iterator<Item = Token> {
     all_tokens(text).filter(|token| !token.token_type().is_trivia())
 }
 
 fn all_tokens(text: &str) -> impl Iterator<Item = Token> {
-    let mut lexer = Lexer::new_lazy(text, LuaVersion::lua54());
+    let mut lexer = Lexer::new_lazy(&text.replace('`', BACKTICK), LuaVersion::lua54());
     std::iter::from_fn(move || lexer.process_next()).filter_map(|result| match result {
         LexerResult::Ok(token) | LexerResult::Recovered(token, _) => Some(token),
         LexerResult::Fatal(_) => None,

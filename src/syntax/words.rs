@@ -1,6 +1,6 @@
 //! What a script's names, strings and comments tell. The script need not be valid.
 
-use super::{all_tokens, is_name, span, symbol, tokens};
+use super::{BACKTICK, all_tokens, is_name, span, symbol, tokens};
 use crate::files::text::{lua_source, readable};
 use full_moon::tokenizer::{StringLiteralQuoteType, Symbol, TokenType};
 use std::collections::BTreeSet;
@@ -19,7 +19,10 @@ pub fn strings_in(lua: &[u8]) -> BTreeSet<String> {
         TokenType::StringLiteral { literal, .. } => Some(unescaped(literal)),
         _ => None,
     };
-    tokens(&readable(&source)).filter_map(|token| string(token.token_type())).collect()
+    tokens(&readable(&source))
+        .filter_map(|token| string(token.token_type()))
+        .map(|it| it.replace(BACKTICK, "`"))
+        .collect()
 }
 
 /// For the escapes that a name needs: a backslash, and the quotes.

@@ -143,13 +143,16 @@ impl Workspace {
         if afloat.is_empty() {
             return;
         }
-        let pressure = |point: DVec2| {
-            let near = self.order.near(grid.to_own(point)).map(|index| &drops[index]);
-            let weighed = near.map(|drop| {
+        let pressure = |point: DVec2, samples: &[DVec2]| {
+            let near = |sample: &DVec2| {
+                let at = grid.to_own(*sample);
+                self.order.near(at).map(move |index| (&drops[index], at))
+            };
+            let weighed = samples.iter().flat_map(near).map(|(drop, at)| {
                 // The drops lie to one side of the point, so each is asked what its pressure would be there.
                 let (stuff, offset) = (&stuffs[drop.liquid as usize], point - grid.to_world(drop.pos));
                 let own = f64::from(drop.mean_strain) * unit + f64::from(stuff.mass) * stuff.body.gravity.dot(offset);
-                DVec2::new(own, 1.0) * f64::from(1.0 - grid.shrunk(offset).length_squared() / (RANGE * RANGE)).max(0.0)
+                DVec2::new(own, 1.0) * f64::from(1.0 - drop.pos.distance_squared(at) / (RANGE * RANGE)).max(0.0)
             });
             let sum: DVec2 = weighed.sum();
             (sum.x / sum.y.max(1.0)).max(0.0)

@@ -13,6 +13,11 @@ use std::f64::consts::TAU;
 
 /// A little under the pinching gap, so that the ends of a gap lie where the drops bear the water's pressure.
 const NARROW: f64 = 0.85 * PINCHING_GAP as f64;
+/// The pressure at a gap's end is read along this many stretches of the open face beside it. A heavy body lies on the floor by a
+/// small share of its uplift, and one drop's pressure is too rough for that.
+const SAMPLES: usize = 20;
+/// The first of those are left out, since a body squeezes the drops in the mouth of a gap.
+const MOUTH: usize = 4;
 /// An edge is cut into no more stretches than this.
 const MOST_STRETCHES: f64 = 500.0;
 
@@ -25,12 +30,12 @@ struct Stretch {
     facing: Option<u32>,
 }
 
-/// The force and the torque on a proxy. `pressure` gives that at a point, in pixels.
+/// The force and the torque on a proxy. `pressure` gives that at a point, as the drops near some other points tell it.
 pub fn on(
     solids: &Solids,
     proxy: u32,
     water: &Body,
-    pressure: impl Fn(DVec2) -> f64,
+    pressure: impl Fn(DVec2, &[DVec2]) -> f64,
     found: &mut Surroundings,
 ) -> DVec3 {
     let (placed, Grid { spacing, .. }) = (solids.placed(proxy), solids.grid);
@@ -52,7 +57,14 @@ pub fn on(
         for (gap, ends) in
             open.windows(2).map(|ends| (&ring[ends[0] + 1..ends[1]], ends)).filter(|(gap, _)| !gap.is_empty())
         {
-            let [from, to] = [0, 1].map(|end| pressure(ring[ends[end] % ring.len()].middle));
+            let [from, to] = [(ends[0], ring.len() - 1), (ends[1], 1)].map(|(end, step)| {
+                let beside = (0..ring.len()).map(|count| &ring[(end + count * step) % ring.len()]);
+                let open = beside.take_while(|stretch| stretch.facing.is_none()).take(2 * SAMPLES);
+                let points: Vec<_> = open.map(|stretch| stretch.middle).collect();
+                // The far half belongs to the other end, where the water may stand at another level.
+                let count = points.len().div_ceil(2);
+                pressure(points[0], &points[MOUTH.min(count / 2)..count])
+            });
             let (length, mut along) = (gap.iter().map(|stretch| stretch.length).sum::<f64>(), 0.0);
             for stretch in gap {
                 let share = (along + stretch.length / 2.0) / length;

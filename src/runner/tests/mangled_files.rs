@@ -6,7 +6,7 @@ use crate::geometry::Generator;
 use crate::input::InputFile;
 
 fn mangled(dice: &mut Dice, text: &[u8]) -> Vec<u8> {
-    let pieces: Vec<_> = b"\xff\xfe|\xef\xbb\xbf|\r|\n|\0|\"|#|\\| |\xc2\xa0|\xe2|-|1e999|\x1b|9|0|99999999999|{|}|,"
+    let pieces: Vec<_> = b"\xff\xfe|\xef\xbb\xbf|\r|\n|\0|\"|#|\\| |\xc2\xa0|\xe2|-|1e999|\x1b|9|0|99999999999|{|}|,|`"
         .split(|it| *it == b'|')
         .collect();
     let mut text = text.to_vec();
@@ -75,13 +75,13 @@ fn mangled_data_and_maps_load_or_give_an_error_with_a_line() {
     let samples = [
         ("Tilemap { rows = scene.read('data'), size = 8, tiles = { ['#'] = {} } }", "#..#\n.##.\n####\n"),
         (
-            "Tilemap { map = 'data' }",
+            "Tilemap { file = 'data' }",
             r#"{"width":2,"height":2,"tilewidth":8,"tileheight":8,"orientation":"orthogonal","tilesets":[],"layers":[
                {"type":"tilelayer","width":2,"height":2,"data":[0,0,0,0]},
                {"type":"objectgroup","objects":[{"x":1,"y":2,"polygon":[{"x":0,"y":0},{"x":4,"y":1},{"x":2,"y":5}]}]}]}"#,
         ),
         (
-            "Tilemap { map = 'data' }",
+            "Tilemap { file = 'data' }",
             r#"<map width="2" height="2" tilewidth="8" tileheight="8" orientation="orthogonal"><layer width="2" height="2">
                <data encoding="csv">0,0,0,0</data></layer><objectgroup><object x="1" width="3"/></objectgroup></map>"#,
         ),

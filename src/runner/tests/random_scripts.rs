@@ -93,7 +93,7 @@ pub fn script(top: &[String], update: &[String]) -> Arc<Files> {
     let (top, update) =
         (top.join("\n"), update.iter().map(|line| format!("function() {line} end,\n")).collect::<String>());
     let tail = "function update() local act = acts[world.tick] if act then act() end end function on_hit(a, b) if world.tick % 9 == 0 then b:remove() end end";
-    files(&format!("{head}\n{top}\nlocal acts = {{ {update} }}\n{tail}"), &[])
+    files(&format!("{head}\n{top}\nprint('worked', worked)\nlocal acts = {{ {update} }}\n{tail}"), &[])
 }
 
 #[test]
@@ -104,7 +104,7 @@ fn random_calls_and_edits_leave_the_scene_sound() {
         let (mut top, update): (Vec<_>, Vec<_>) = (0..40).map(|_| (dice.statement(), dice.statement())).unzip();
         println!("seed {seed}");
         let mut bench = Bench::of(script(&top, &update), None);
-        worked += bench.ask("worked").parse::<u64>().unwrap();
+        worked += bench.take_said().split_once("worked\t").unwrap().1.lines().next().unwrap().parse::<u64>().unwrap();
         for _ in 0..5 {
             let frame = bench.ticks(8).runner.frame();
             let mut picture = crate::picture::Picture::new(80, 60, vec![0; 4800]);

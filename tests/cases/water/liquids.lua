@@ -19,7 +19,7 @@ function update()
     assert(oil:contains { 50, 560 } and not oil:contains { 50, 470 } and not water:contains { 50, 560 })
     spare:pour({ 50, 100 }, { 0, 1 }, 30)
     assert(spare.count == 30 and spare:velocities()[30]:distance { 0, 1 } < 1e-6 and spare:drain({ 50, 100 }, 40) == 30)
-    assert(select(2, pcall(Water, { width = 1e5, height = 1e5 })):find("limit of 500000 drops"))
+    assert(select(2, pcall(Water, { width = 1e5, height = 1e5 })):find("limit of 500,000 drops"))
     assert(select(2, pcall(function() oil.height = 1e6 end)):find("limit") and oil.count == 320 and oil.height == 80)
   elseif world.tick == 99 then
     state.y = mean_y(water)
