@@ -70,10 +70,8 @@ impl Pen {
         let is_within = |share: f64| (0.0..1.0).contains(&share);
         if view.is_turned() {
             for (x, y) in rows.flat_map(|y| columns.clone().map(move |x| (x, y))) {
-                if let [across, down] = share(x, y).to_array()
-                    && is_within(across)
-                    && is_within(down)
-                {
+                let [across, down] = share(x, y).to_array();
+                if is_within(across) && is_within(down) {
                     patch.lay(patch.tap(0, across), patch.tap(1, down), &mut canvas.row(y)[x]);
                 }
             }

@@ -95,6 +95,7 @@ pub static FIELDS: &[FieldDef] = table! {
         "A centre that leaves by an edge with no side enters by the opposite one.";
     Tick, WORLD, Whole(0, i64::MAX), Nothing, ReadOnly, Plain, "0 while a script loads, and N during tick N.";
     Gravity, BODIES | WATER | DEFAULTS, NumberOrVector, Inherited, Material, Acceleration, "Its own gravity.";
+    AirFriction, WATER, SHARE, Inherited, Material, Plain, "The share of speed that a drop keeps each half tick. It stills the waves.";
     AirFriction, BODIES | DEFAULTS, SHARE, Inherited, Material, Plain, "Its own share of speed kept each tick.";
     Bounce, BODIES | DEFAULTS, BOUNCE, Inherited, Material, Plain,
         "Between free bodies the mean counts; a fixed body's own wins.";

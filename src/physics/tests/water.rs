@@ -164,6 +164,18 @@ fn what_lies_flat_on_the_floor_rises_if_it_is_light_and_stays_if_it_is_not() {
 }
 
 #[test]
+fn a_sunken_ball_comes_to_rest() {
+    let mut rig = Rig::new(GRAVITY, 0.0, 0.0);
+    rig.sides(200.0, 600.0);
+    let ball = rig.ball(v(100, 500), 20.0);
+    rig.with_density(ball, 5.0);
+    let water = rig.water(v(0, 300), v(200, 600), 0.0);
+    rig.run(900);
+    near("the ball's height", rig[ball].pos.y, 580.0, 0.5);
+    near("the water's speed", rig.unrest(water), 0.0, 0.05);
+}
+
+#[test]
 fn a_splash_throws_no_speck_faster_than_itself() {
     let (mut rig, mut generator) = (tank(300.0), Generator::new(5));
     for index in 0..60 {

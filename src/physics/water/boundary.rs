@@ -52,8 +52,9 @@ pub struct Contact {
     is_thin: bool,
     /// The share of its crowding that counts. Faces that push a drop one way together are no stiffer than one.
     share: f32,
-    /// Whether the drop is in a narrow gap. The uplift then stands for its push, or a body would rest on it as on a ball bearing.
-    pub is_pinched: bool,
+    /// If the drop is in a narrow gap, the normal of the other side. Across the gap, the uplift then stands for its push, or a
+    /// body would rest on it as on a ball bearing.
+    pinch: Option<Vec2>,
     /// As of the last `measure`.
     pub normal: Vec2,
     pub gap: f32,
@@ -74,6 +75,13 @@ impl Contact {
         let curved = depth.min(STEEPEST / (2.0 * SHELTER_CURVE));
         self.slope = 2.0 * SHELTER_CURVE * curved * self.share;
         self.slope * (depth - curved / 2.0)
+    }
+
+    /// What the solid feels of `given`.
+    #[inline]
+    pub fn felt(&self) -> [f32; 3] {
+        let along = |across: Vec2| Vec2::from_slice(&self.given).reject_from_normalized(across).extend(0.0).to_array();
+        self.pinch.map_or(self.given, along)
     }
 
     /// Whether the face is between its own drop and another, which has these contacts. One that lies on a face that looks the
@@ -242,7 +250,7 @@ impl<'a> Solids<'a> {
                 ends: [-own(along) - beyond[0], own(edge.length - along) + beyond[1]],
                 radius: own(radius),
                 share: 1.0,
-                is_pinched: false,
+                pinch: None,
                 is_thin: self.may_be_thin(proxy),
                 normal: normal.as_vec2(),
                 gap: own(gap),
@@ -263,7 +271,8 @@ impl<'a> Solids<'a> {
             let pinches = |other: &Contact| {
                 other.proxy != own.proxy && other.normal.dot(own.normal) < -0.5 && other.gap + own.gap < PINCHING_GAP
             };
-            (out[index].share, out[index].is_pinched) = (share, out[first..].iter().any(pinches));
+            (out[index].share, out[index].pinch) =
+                (share, out[first..].iter().find(|it| pinches(it)).map(|it| it.normal));
         }
     }
 

@@ -282,8 +282,8 @@ impl Workspace {
             });
 
             for contact in self.shores.iter().flat_map(|shore| &shore.contacts) {
-                if self.proxies.frames[contact.proxy as usize].is_free && !contact.is_pinched {
-                    self.proxies.take_from_water(contact.proxy, contact.given, grid.spacing);
+                if self.proxies.frames[contact.proxy as usize].is_free {
+                    self.proxies.take_from_water(contact.proxy, contact.felt(), grid.spacing);
                 }
             }
             self.proxies.advance(grid, span.into());
@@ -311,7 +311,9 @@ impl Workspace {
                 task.wishes[(block.unrest[lane].sqrt() as usize).min(task.wishes.len() - 1)] += 1;
                 task.strain += f64::from(drop.mean_strain);
                 let from = std::mem::replace(&mut drop.pos, pos);
-                drop.vel = vel.clamp_length_max(FASTEST_DROP);
+                // Drops are small, so the air takes its share of their speed twice in a tick.
+                let lost = 2.0 * span * (1.0 - stuffs[drop.liquid as usize].body.air_friction as f32);
+                drop.vel = (vel * (1.0 - lost).max(0.0)).clamp_length_max(FASTEST_DROP);
                 shore.guard(&solids, &stuffs[drop.liquid as usize], span, index, from, drop);
             }
         });

@@ -68,11 +68,13 @@ pub fn on(
             let (length, mut along) = (gap.iter().map(|stretch| stretch.length).sum::<f64>(), 0.0);
             for stretch in gap {
                 let share = (along + stretch.length / 2.0) / length;
-                let force = stretch.normal
-                    * -(from + (to - from) * share)
-                    * stretch.length
-                    * f64::from(stretch.facing != Some(proxy));
-                sum += force.extend((stretch.middle - placed.pose.pos).perp_dot(force));
+                let force = stretch.normal * -(from + (to - from) * share) * stretch.length;
+                // Along the gap the drops push for themselves.
+                let other = stretch.facing.filter(|other| *other != proxy);
+                if let Some(across) = other.and_then(|it| solids.placed(it).nearest(stretch.middle, NARROW * spacing)) {
+                    let turn = (stretch.middle - placed.pose.pos).perp_dot(force);
+                    sum += force.project_onto_normalized(across.normal).extend(turn);
+                }
                 along += stretch.length;
             }
         }

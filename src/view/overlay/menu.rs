@@ -5,12 +5,13 @@ use crate::frame::{Frame, Image, Projection};
 use crate::picture::Picture;
 use std::sync::Arc;
 
-pub const SIZE: DVec2 = DVec2::new(1192.0, 652.0);
+pub const SIZE: DVec2 = DVec2::new(1192.0, 598.0);
 /// How long a scene runs before its thumbnail is drawn.
 pub const THUMBNAIL_TICKS: u64 = 90;
-pub const THUMBNAIL: DVec2 = DVec2::new(176.0, 132.0);
-pub const COLUMNS: usize = 6;
-const PITCH: DVec2 = DVec2::new(192.0, 174.0);
+pub const THUMBNAIL: DVec2 = DVec2::new(152.0, 114.0);
+pub const COLUMNS: usize = 7;
+const PITCH: DVec2 = DVec2::new(164.0, 156.0);
+const ABOUT_TOP: f64 = 560.0;
 
 pub struct Card {
     pub name: &'static str,
@@ -50,7 +51,12 @@ pub fn frame(cards: &[Card], chosen: usize) -> Frame {
     about.write(
         &mut sketch,
         cards.get(chosen).map_or(String::new(), |card| about.fit(card.about, SIZE.x)),
-        at(SIZE.x / 2.0, 614.0),
+        at(SIZE.x / 2.0, ABOUT_TOP),
     );
     Frame { size: SIZE, background: Color::rgb(0x10141b), camera: Projection::IDENTITY, sketch }
+}
+
+#[test]
+fn every_bundled_scene_has_room() {
+    assert!(area(crate::files::bundled::scenes().len() - 1).max.y < ABOUT_TOP && area(COLUMNS - 1).max.x < SIZE.x);
 }

@@ -25,8 +25,7 @@ check("next does not keep weak keys alive", function()
   next(weak, (next(weak)))
   for i = 1, 5 do kept[i] = nil end
   collectgarbage() collectgarbage()
-  for _ in pairs(weak) do return false end
-  return true
+  return next(weak) == nil
 end)
 check("pairs gives three results of __pairs", function()
   return select("#", pairs(setmetatable({}, { __pairs = function() return next, {}, nil, 1 end }))) == 3
