@@ -1,10 +1,14 @@
-//! Runs a session's work on the page's one thread, a slice at each poll.
+//! Runs a session's work on the page's one thread, a little at each poll.
 
 use super::stopwatch;
 use crate::script::Fault;
 use crate::session::{Desk, Executor, Failed, Job};
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::time::Duration;
+
+/// How long a job that runs aside goes on at one poll. A slice of a light scene costs less than the session's own work between polls.
+const POLL: Duration = Duration::from_millis(2);
 
 pub struct Slices(Rc<RefCell<Desk>>);
 
@@ -32,7 +36,15 @@ impl Executor for Slices {
         mut slice: impl FnMut(&mut Desk) -> Result<Option<T>, Fault> + 'static,
     ) -> Box<dyn Job<T>> {
         let mut desk = Desk::new(stopwatch);
-        Box::new(move || slice(&mut desk))
+        Box::new(move || {
+            let end = stopwatch() + POLL;
+            loop {
+                let result = slice(&mut desk)?;
+                if result.is_some() || stopwatch() >= end {
+                    return Ok(result);
+                }
+            }
+        })
     }
 
     fn replace_desk(&mut self) {

@@ -129,10 +129,11 @@ test("a link and kept work of format 1 open whole", async (t) => {
   assert.equal((await bodies(page))[0].radius, 31);
 });
 
-async function drag(page, from, to) {
+async function drag(page, from, to, held = 0) {
   await page.mouse.move(...(await placeOf(page, ...from)));
   await page.mouse.down();
   await page.mouse.move(...(await placeOf(page, ...to)), { steps: 3 });
+  await page.waitForTimeout(held);
   await page.mouse.up();
 }
 
@@ -160,11 +161,11 @@ test("a shot is aimed off a wall into a basket", async (t) => {
   const canvas = await page.locator(".stage canvas").boundingBox();
   await page.mouse.click(canvas.x + 12, canvas.y + canvas.height - 40);
   await page.keyboard.press("F9");
-  // A drag finds nothing until the path is there, and the next drag would start a search again.
+  // A drag finds nothing until the path is there. The search goes on while it is held, and the next drag would start it again.
   let [patience, deadline] = [2000, 0];
   await until("an aim", async () => {
     if (Date.now() > deadline) {
-      await drag(page, [x, y], [620, 385]);
+      await drag(page, [x, y], [620, 385], patience / 2);
       deadline = Date.now() + (patience *= 2);
     }
     return (await script(page)) !== text;

@@ -24,8 +24,9 @@ const MOST_TRIALS: u32 = 3000;
 const TRIALS_FOR_TIME: u32 = 100;
 /// A search gives way to one for a newer target after this long, and shows what it has.
 const SHORTEST_SEARCH: Duration = Duration::from_millis(60);
-/// How long it goes on after the release, if the body already covers the target and if it doesn't.
-const LAST_TRY: [Duration; 2] = [Duration::from_millis(400), Duration::from_secs(3)];
+/// How long it goes on after the release, if the body already covers the target and if it doesn't. A web page has one
+/// thread, and needs that long for a shot off a wall.
+const LAST_TRY: [Duration; 2] = [Duration::from_millis(400), Duration::from_secs(15)];
 /// In a heavy scene it goes on at least until it has made this many trials.
 const FEWEST_TRIALS: u32 = 12;
 /// In the window's pixels: how much further from the target rounder numbers may take the body.
