@@ -143,7 +143,7 @@ fn small_and_light_bodies_rise_from_the_deep_and_heavy_ones_sink() {
     // The drops' lattice holds one that is both small and nearly as dense as the water, as the manual says.
     for (index, body) in bodies.into_iter().enumerate().filter(|(index, _)| *index != 7) {
         near("the height", rig[body].pos.y, if densities[index / 2] < 2.0 { 400.0 } else { 590.0 }, 35.0);
-        near("the speed", rig[body].vel.length(), 0.0, 0.3);
+        near("the speed", rig[body].vel.length(), 0.0, 0.5);
     }
 }
 

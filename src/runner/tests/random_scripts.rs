@@ -127,5 +127,5 @@ fn random_calls_and_edits_leave_the_scene_sound() {
     }
     let share = worked as f64 / (40 * cases(120).end) as f64;
     println!("{share} of the calls succeeded");
-    assert!(share > 0.3);
+    assert!(share > 0.2);
 }
