@@ -108,6 +108,6 @@ function draw()
   gfx.text(news, 400, 70, { size = 24, align = "center", color = (loser or tank).data.color, screen = true })
   gfx.text("wind", 400, 14, { size = 14, align = "center", screen = true })
   gfx.arrow(400 - 2000 * state.wind, 42, 400 + 2000 * state.wind, 42, { stroke_width = 3, screen = true })
-  gfx.text("Mouse: aim and power  ·  Click: fire  ·  Enter: new game", 400, 574,
+  gfx.text("Mouse: aim and power  ·  Click: fire  ·  Enter: new game", 400, 567,
     { size = 14, align = "center", alpha = 0.8, screen = true })
 end

@@ -94,6 +94,6 @@ function draw()
     gfx.text("GAME OVER", 400, 240, { size = 54, align = "center" })
     gfx.text("Press Enter to play again", 400, 312, { size = 18, align = "center" })
   end
-  gfx.text("← →: turn  ·  ↑: thrust  ·  Space: fire  ·  0 to 6: splits  ·  B: rebuild", 400, 574,
+  gfx.text("← →: turn  ·  ↑: thrust  ·  Space: fire  ·  0 to 6: splits  ·  B: rebuild", 400, 567,
     { size = 14, align = "center", alpha = 0.7 })
 end

@@ -53,5 +53,5 @@ function draw()
   end
   local news = state.broken and "Broken! Try stronger rods" or ("The worst rod is at %.0f%%"):format(100 * worst)
   gfx.text(news, 20, 16, { size = 24, color = "#14304f" })
-  gfx.text("Space: drop a crate  ·  Enter: start again", 400, 574, { size = 14, align = "center" })
+  gfx.text("Space: drop a crate  ·  Enter: start again", 400, 567, { size = 14, align = "center" })
 end

@@ -42,6 +42,6 @@ function draw()
   local news = ("%.0f m to go"):format((FINISH - car.x) / 30)
   if state.time then news = ("Finished in %.1f s"):format(state.time) end
   gfx.text(news, 20, 16, { size = 24, color = "#14304f", screen = true })
-  gfx.text("← →: drive  ·  Space: brake  ·  Enter: start again", 400, 574,
+  gfx.text("← →: drive  ·  Space: brake  ·  Enter: start again", 400, 567,
     { size = 14, align = "center", screen = true })
 end

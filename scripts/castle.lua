@@ -45,5 +45,5 @@ function draw()
   gfx.line(GUN - vec(0, 60), GUN, ink)
   gfx.line(GUN, GUN + (mouse.pos - GUN):normalized() * 24, { color = ink.color, stroke_width = 12 })
   gfx.circle(GUN, 12, { color = "#e0584f", stroke = ink.color })
-  gfx.text("Click: fire  ·  Enter: draw it again", 16, 14, { size = 15, color = ink.color })
+  gfx.text("Click: fire  ·  Enter: draw it again", 16, 26, { size = 15, color = ink.color })
 end

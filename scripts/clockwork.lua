@@ -62,5 +62,5 @@ function draw()
   end
   rod:draw()
   rope:draw()
-  gfx.text("Drag any part  ·  Space: stop or start the motor", 400, 574, { size = 14, align = "center", alpha = 0.7 })
+  gfx.text("Drag any part  ·  Space: stop or start the motor", 400, 567, { size = 14, align = "center", alpha = 0.7 })
 end

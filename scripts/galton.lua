@@ -23,7 +23,7 @@ Wall { name = "left lip", points = { { 350, 8 }, { 388, 34 }, { 388, 44 } } }
 Wall { name = "right lip", points = { { 450, 8 }, { 412, 34 }, { 412, 44 } } }
 for bin = -0.5, ROWS + 0.5 do gfx.line(x_of(bin), MOUTH + 6, x_of(bin), FLOOR, { color = "#28324a", behind = true }) end
 gfx.line(x_of(-0.5), FLOOR + 2, x_of(ROWS + 0.5), FLOOR + 2, { color = "#8e9bb8", stroke_width = 4 })
-gfx.text("Hold Space: pour faster  ·  Enter: empty the bins  ·  F3: hide the sliders", 400, 574,
+gfx.text("Hold Space: pour faster  ·  Enter: empty the bins  ·  F3: hide the sliders", 400, 567,
   { size = 14, align = "center", alpha = 0.7 })
 
 ---@param share number from 0 to 1

@@ -38,6 +38,6 @@ function update()
 end
 
 function draw()
-  gfx.text("Drag anything  ·  Right click: drop a steel block", 480, 14,
+  gfx.text("Drag anything  ·  Right click: drop a steel block", 480, 26,
     { size = 15, align = "center", color = "white" })
 end

@@ -2,7 +2,7 @@
 -- Carom finds vx and vy, and writes them in this file. Any wall can be dragged too, and Ctrl-Z undoes.
 scene { title = "Hoop", background = "#18202c" }
 world { gravity = 0.12, bounce = 0.7, grip = 0.2 }
-walls { bottom = 520, left = true, right = true }
+walls { bottom = 520, left = true, right = true, top = true }
 
 local ball = Ball {
   x = 330, y = 480,
@@ -16,13 +16,13 @@ local basket = Wall { points = { { 590, 370 }, { 600, 440 }, { 670, 440 }, { 680
   color = "white", bounce = 0.1 }
 
 function update()
-  if world.tick == 200 then restart() end
+  if world.tick >= (state.scored and state.scored + 120 or 200) then restart() end
 end
 
 function draw()
-  local floor = (basket.points[2] + basket.points[3]) / 2
-  if (ball.pos - floor):length() < 35 and ball.y < floor.y and not state.scored then
-    state.scored = true
+  local middle = (basket.points[1] + basket.points[2] + basket.points[3] + basket.points[4]) / 4
+  if ball.pos:distance(middle) < 36 and not state.scored then
+    state.scored = world.tick
     sound.tone { frequency = 520, slide = 1040, ticks = 14 }
   end
   gfx.rect(0, 520, 800, 80, "#222d3d")

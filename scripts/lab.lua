@@ -23,18 +23,25 @@ local rope = Pulley { a = heavy, b = light, over = { { 5.5, 0.9 }, { 6.3, 0.9 } 
 local sliding = math.max(0, g * (math.sin(slope) - grip * math.cos(slope)))
 local falling = g * (m1 - m2) / (m1 + m2)
 
+---@param name string
+---@param speed number
+---@param formula string
+---@param theory number
+local function graph(name, speed, formula, theory)
+  plot(name .. ", m/s", math.floor(speed * 1e6 + 0.5) / 1e6, { panel = formula })
+  plot(name .. ", theory", theory * world.time, { panel = formula })
+end
+
 function draw()
-  plot("block, m/s", block.speed)
-  plot("g (sin θ − μ cos θ) t", sliding * world.time)
-  plot("heavy mass, m/s", heavy.vy)
-  plot("g (M − m) t / (M + m)", falling * world.time)
+  graph("block", block.speed, "v = g t (sin θ − μ cos θ)", sliding)
+  graph("heavy mass", heavy.vy, "v = g t (M − m) / (M + m)", falling)
 
   local t = math.max(world.time, 1 / 60)
-  gfx.text(("t = %.2f s"):format(world.time), 0.2, 0.15, { size = 24 })
+  gfx.text(("t = %.2f s"):format(world.time), 0.2, 0.25, { size = 24 })
   gfx.text(("Block: %.3f m/s², in theory %.3f"):format(block.speed / t, sliding), 0.2, 0.65, "#b23c17")
   gfx.text(("Heavy mass: %.3f m/s², in theory %.3f"):format(heavy.vy / t, falling), 0.2, 0.95, "#2f6fb5")
   gfx.text(("Tension: %.3f N, in theory %.3f"):format(-rope.force.y, m1 * (g - falling)), 0.2, 1.25, "#2f6fb5")
-  gfx.text("The grid is 1 m", 4.8, 5.65, { size = 14, align = "center" })
+  gfx.text("The grid is 1 m", 4.8, 5.6, { size = 14, align = "center" })
   -- The formulas hold only until a body gets to the bottom.
   if world.time >= 4 or heavy.ground or block.x > foot.x - 0.4 then restart() end
 end

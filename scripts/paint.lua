@@ -69,6 +69,6 @@ end
 
 function draw()
   gfx.circle(mouse.pos, state.brush * (mouse.down("right") and 2 or 1), { stroke = "white", alpha = 0.6 })
-  gfx.text("Left button: paint  ·  Right button: erase  ·  Wheel: brush size  ·  C: clear", 400, 574,
+  gfx.text("Left button: paint  ·  Right button: erase  ·  Wheel: brush size  ·  C: clear", 400, 567,
     { size = 14, align = "center", alpha = 0.7 })
 end

@@ -41,7 +41,7 @@ for i = 1, 5 do
 end
 gfx.line(110, 440, 330, 440, { color = "#39445f", stroke_width = 8, behind = true })
 label("Newton's cradle", 220, 668)
-gfx.text("Drag a bob  ·  Enter: start again  ·  F3: hide the sliders", 480, 696,
+gfx.text("Drag a bob  ·  Enter: start again  ·  F3: hide the sliders", 480, 687,
   { size = 14, align = "center", alpha = 0.7 })
 
 function update()

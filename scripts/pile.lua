@@ -19,7 +19,7 @@ local boulder = Ball { name = "boulder", x = 130, y = 480, radius = 44, color = 
   draggable = true }
 Wall { name = "paddle", pos = { 480, 440 }, from = { 380, 440 }, to = { 580, 440 }, thickness = 14, color = "#f4f1e8",
   spin = param("paddle", 0.025, -0.1, 0.1) }
-gfx.text("Drag the big ball  ·  Click: blast  ·  Arrow keys: tilt gravity  ·  F3: hide the sliders", 400, 574,
+gfx.text("Drag the big ball  ·  Click: blast  ·  Arrow keys: tilt gravity  ·  F3: hide the sliders", 400, 567,
   { size = 14, align = "center", alpha = 0.7 })
 
 local REACH = 130

@@ -39,6 +39,6 @@ function draw()
       touch.hits, probe.segments, math.deg(touch.angle), touch.depth, touch.buried and ", buried" or "")
   end
   gfx.text(reading, 20, 18, { size = 18 })
-  gfx.text("Mouse: feel the ground  ·  Wheel: points  ·  Click: drop a ball  ·  Right button: dig", 400, 574,
+  gfx.text("Mouse: feel the ground  ·  Wheel: points  ·  Click: drop a ball  ·  Right button: dig", 400, 567,
     { size = 14, align = "center", alpha = 0.75 })
 end

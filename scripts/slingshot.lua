@@ -91,5 +91,5 @@ function draw()
   end
   local news = left > 0 and ("Grumps left: %d"):format(left) or "All down! Press Enter"
   gfx.text(("%s\nShots: %d"):format(news, state.shots), 20, 16, { size = 22, color = "#14304f" })
-  gfx.text("Press, drag back and let go  ·  Enter: build again", 400, 572, { size = 14, align = "center" })
+  gfx.text("Press, drag back and let go  ·  Enter: build again", 400, 567, { size = 14, align = "center" })
 end

@@ -62,6 +62,6 @@ function draw()
     { align = "center", angle = ahead:angle(), scale = { 0.5 * state.facing, 0.5 } })
   gfx.text(("★ %d of %d"):format(state.stars, #STARS), 20, 16, { size = 24, color = "#14304f" })
   if state.stars >= #STARS then gfx.text("All found! Enter starts again", 400, 30, { size = 26, align = "center" }) end
-  gfx.text("← →: walk, even upside down  ·  Space: jump  ·  ↓: let go", 400, 574,
+  gfx.text("← →: walk, even upside down  ·  Space: jump  ·  ↓: let go", 400, 567,
     { size = 14, align = "center" })
 end

@@ -49,6 +49,6 @@ function draw()
     local away = comet.pos - sun.pos
     gfx.line(comet.pos, comet.pos + away * 2400 / away:dot(away), { color = "#8fe3ff", alpha = 0.35, stroke_width = 4 })
   end
-  gfx.text("Drag a planet  ·  Right click: a new one  ·  Wheel: zoom  ·  Enter: start again", 400, 574,
+  gfx.text("Drag a planet  ·  Right click: a new one  ·  Wheel: zoom  ·  Enter: start again", 400, 567,
     { size = 14, align = "center", alpha = 0.7, screen = true })
 end

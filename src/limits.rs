@@ -44,6 +44,10 @@ pub const SIDE: i64 = 8192;
 pub const SEGMENTS: i64 = 100_000;
 pub const TAGS: usize = 100_000;
 
+pub fn past_scene_bytes() -> String {
+    format!("that would take the scene past the engine's memory limit of {}", crate::spelling::in_units(SCENE_BYTES))
+}
+
 #[test]
 fn the_manual_has_these_limits() {
     use crate::spelling::{grouped, in_units};

@@ -2,6 +2,8 @@
 local controls = require "lantern.controls"
 local write = require "lantern.write"
 
+local TOP, ROW = 280, 44
+
 ---@alias Choice { [1]: string, [2]: fun() }
 
 ---@class Menu
@@ -24,6 +26,9 @@ function Menu:update()
   local step = (controls.pressed("down") and 1 or 0) - (controls.pressed("up") and 1 or 0)
   self.chosen = (self.chosen + step - 1) % #self.choices + 1
   if step ~= 0 then sound.tone { wave = "triangle", frequency = 660, ticks = 4, volume = 0.3 } end
+  local row = (mouse.y - camera.y) * camera.zoom + scene.height / 2
+  local clicked = mouse.pressed() and self.choices[(row - TOP) // ROW + 1]
+  if clicked then return clicked[2]() end
   if controls.pressed("choose") then self.choices[self.chosen][2]() end
 end
 
@@ -33,7 +38,7 @@ function Menu:draw()
   write(self.note, 480, 204, { color = "#9aa5c4" })
   for index, choice in ipairs(self.choices) do
     local is_chosen = index == self.chosen
-    write(is_chosen and "> " .. choice[1] or choice[1], 480, 236 + 44 * index,
+    write(is_chosen and "> " .. choice[1] or choice[1], 480, TOP + ROW * (index - 1),
       { size = 32, color = is_chosen and "#fff6d8" or "#9aa5c4" })
   end
   write("Enter chooses, and pauses the game", 480, 504, { size = 16, color = "#9aa5c4" })

@@ -52,7 +52,7 @@ pub enum Command {
     /// Write a starter scene, with editor completion set up
     New {
         dir: PathBuf,
-        /// Start from a copy of this bundled scene
+        /// Start from a copy of this bundled scene, or from a picture
         #[arg(long, value_name = "NAME")]
         from: Option<String>,
     },

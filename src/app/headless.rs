@@ -1,17 +1,15 @@
-//! Running with no window: `--headless` and `check`.
+//! `--headless`: a run with no window.
 
-use super::cli::Options;
 use super::plan::Plan;
 use super::recorder::{Ending, Recorder};
 use super::store::Store;
 use super::worker::Worker;
-use super::{Failure, console, locate, stopwatch};
-use crate::files::{Files, Source};
-use crate::runner::{Run, Runner, Start, Timings, describe_reload};
+use super::{Failure, console, stopwatch};
+use crate::files::Files;
+use crate::runner::{Runner, Start, Timings, describe_reload};
 use crate::script::Fault;
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::IsTerminal;
-use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -130,40 +128,4 @@ fn show_progress(bar: &ProgressBar, clock: u64, end: Option<u64>) {
         bar.set_draw_target(indicatif::ProgressDrawTarget::stderr());
     }
     bar.set_position(clock);
-}
-
-/// Runs a scene with no input and nothing printed, and gives what `look` makes of it then.
-pub fn rehearse_and<T: Send + 'static>(files: &Arc<Files>, ticks: u64, look: fn(&Runner) -> T) -> Result<T, Fault> {
-    let plan = Plan {
-        source: files.source.clone(),
-        options: Options::default(),
-        input: Default::default(),
-        stored: Default::default(),
-        store: None,
-    };
-    let run: Run = plan.run(console::sink(false, None));
-    let start = Start::first(&run, files.clone());
-    let played = Worker::new(&files.source.shown, plan.timeout(), || ()).call(move |()| {
-        let (mut runner, _) = Runner::start(&run, &start, None)?;
-        let mut quit = runner.take_quit();
-        while quit.is_none() && runner.clock() < ticks && !console::is_stopping() {
-            quit = runner.tick(&mut |_| {})?.requests.quit;
-        }
-        Ok(look(&runner))
-    });
-    played.map_err(|failed| *failed.fault)
-}
-
-pub fn rehearse(files: &Arc<Files>, ticks: u64) -> Result<(), Fault> {
-    rehearse_and(files, ticks, |_| ())
-}
-
-/// Reports on every scene, and gives the exit status.
-pub fn check(scenes: &[PathBuf], ticks: u64) -> u8 {
-    let check = |source: Source| Ok(rehearse(&Files::new(Arc::new(source)), ticks)?);
-    let failures = scenes.iter().filter_map(|scene| locate::scene(scene).and_then(check).err());
-    let said = failures
-        .take_while(|_| !console::is_stopping())
-        .inspect(|failure| console::say(failure.message.trim_start_matches("carom: ")));
-    u8::from(said.count() > 0)
 }

@@ -38,7 +38,7 @@ fn advice(named: &Path) -> String {
     }
 }
 
-fn is_picture(file: &Path) -> bool {
+pub fn is_picture(file: &Path) -> bool {
     let mut start = Vec::new();
     _ = std::fs::File::open(file).map(|file| file.take(4096).read_to_end(&mut start));
     file.extension().is_none_or(|ending| ending != "lua")

@@ -1,5 +1,6 @@
 //! The program: the command line, threads, clocks, the window, and files that are written.
 
+mod check;
 mod cli;
 #[allow(unsafe_code)]
 mod console;
@@ -20,12 +21,11 @@ mod worker;
 
 use crate::crew;
 use crate::files::bundled;
+use crate::runner::stopwatch;
 use crate::script::Fault;
 use cli::Command;
 use plan::Plan;
 use std::process::ExitCode;
-use std::sync::LazyLock;
-use std::time::{Duration, Instant};
 
 /// Why the program ends badly.
 #[derive(Debug)]
@@ -79,7 +79,7 @@ fn dispatch() -> Result<u8, Failure> {
     match command {
         None => return window::open(None),
         Some(Command::Run { scene, options }) => return run(Plan::new(locate::scene(&scene)?, *options)?),
-        Some(Command::Check { scenes, ticks }) => return Ok(headless::check(&scenes, ticks)),
+        Some(Command::Check { scenes, ticks }) => return Ok(check::check(&scenes, ticks)),
         Some(Command::Sweep(options)) => return sweep::sweep(*options),
         Some(Command::New { dir, from }) => new::create(&dir, from.as_deref())?,
         Some(Command::Pack(options)) => pack::pack(&options)?,
@@ -92,12 +92,6 @@ fn dispatch() -> Result<u8, Failure> {
         Some(Command::Completions { shell }) => console::print(&cli::completions(shell)),
     }
     Ok(0)
-}
-
-/// The time since it was first read.
-fn stopwatch() -> Duration {
-    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
-    START.elapsed()
 }
 
 fn cores() -> usize {

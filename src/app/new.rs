@@ -1,11 +1,12 @@
 //! `carom new`.
 
-use super::{Failure, console};
-use crate::files::bundled;
+use super::{Failure, console, locate};
+use crate::files::{Bytes, bundled};
 use crate::script::api::reference;
 use crate::spelling::suggestion;
+use std::collections::BTreeMap;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 const LUARC: &str = r#"{
   "runtime.version": "Lua 5.4",
@@ -18,27 +19,33 @@ const LUARC: &str = r#"{
 
 /// It overwrites nothing. A file other than the scene that is there already stays as it is.
 pub fn create(dir: &Path, from: Option<&str>) -> Result<(), Failure> {
-    let unknown = |name: &str| {
-        let names = bundled::scenes().into_iter().map(|scene| scene.name);
-        Failure::usage(format!("there is no bundled scene '{name}'{}", suggestion(name, names)))
-    };
-    let text = match from {
-        Some(name) => bundled::scene(name).ok_or_else(|| unknown(name))?.text,
-        None => bundled::STARTER,
+    let (scene, picture) = (from.and_then(bundled::scene), from.map(Path::new).filter(|file| locate::is_picture(file)));
+    let mut files = BTreeMap::<PathBuf, Bytes>::new();
+    let text = match (&scene, picture, from) {
+        (Some(scene), ..) => scene.text.to_owned(),
+        (_, Some(picture), _) => {
+            let name = picture.file_name().unwrap_or_default();
+            let bytes = std::fs::read(picture).map_err(|error| format!("can't read {}: {error}", picture.display()))?;
+            files.insert(name.into(), bytes.into());
+            bundled::around_picture(&name.to_string_lossy())
+        }
+        (.., Some(name)) => {
+            let advice = suggestion(name, bundled::scenes().into_iter().map(|scene| scene.name));
+            return Err(Failure::usage(format!("there is no bundled scene or picture '{name}'{advice}")));
+        }
+        _ => bundled::STARTER.to_owned(),
     };
     let main = dir.join("main.lua");
     if main.symlink_metadata().is_ok() {
         return Err(format!("{} exists already, and new never overwrites; name another folder", main.display()).into());
     }
-    let used =
-        crate::syntax::strings_in(text.as_bytes()).into_iter().filter_map(|name| Some((bundled::asset(&name)?, name)));
-    for (bytes, name) in used {
-        add(&dir.join("assets").join(name), &bytes)?;
+    let (assets, strings) = (Path::new("assets"), crate::syntax::strings_in(text.as_bytes()));
+    if let Some(scene) = scene {
+        files.extend(strings.into_iter().filter_map(|name| Some((assets.join(&name), bundled::asset(&name)?))));
+        files.extend(scene.modules().map(|(path, text)| (path.into(), text.as_bytes().into())));
+        files.extend(scene.own_assets().map(|(path, bytes)| (assets.join(path), bytes.into())));
     }
-    if let Some(scene) = from.and_then(bundled::scene) {
-        scene.modules().try_for_each(|(path, text)| add(&dir.join(path), text.as_bytes()))?;
-        scene.own_assets().try_for_each(|(path, bytes)| add(&dir.join("assets").join(path), bytes))?;
-    }
+    files.iter().try_for_each(|(path, bytes)| add(&dir.join(path), bytes))?;
     add(&dir.join(".luarc.json"), LUARC.as_bytes())?;
     add(&dir.join(".carom/carom.lua"), reference::stubs().as_bytes())?;
     add(&main, text.as_bytes())?;

@@ -47,6 +47,9 @@ impl Output {
         let target = || {
             if path == "-" || path == "/dev/stdout" {
                 return Ok(Target::Stdout);
+            } else if path == "/dev/stderr" || path.starts_with("/dev/fd") {
+                // The shell may have opened a log there, which must be added to and not replaced.
+                return Ok(Target::Direct(BufWriter::new(OpenOptions::new().append(true).open(path)?)));
             } else if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
                 return Err(io::Error::other("it is a folder"));
             }

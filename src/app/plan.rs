@@ -1,14 +1,16 @@
 //! A run's options, checked and put together before it starts.
 
 use super::cli::Options;
+use super::output::Output;
 use super::{Failure, console, store};
-use crate::files::{Files, Source};
+use crate::files::{Content, Files, Source};
 use crate::input::{Event, InputFile};
 use crate::limits;
 use crate::runner::options::{DEFAULT_TIMEOUT, check_sets, no_param, opening};
 use crate::runner::{Run, Tape};
 use crate::scene::Params;
 use crate::script::{Fault, Saved, Sink};
+use crate::syntax::{mentions, strings_in};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -25,6 +27,7 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(source: Source, options: Options) -> Result<Self, Failure> {
+        let source = Arc::new(source);
         let input = options.input.as_deref().map(read_input).transpose()?.unwrap_or_default();
         if let Some(seed) = options.seed.filter(|seed| seed.is_random) {
             console::say(&format!("seed {}", seed.value));
@@ -32,10 +35,10 @@ impl Plan {
         let is_played = !options.headless && options.input.is_none();
         let place = options.saved.clone().or_else(|| is_played.then(|| store::usual_place(&source))?);
         if let Some(path) = &options.saved {
-            check_store(path, &source)?;
+            check_store(path, &source, &options)?;
         }
         let (stored, is_writable) = place.as_deref().map(store::load).unwrap_or_default();
-        Ok(Self { source: Arc::new(source), options, input, stored, store: place.filter(|_| is_writable) })
+        Ok(Self { source, options, input, stored, store: place.filter(|_| is_writable) })
     }
 
     pub fn timeout(&self) -> Duration {
@@ -69,7 +72,7 @@ impl Plan {
         )
     }
 
-    /// Lays a param's bad value at the door of the input file's line, if that is where it came from.
+    /// Gives a param's bad value the input file's line, if that is where it came from.
     pub fn blame(&self, fault: Fault, clock: u64) -> Fault {
         let is_named = |(name, typed): &(String, String)| {
             fault.message.contains(&format!("'{name}'")) && fault.message.contains(&format!("'{typed}'"))
@@ -87,7 +90,7 @@ impl Plan {
 
     /// Refuses a headless run that counts on an input file for its end, when that has no events.
     pub fn check_end(&self, files: &Files) -> Result<(), Fault> {
-        let may_quit = || files.scripts().values().any(|text| crate::syntax::mentions(text, "quit"));
+        let may_quit = || files.scripts().values().any(|text| mentions(text, "quit"));
         match &self.options.input {
             Some(path) if self.options.ticks.or(self.input_end()).is_none() && !may_quit() => {
                 Err(Fault::in_file(path, "this input file has no events, so nothing would end the run; give --ticks"))
@@ -110,13 +113,18 @@ impl Plan {
     }
 }
 
-/// `-` is standard input.
-/// A file that isn't saved data would be set aside as damaged, so one of the scene's own is refused first.
-fn check_store(path: &Path, source: &Source) -> Result<(), Failure> {
-    let output = super::output::Output::new(path)?;
-    let is_scenes_own =
-        super::pack::is_loadable(path) || output.place() == dunce::canonicalize(&source.path).ok().as_deref();
-    match is_scenes_own || output.place().is_none() {
+/// A file that isn't saved data would be set aside as damaged, so one that has another use in this run is refused first.
+fn check_store(path: &Path, source: &Arc<Source>, options: &Options) -> Result<(), Failure> {
+    let (output, files) = (Output::new(path)?, Files::new(source.clone()));
+    let is_saved_data = matches!(Content::read(path), Content::Bytes(bytes) if Saved::from_file(&bytes).is_ok());
+    let named = files.main().iter().filter(|_| !is_saved_data).flat_map(|text| strings_in(text)).collect::<Vec<_>>();
+    named.iter().filter(|name| Path::new(name).file_name() == path.file_name()).for_each(|name| _ = files.asset(name));
+    let Options { input, record, screenshot, gif, dump, csv, .. } = options;
+    let others: Vec<_> = [input, record, screenshot, gif, dump, csv].into_iter().flatten().cloned().collect();
+    match super::pack::is_loadable(path)
+        || output.place().is_none()
+        || output.refuse_to_replace(&files, &others).is_err()
+    {
         true => Err(Failure::usage(format!(
             "--saved takes a file of its own, such as saved.json, and not {}",
             path.display()
@@ -125,6 +133,7 @@ fn check_store(path: &Path, source: &Source) -> Result<(), Failure> {
     }
 }
 
+/// `-` is standard input.
 fn read_input(path: &Path) -> Result<InputFile, Fault> {
     let mut bytes = Vec::new();
     let read = match path == "-" {

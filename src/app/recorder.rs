@@ -8,7 +8,7 @@ use super::plan::Plan;
 use crate::files::Files;
 use crate::frame::Frame;
 use crate::picture::encode_png;
-use crate::runner::{Run, Timings};
+use crate::runner::{Run, Stats, Timings};
 use crate::script::Plot;
 use crate::view::Show;
 use std::path::PathBuf;
@@ -37,10 +37,9 @@ pub struct Recorder {
     /// It moves into the frame writer with the first frame.
     gif: Option<Output>,
     frame_writer: Option<FrameWriter>,
-    ticks: u64,
-    /// How long those ticks last at the scene's speed.
+    stats: Stats,
+    /// How long the ticks so far last at the scene's speed.
     seconds: f64,
-    spent: Timings,
     began: Option<Instant>,
 }
 
@@ -55,9 +54,8 @@ impl Recorder {
             csv: open(&options.csv)?.map(|output| Csv::new(output, vec!["tick".into()])),
             gif: open(&options.gif)?,
             frame_writer: None,
-            ticks: 0,
             seconds: 0.0,
-            spent: Timings::default(),
+            stats: Stats::default(),
             began: None,
         };
         recorder.protect(files).map(|()| recorder)
@@ -74,11 +72,23 @@ impl Recorder {
         Ok(())
     }
 
+    /// Gives up each output that would replace a file which the scene has read in play, and says why.
+    fn drop_refused(&mut self, files: &Files) -> Vec<String> {
+        let mut refusals = Vec::new();
+        let mut is_refused =
+            |output: &Output| output.refuse_to_replace(files, &[]).map_err(|why| refusals.push(why)).is_err();
+        for output in [&mut self.record, &mut self.screenshot, &mut self.dump, &mut self.gif] {
+            output.take_if(|output| is_refused(output));
+        }
+        self.csv.take_if(|csv| is_refused(csv.output()));
+        refusals
+    }
+
     pub fn wants_frames(&self) -> bool {
         self.plan.options.gif.is_some() || (self.plan.options.stats && self.plan.options.headless)
     }
 
-    fn expose(&mut self, frame: Arc<Frame>) -> bool {
+    fn add_frame(&mut self, frame: Arc<Frame>) -> bool {
         let (plan, is_headless) = (&self.plan, self.plan.options.headless);
         // Frames that are only timed are drawn between the ticks, so that neither takes a core from the other.
         let is_beside = plan.threads() > 1 && plan.options.gif.is_some();
@@ -91,11 +101,9 @@ impl Recorder {
     pub fn add(&mut self, clock: u64, plots: &[Plot], frame: Option<Arc<Frame>>, speed: f64, timings: Timings) -> bool {
         self.began.get_or_insert_with(Instant::now);
         self.csv.iter_mut().for_each(|csv| csv.add(vec![clock.to_string()], plots));
-        let is_well = frame.filter(|_| self.wants_frames()).is_none_or(|frame| self.expose(frame));
-        (self.ticks, self.seconds) = (self.ticks + 1, self.seconds + 1.0 / 60.0 / speed.max(0.01));
-        self.spent.script += timings.script;
-        self.spent.physics += timings.physics;
-        self.spent.view += timings.view;
+        let is_well = frame.filter(|_| self.wants_frames()).is_none_or(|frame| self.add_frame(frame));
+        self.seconds += 1.0 / 60.0 / speed.max(0.01);
+        self.stats.add(timings);
         is_well && !self.csv.as_ref().is_some_and(Csv::has_failed)
     }
 
@@ -105,13 +113,14 @@ impl Recorder {
 
     /// Writes all that can be written, and gives the first failure.
     pub fn finish(mut self, run: &Run, files: &Files, ending: Ending) -> Result<(), String> {
-        self.protect(files)?;
+        let refusals = self.drop_refused(files);
         if let Some(frame) = ending.frame.clone().filter(|_| self.gif.is_some()) {
-            self.expose(frame);
+            self.add_frame(frame);
         }
         let painting =
             self.frame_writer.take().map(|frame_writer| frame_writer.finish(self.seconds.max(0.1))).transpose();
-        let stats = self.plan.options.stats.then(|| self.stats(painting.clone().ok().flatten(), ending.painted));
+        let stats =
+            self.plan.options.stats.then(|| self.describe_stats(painting.clone().ok().flatten(), ending.painted));
         let screenshot =
             |(output, frame): (Output, _)| output.save(&encode_png(&render(&Show::plain(frame), self.plan.timeout())?));
         let results = [
@@ -122,21 +131,13 @@ impl Recorder {
             Some(painting.map(drop)),
         ];
         stats.iter().for_each(|stats| console::say(stats));
-        results.into_iter().flatten().collect()
+        refusals.into_iter().map(Err).chain(results.into_iter().flatten()).collect()
     }
 
-    /// Means in milliseconds, as JSON.
-    fn stats(&self, headless_painting: Option<Duration>, painted: Option<(u64, Duration)>) -> String {
-        let mean = |spent: Duration, count: u64| (spent.as_secs_f64() * 1e7 / count.max(1) as f64).round() / 1e4;
-        let (frames, painting) = painted.unwrap_or((self.ticks, headless_painting.unwrap_or_default()));
-        let stats = serde_json::json!({
-            "ticks": self.ticks,
-            "physics_ms": mean(self.spent.physics, self.ticks),
-            "script_ms": mean(self.spent.script, self.ticks),
-            "render_ms": ((mean(self.spent.view, self.ticks) + mean(painting, frames)) * 1e4).round() / 1e4,
-            "frames": frames,
-            "wall_ms": mean(self.began.map_or(Duration::ZERO, |began| began.elapsed()), 1),
-        });
+    fn describe_stats(&self, headless_painting: Option<Duration>, painted: Option<(u64, Duration)>) -> String {
+        let mut stats =
+            self.stats.to_json(painted.unwrap_or((self.stats.ticks, headless_painting.unwrap_or_default())));
+        stats["wall_ms"] = Stats::mean_ms(self.began.map_or(Duration::ZERO, |began| began.elapsed()), 1).into();
         stats.to_string()
     }
 }

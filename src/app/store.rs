@@ -20,14 +20,17 @@ pub struct Store(Option<(Sender<Saved>, JoinHandle<()>)>);
 
 /// In the user's data folder. A scene is known by its place on disk, and a packed one by its program's name.
 pub fn usual_place(source: &Source) -> Option<PathBuf> {
-    let identity = match source.has_disk {
-        true => dunce::canonicalize(&source.path).unwrap_or(source.path.clone()),
-        false if source.is_bundled() => source.path.clone(),
-        false => Path::new(std::env::current_exe().ok()?.file_stem()?).join(&source.path),
+    let (identity, name) = match source.has_disk {
+        true => (dunce::canonicalize(&source.path).unwrap_or(source.path.clone()), source.name()),
+        false if source.is_bundled() => (source.path.clone(), source.name()),
+        false => {
+            let program = PathBuf::from(std::env::current_exe().ok()?.file_stem()?);
+            (program.clone(), program.to_string_lossy().into_owned())
+        }
     };
     let mut checksum = flate2::Crc::new();
     checksum.update(identity.to_string_lossy().replace('\\', "/").as_bytes());
-    let name = crate::spelling::shortened(&source.name(), 40);
+    let name = crate::spelling::shortened(&name, 40);
     Some(dirs::data_dir()?.join("carom").join(format!("{name}-{:08x}.json", checksum.sum())))
 }
 

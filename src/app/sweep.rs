@@ -97,15 +97,15 @@ impl Sweep {
 
     /// Takes runs from `next` until there are none, and passes on what comes of each.
     fn work(self: &Arc<Self>, next: &AtomicU64, runs: u64, tell: impl Fn(u64, Result<Vec<Plot>, Fault>)) {
-        let hire = || Worker::new(&self.files.source.shown, self.plan.timeout(), || ());
-        let mut worker = hire();
+        let spawn_worker = || Worker::new(&self.files.source.shown, self.plan.timeout(), || ());
+        let mut worker = spawn_worker();
         for number in std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|number| *number < runs) {
             let sweep = self.clone();
             let result = worker.call(move |()| sweep.run(number));
             if console::is_stopping() {
                 return;
             } else if result.as_ref().is_err_and(|failed| failed.is_lost) {
-                worker = hire();
+                worker = spawn_worker();
             }
             tell(number, result.map_err(|failed| *failed.fault));
         }

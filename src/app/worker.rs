@@ -20,11 +20,11 @@ const LAST_CHANCE: Duration = Duration::from_millis(300);
 const LONGEST_LOOK: Duration = Duration::from_millis(250);
 const LOOK: Duration = Duration::from_millis(20);
 
-type Errand<T> = Box<dyn FnOnce(&mut T) + Send>;
+type Job<T> = Box<dyn FnOnce(&mut T) + Send>;
 
 /// `Held` is what stays on its thread from one job to the next.
 pub struct Worker<Held> {
-    jobs: Sender<Errand<Held>>,
+    jobs: Sender<Job<Held>>,
     /// How many it has been given.
     count: Cell<u64>,
     watchdog: Arc<Watchdog>,
@@ -34,7 +34,7 @@ pub struct Worker<Held> {
 
 impl<Held: 'static> Worker<Held> {
     pub fn new(scene: &Path, timeout: Duration, make: fn() -> Held) -> Self {
-        let (jobs, inbox) = channel::<Errand<Held>>();
+        let (jobs, inbox) = channel::<Job<Held>>();
         let watchdog = Arc::new(Watchdog::default());
         let own_watchdog = watchdog.clone();
         let work = move || {

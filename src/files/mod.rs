@@ -4,10 +4,13 @@
 //! what to watch.
 
 pub mod bundled;
+mod listing;
 mod lookup;
 mod maps;
 mod pictures;
 pub mod text;
+
+pub use listing::Listing;
 
 use crate::limits;
 use std::collections::BTreeMap;
@@ -18,7 +21,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 pub type Bytes = Arc<[u8]>;
 
 /// Where a scene is.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Source {
     /// The scene file as the user named it, for messages.
     pub shown: PathBuf,
@@ -43,6 +46,18 @@ impl Source {
 
     pub fn is_bundled(&self) -> bool {
         !self.has_disk && self.path.starts_with(bundled::FOLDER)
+    }
+
+    /// Whether it is the ready scene that stands beside a picture, without being on disk.
+    pub fn is_picture(&self) -> bool {
+        self.has_disk && self.memory.contains_key(&self.path)
+    }
+
+    /// The same, with other content in one of the files in memory.
+    pub fn with(&self, path: &Path, content: Bytes) -> Self {
+        let mut changed = self.clone();
+        changed.memory.insert(path.to_owned(), content);
+        changed
     }
 
     /// The scene file's name without its ending, or its folder's if that is only "main".

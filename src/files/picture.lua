@@ -28,7 +28,7 @@ end
 
 ---@param index integer
 ---@return Vector corner
-local function button(index) return vec(scene.width / 2 + (index - 3) * BUTTON.x, scene.height - BUTTON.y - 8) end
+local function button(index) return vec(scene.width / 2 + (index - 3) * BUTTON.x, scene.height - BUTTON.y - 18) end
 
 ---@return string? tool
 local function chosen()

@@ -27,14 +27,8 @@ impl Files {
         let picture = match known {
             Some(picture) => picture,
             None => {
-                let in_use: usize = self
-                    .memory()
-                    .pictures
-                    .0
-                    .values()
-                    .filter_map(Weak::upgrade)
-                    .map(|picture| 4 * picture.pixels.len())
-                    .sum();
+                let in_use: usize =
+                    self.memory().pictures.0.values().filter_map(Weak::upgrade).map(|picture| picture.bytes()).sum();
                 if in_use > limits::PICTURE_BYTES {
                     return Err(format!(
                         "can't load '{name}': the pictures would take the scene past the engine's memory limit of {}",

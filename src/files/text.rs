@@ -2,7 +2,6 @@
 
 use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 use std::borrow::Cow;
-use std::sync::Arc;
 
 /// UTF-16, UTF-32, or bytes that have ASCII as it is.
 #[derive(Clone, Copy)]
@@ -98,37 +97,4 @@ pub fn lua_source(bytes: &[u8]) -> Vec<u8> {
         };
     }
     source
-}
-
-/// One version of a Lua file, as it was compiled.
-#[derive(Debug)]
-pub struct Listing {
-    /// What Lua knows it by.
-    pub name: String,
-    /// What the user knows it by.
-    pub shown: String,
-    pub text: Arc<[u8]>,
-    /// Whether a save has replaced it, and only functions that were made in play still run it.
-    pub is_earlier: bool,
-}
-
-impl Listing {
-    pub fn unnamed(text: Arc<[u8]>) -> Self {
-        Self { name: String::new(), shown: String::new(), text, is_earlier: false }
-    }
-
-    /// Without its indentation. The first is line 1.
-    pub fn line(&self, number: usize) -> Option<&[u8]> {
-        self.text.split(|letter| *letter == b'\n').nth(number.checked_sub(1)?).map(<[u8]>::trim_ascii)
-    }
-
-    /// The lines from the first to the last of these, apart from those that are blank or only a comment.
-    pub fn statements(&self, [first, last]: [usize; 2]) -> impl Iterator<Item = &[u8]> {
-        let lines = self.text.split(|letter| *letter == b'\n').take(last).skip(first.saturating_sub(1));
-        lines.map(<[u8]>::trim_ascii).filter(|line| !line.is_empty() && !line.starts_with(b"--"))
-    }
-
-    pub fn all_statements(&self) -> impl Iterator<Item = &[u8]> {
-        self.statements([1, usize::MAX])
-    }
 }

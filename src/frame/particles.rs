@@ -42,7 +42,7 @@ pub struct Particle {
 }
 
 /// Five shares from 0 to 1 for each particle, from SplitMix64's mixing.
-fn luck(number: u64) -> [f64; 5] {
+fn random_numbers(number: u64) -> [f64; 5] {
     let mixed = [(30, 0xbf58_476d_1ce4_e5b9), (27, 0x94d0_49bb_1331_11eb), (31, 1)]
         .into_iter()
         .fold(number.wrapping_mul(0x9e37_79b9_7f4a_7c15), |bits, (shift, factor)| {
@@ -57,7 +57,7 @@ impl Spray {
         let units = &UNITS[..];
         self.batches.iter().flat_map(move |batch| {
             (0..batch.count).filter_map(move |index| {
-                let [turn, slower, shorter, across, down] = luck(batch.first.wrapping_add(index.into()));
+                let [turn, slower, shorter, across, down] = random_numbers(batch.first.wrapping_add(index.into()));
                 // A stream is born all through its tick, or it would come out in rings.
                 let age = (self.now - batch.born) as f64
                     + if batch.is_stream { f64::from(index) / f64::from(batch.count) } else { 0.0 };

@@ -1,6 +1,6 @@
 //! Carving and filling.
 
-use super::{Land, Piece, contour};
+use super::{Land, Parted, Room, contour};
 use crate::geometry::{Bounds, Outline, Pose};
 use crate::picture::{Color, TILE, Tiles, over, scaled};
 use glam::DVec2;
@@ -101,15 +101,15 @@ impl Land {
         self.forget_edges(&cells.grown(contour::MARGIN as f64 + 2.0));
     }
 
-    /// Gives the pieces that come off.
-    pub fn undergo(&mut self, change: &Change) -> Vec<Piece> {
+    /// If there is no room for what would come off, a cut has been made all the same, and nothing has been taken out.
+    pub fn undergo(&mut self, change: &Change, room: Room) -> Result<Parted, String> {
         match change {
             Change::Stroke(stroke) => {
                 self.apply(stroke);
-                Vec::new()
+                Ok(Parted::default())
             }
-            Change::Cut(stroke) => self.cut(stroke),
-            Change::Loosening => self.loosen(),
+            Change::Cut(stroke) => self.cut(stroke, room),
+            Change::Loosening => self.loosen(room),
         }
     }
 

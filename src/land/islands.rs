@@ -22,6 +22,14 @@ pub struct Island {
     open: VecDeque<Run>,
 }
 
+impl Island {
+    /// The first and the last cell of its box.
+    pub fn corners(&self) -> [I64Vec2; 2] {
+        let ends = self.runs.iter().flat_map(|run| [run.xs.start, run.xs.end - 1].map(|x| I64Vec2::new(x, run.y)));
+        ends.fold([I64Vec2::MAX, I64Vec2::MIN], |[min, max], at| [min.min(at), max.max(at)])
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Solid<'a> {
     pub mask: &'a Tiles<u8>,

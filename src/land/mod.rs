@@ -12,7 +12,7 @@ mod rings;
 mod sky;
 
 pub use brush::{Brush, Change, Stroke};
-pub use piece::Piece;
+pub use piece::{Parted, Piece, Room};
 
 use crate::geometry::{Bounds, Edge, Outline};
 use crate::limits;

@@ -4,7 +4,9 @@ use super::brush::{Depths, Stroke};
 use super::islands::{Island, Solid};
 use super::{Land, contour, rings};
 use crate::geometry::{Bounds, Generator, Pose, unit};
+use crate::limits;
 use crate::picture::{Picture, TILE, Tiles, check_size};
+use crate::spelling::grouped;
 use glam::{DVec2, I64Vec2};
 use std::sync::Arc;
 
@@ -28,8 +30,42 @@ pub struct Piece {
     pub is_crisp: bool,
 }
 
+/// How many more pieces a scene has room for, and how many bytes.
+#[derive(Clone, Copy)]
+pub struct Room {
+    pub pieces: usize,
+    pub bytes: usize,
+}
+
+impl Room {
+    pub const ENDLESS: Self = Self { pieces: usize::MAX, bytes: usize::MAX };
+
+    pub fn check_count(self, count: usize) -> Result<(), String> {
+        let most = grouped(limits::CUTOUTS);
+        let refusal = || format!("{count} more would take the scene past its limit of {most} cutouts; remove some");
+        (count <= self.pieces).then_some(()).ok_or_else(refusal)
+    }
+
+    /// A piece takes the memory of its whole box, so many long strokes can need far more than the picture that they came from.
+    fn check(self, islands: &[Island], cell: DVec2) -> Result<(), String> {
+        let kept = islands.iter().filter(|island| island.cells as f64 * cell.element_product() >= SMALLEST);
+        self.check_count(kept.clone().count())?;
+        let cells: f64 = kept.map(Island::corners).map(|[min, max]| (max - min + 1).element_product() as f64).sum();
+        let bytes = cells * cell.element_product() * size_of::<u32>() as f64;
+        (bytes <= self.bytes as f64).then_some(()).ok_or_else(limits::past_scene_bytes)
+    }
+}
+
+/// What has come off a land.
+#[derive(Default)]
+pub struct Parted {
+    pub pieces: Vec<Piece>,
+    /// Where those were, and the specks that have crumbled to nothing.
+    pub areas: Vec<Bounds>,
+}
+
 /// The look and the mask of a land or a piece, each with its top left corner.
-struct Sheet<'a> {
+struct Layers<'a> {
     look: &'a dyn Fn(i64, i64) -> u32,
     look_corner: DVec2,
     solid: Solid<'a>,
@@ -38,12 +74,11 @@ struct Sheet<'a> {
     is_crisp: bool,
 }
 
-impl Sheet<'_> {
+impl Layers<'_> {
     /// A copy of an island, with the soft edge round it.
     fn copy(&self, island: &Island) -> Piece {
         let fringe = (FRINGE / self.cell).ceil().as_i64vec2();
-        let ends = island.runs.iter().flat_map(|run| [run.xs.start, run.xs.end - 1].map(|x| I64Vec2::new(x, run.y)));
-        let (min, max) = ends.fold((I64Vec2::MAX, I64Vec2::MIN), |(min, max), at| (min.min(at), max.max(at)));
+        let [min, max] = island.corners();
         let (first, size) = (min - fringe, max - min + 2 * fringe + 1);
         let mut is_own = vec![false; size.element_product() as usize];
         let index = |x: i64, y: i64| ((y - first.y) * size.x + x - first.x) as usize;
@@ -112,34 +147,36 @@ impl Land {
     }
 
     /// Applies a stroke, and takes out what that has parted from the land's border.
-    pub fn cut(&mut self, stroke: &Stroke) -> Vec<Piece> {
+    pub fn cut(&mut self, stroke: &Stroke, room: Room) -> Result<Parted, String> {
         let before = self.mask.clone();
         self.apply(stroke);
         let cells = cells_under(&stroke.brush.bounds(), DVec2::ZERO, self.cell);
-        self.take_out(Solid { mask: &self.mask, level: self.level }.parted(&before, cells, true))
+        self.take_out(Solid { mask: &self.mask, level: self.level }.parted(&before, cells, true), room)
     }
 
     /// Takes out all that doesn't reach its border.
-    pub fn loosen(&mut self) -> Vec<Piece> {
+    pub fn loosen(&mut self, room: Room) -> Result<Parted, String> {
         let islands = Solid { mask: &self.mask, level: self.level }.islands();
-        self.take_out(islands.into_iter().filter(|island| !island.is_anchored).collect())
+        self.take_out(islands.into_iter().filter(|island| !island.is_anchored).collect(), room)
     }
 
-    /// Specks are among the pieces.
-    fn take_out(&mut self, islands: Vec<Island>) -> Vec<Piece> {
-        let take = |island: &Island| {
+    fn take_out(&mut self, islands: Vec<Island>, room: Room) -> Result<Parted, String> {
+        room.check(&islands, self.cell)?;
+        let mut parted = Parted::default();
+        for island in &islands {
             let (solid, zero, is_crisp) = (Solid { mask: &self.mask, level: self.level }, DVec2::ZERO, self.is_crisp());
             let look = &|x, y| self.look.get(x, y);
             let piece =
-                Sheet { look, look_corner: zero, solid, mask_corner: zero, cell: self.cell, is_crisp }.copy(island);
+                Layers { look, look_corner: zero, solid, mask_corner: zero, cell: self.cell, is_crisp }.copy(island);
             let look = Arc::make_mut(&mut self.look);
             piece.visit_look(zero, |x, y| look.set(x, y, 0));
             piece.visit_mask(zero, |x, y| self.mask.set(x, y, 0));
             let cells = Bounds { min: piece.bounds().min / self.cell, max: piece.bounds().max / self.cell };
             self.forget_edges(&cells.grown(contour::MARGIN as f64 + 2.0));
-            piece
-        };
-        islands.iter().map(take).collect()
+            parted.areas.push(piece.bounds());
+            parted.pieces.extend(Some(piece).filter(|piece| !piece.is_speck()));
+        }
+        Ok(parted)
     }
 }
 
@@ -217,7 +254,7 @@ impl Piece {
                 0
             }
         };
-        Sheet { look, look_corner, solid: self.solid(), mask_corner, cell, is_crisp }.copy(island)
+        Layers { look, look_corner, solid: self.solid(), mask_corner, cell, is_crisp }.copy(island)
     }
 
     /// Changes look and mask by how deep each point is in a brush.
@@ -248,8 +285,8 @@ impl Piece {
         Ok(())
     }
 
-    /// Applies a stroke, and takes out what that has parted from the largest part. Specks are among them.
-    pub fn cut(&mut self, stroke: &Stroke) -> Result<Vec<Piece>, String> {
+    /// Applies a stroke, and takes out what that has parted from the largest part. Specks crumble to nothing.
+    pub fn cut(&mut self, stroke: &Stroke, room: Room) -> Result<Vec<Piece>, String> {
         let area = stroke.brush.bounds();
         if stroke.paint.is_some() && !self.bounds().encloses(&area.grown(2.0)) {
             self.grow(&area.grown(2.0))?;
@@ -257,6 +294,7 @@ impl Piece {
         let before = self.mask.clone();
         self.paint(&Depths::of(stroke));
         let islands = self.solid().parted(&before, cells_under(&area, self.mask_corner, self.cell), false);
+        room.check(&islands, self.cell)?;
         let take = |island: &Island| {
             let piece = self.copy(island);
             let (width, pixels) = (self.look.width, Arc::make_mut(&mut self.look).pixels_mut());
@@ -264,7 +302,7 @@ impl Piece {
             piece.visit_mask(self.mask_corner, |x, y| self.mask.set(x, y, 0));
             piece
         };
-        Ok(islands.iter().map(take).collect())
+        Ok(islands.iter().map(take).filter(|piece| !piece.is_speck()).collect())
     }
 
     /// Exactly `count` pieces, by straight cuts through the largest. `None` if it is too small for that.

@@ -2,7 +2,7 @@
 
 use super::contour::smooth_ring;
 use super::islands::Solid;
-use crate::geometry::polygon::{self};
+use crate::geometry::polygon;
 use crate::limits;
 use glam::{DVec2, I64Vec2};
 use std::collections::HashSet;

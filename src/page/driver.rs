@@ -10,7 +10,7 @@ use crate::files::text::readable;
 use crate::files::{Bytes, Files};
 use crate::input::Event;
 use crate::runner::options::{DEFAULT_TIMEOUT, check_sets, input_file, opening};
-use crate::runner::{Run, Tape, Timings};
+use crate::runner::{Run, Stats, Tape};
 use crate::script::watchdog::Watchdog;
 use crate::script::{self, Fault, Saved, Unusable};
 use crate::session::{Editing, Effect, Message, Purpose, Rewrite, Session, Setup};
@@ -78,8 +78,7 @@ pub struct Driver {
     now: Duration,
     /// The canvas's size and density.
     canvas: (DVec2, f64),
-    /// How many ticks have run, and how long they took.
-    spent: (u64, Timings),
+    stats: Stats,
     /// The exit status, once the run has ended.
     ended: Option<u8>,
     /// A wrong option, which ends the run.
@@ -138,7 +137,7 @@ impl Driver {
             has_damaged_store,
             now: Duration::ZERO,
             canvas: (DVec2::ZERO, 1.0),
-            spent: Default::default(),
+            stats: Stats::default(),
             ended: None,
             misuse: None,
         })
@@ -222,13 +221,7 @@ impl Driver {
 
     fn carry_out(&mut self, effect: Effect) {
         match effect {
-            Effect::Ticked { timings, .. } => {
-                let (count, sum) = &mut self.spent;
-                *count += 1;
-                sum.script += timings.script;
-                sum.physics += timings.physics;
-                sum.view += timings.view;
-            }
+            Effect::Ticked { timings, .. } => self.stats.add(timings),
             Effect::WentBack(clock) => self.log.cut_after(clock),
             Effect::Arrived { files, params, purpose, is_replay } => {
                 self.log.note_arrival(&files.source, self.clock(), is_replay);
@@ -278,7 +271,7 @@ impl Driver {
     fn add_picture(&mut self, reply: &mut Reply) {
         let Some(mut showing) = self.session.show(self.now) else { return };
         self.speaker.set_paused(!showing.is_playing);
-        self.downloads.extend(self.screen.film(&mut showing.show, self.now).map(|gif| ("gif", gif)));
+        self.downloads.extend(self.screen.add_to_gif(&mut showing.show, self.now).map(|gif| ("gif", gif)));
         let (began, is_moving) = (stopwatch(), showing.is_playing && self.ended.is_none());
         let (picture, is_whole) = self.screen.paint(&showing.show, self.canvas.1, is_moving);
         reply.json["picture"] = reply.attach_picture(picture);
@@ -289,21 +282,12 @@ impl Driver {
     }
 
     pub fn report(&mut self) -> Json {
-        // The tick that failed is part of the recording, so that playing it shows the error again.
-        let end = self.session.summary().map_or(0, |summary| summary.moment.clock + u64::from(summary.is_halted));
-        let ((ticks, spent), (frames, painting)) = (self.spent, self.screen.painted);
-        let mean = |time: Duration, count: u64| time.as_secs_f64() * 1e3 / count.max(1) as f64;
+        let end = self.session.summary().map_or(0, |summary| summary.recording_end());
         json!({
             "recording": self.run.tape.recording(self.run.seed, end),
             "saves": self.log.past,
             "dump": self.watchdog.clone().hold(|| if self.ended.is_some() { self.session.dump() } else { self.session.dump_if_ready() }),
-            "stats": {
-                "ticks": ticks,
-                "physics_ms": mean(spent.physics, ticks),
-                "script_ms": mean(spent.script, ticks),
-                "render_ms": mean(spent.view, ticks) + mean(painting, frames),
-                "frames": frames,
-            },
+            "stats": self.stats.to_json(self.screen.painted),
         })
     }
 }

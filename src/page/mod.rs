@@ -15,12 +15,11 @@ mod versions;
 
 use crate::files::Bytes;
 use crate::picture::Picture;
+use crate::runner::stopwatch;
 use crate::script::Fault;
 use driver::{Driver, Launch, Turn};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
-use std::sync::LazyLock;
-use std::time::{Duration, Instant};
 use versions::Version;
 
 /// A file's content is sent once, ahead of any request, and is then named by its number.
@@ -117,12 +116,6 @@ impl Page {
 
 fn describe(fault: &Fault) -> Json {
     json!({ "file": fault.file, "line": fault.line, "message": fault.message, "hint": fault.hint, "text": fault.to_string() })
-}
-
-/// The time since it was first read.
-fn stopwatch() -> Duration {
-    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
-    START.elapsed()
 }
 
 #[cfg(test)]

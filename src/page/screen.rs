@@ -82,7 +82,7 @@ impl Screen {
     }
 
     /// Adds the show to the GIF, if one is being made, and then the badge that says so to the show. Gives a GIF that is full.
-    pub fn film(&mut self, show: &mut Show, now: Duration) -> Option<Vec<u8>> {
+    pub fn add_to_gif(&mut self, show: &mut Show, now: Duration) -> Option<Vec<u8>> {
         let (gif, began, picture) = self.gif.as_mut()?;
         let (length, end) = (now - *began, stopwatch() + self.timeout);
         if gif.wants(length.as_secs_f64()) {

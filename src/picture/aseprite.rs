@@ -16,8 +16,10 @@ use std::sync::Arc;
 /// The most frames that one tag shows before it ends or starts again.
 const LONGEST_TAG: usize = 1 << 16;
 
+/// The file starts with its own size, and then a mark of two bytes. A JPEG or a WebP may have a length there that looks like it.
 pub fn is_aseprite(bytes: &[u8]) -> bool {
-    bytes.get(4..6) == Some(b"\xe0\xa5")
+    let has_own_size = bytes.starts_with(&(bytes.len() as u32).to_le_bytes());
+    bytes.get(4..6) == Some(b"\xe0\xa5") && (has_own_size || image::guess_format(bytes).is_err())
 }
 
 /// How a layer is laid on those below, and its opacity from 0 to 1. `None` if it is hidden.

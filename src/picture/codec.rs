@@ -116,6 +116,13 @@ mod tests {
     }
 
     #[test]
+    fn a_jpeg_whose_first_length_is_the_mark_of_aseprite_is_a_jpeg() {
+        let jpeg = file(ImageFormat::Jpeg);
+        let with_comment = [&jpeg[..2], b"\xff\xfe\xe0\xa5", &[b' '; 0xe0a5 - 2], &jpeg[2..]].concat();
+        assert_eq!(decode(&with_comment).unwrap().width, 32);
+    }
+
+    #[test]
     fn every_format_is_told_by_content_and_none_loads_when_cut_short() {
         for format in [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::Gif, ImageFormat::Bmp, ImageFormat::WebP] {
             let file = file(format);

@@ -60,6 +60,11 @@ impl Picture {
             .then(|| &**self.stacked.get_or_init(|| pairs().collect()))
     }
 
+    /// With all its frames.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.pixels[..]) * (1 + self.reel.as_ref().map_or(0, |reel| reel.frames.len()))
+    }
+
     pub fn has_transparency(&self) -> bool {
         self.pixels.iter().any(|pixel| pixel >> 24 != 255)
     }

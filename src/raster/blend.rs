@@ -1,7 +1,7 @@
 //! Mixing eight pixels at a time. Weights run from 0 to 256, and each 32-bit lane is worked as two 16-bit channels.
 
 use crate::picture::Color;
-use crate::simd::transpose;
+use crate::simd::{larger, smaller, transpose};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, u16x16, u32x4, u32x8};
 
@@ -16,7 +16,8 @@ pub fn centres<S: Simd>(simd: S) -> f32x8<S> {
 
 #[inline(always)]
 pub fn clamp<S: Simd>(value: f32x8<S>, most: f32) -> f32x8<S> {
-    value.max(0.0).min(most)
+    // In WebAssembly, `max` and `min` take several instructions each to deal with NaN.
+    smaller(larger(value, f32x8::splat(value.simd, 0.0)), f32x8::splat(value.simd, most))
 }
 
 #[inline(always)]

@@ -16,13 +16,13 @@ pub use history::History;
 pub use moment::Moment;
 pub use start::{Loaded, Start};
 pub use tape::Tape;
-pub use timings::{Stopwatch, Timings};
+pub use timings::{Stats, Stopwatch, Timings, stopwatch};
 
 use crate::frame::Frame;
 use crate::input::{Button, Event, Input};
-use crate::scene::{Declared, Luck, ReloadMode, Scene};
+use crate::scene::{Declared, Generators, ReloadMode, Scene};
 use crate::script::watchdog::{self, Task};
-use crate::script::{Fault, Loop, Premises, Requests, Saved, Script, Sink};
+use crate::script::{Fault, LoadInputs, Loop, Requests, Saved, Script, Sink};
 use crate::view::{self, Drawing};
 use std::cell::Ref;
 use std::collections::BTreeSet;
@@ -84,7 +84,7 @@ pub struct Runner {
     script: Rc<Script>,
     declared: Arc<Declared>,
     /// The generator as this life of the scene began, which every reload's top level gets again.
-    birth_luck: Luck,
+    birth_generators: Generators,
     /// The same for `scene.saved`, and what that was when it was last looked at.
     birth_saved: Saved,
     saved: Saved,
@@ -167,7 +167,7 @@ impl Runner {
             run: self.run.clone(),
             script: self.script.clone(),
             declared: self.declared.clone(),
-            birth_luck: self.birth_luck.clone(),
+            birth_generators: self.birth_generators.clone(),
             birth_saved: self.birth_saved.clone(),
             saved: self.saved.clone(),
             backdrop: self.backdrop.clone(),
@@ -261,10 +261,10 @@ impl Runner {
             }
         }
         if events.contains(&Event::Restart) && (reloads || !self.is_newborn) {
-            self.restart(Luck::new(self.run.seed))
+            self.restart(Generators::new(self.run.seed))
         } else if self.wants_restart {
-            let (luck, loops) = (self.scene().luck.clone(), self.loops());
-            self.restart(luck).map(|()| self.script.keep_loops(&loops))
+            let (generators, loops) = (self.scene().generators.clone(), self.loops());
+            self.restart(generators).map(|()| self.script.keep_loops(&loops))
         } else if reloads {
             match self.reloaded(self.files().clone()) {
                 Ok((mut next, _, _)) => {
@@ -281,15 +281,15 @@ impl Runner {
         }
     }
 
-    fn restart(&mut self, luck: Luck) -> Result<(), Fault> {
-        let premises = Premises {
+    fn restart(&mut self, generators: Generators) -> Result<(), Fault> {
+        let load_inputs = LoadInputs {
             files: self.files().clone(),
             seed: self.run.seed,
-            luck,
+            generators,
             params: self.params(),
             saved: self.saved.clone(),
         };
-        let next = Loaded::new(&self.run, premises)?.into_runner(&self.run, self.clock, self.input());
+        let next = Loaded::new(&self.run, load_inputs)?.into_runner(&self.run, self.clock, self.input());
         *self = Self { passed_over: std::mem::take(&mut self.passed_over), ..next };
         Ok(())
     }

@@ -1,6 +1,7 @@
 use super::Runner;
 use crate::frame::Frame;
 use crate::script::Plot;
+use crate::view::overlay::TRACER;
 use glam::{DVec2, Vec2};
 use std::sync::Arc;
 
@@ -41,10 +42,12 @@ impl Runner {
         let moving = bodies.filter(|body| body.active && !(body.fixed && body.vel == DVec2::ZERO));
         let mut places: Vec<_> =
             moving.take(MOST_TRACKED).map(|body| (body.serial as u32, body.pos.as_vec2())).collect();
-        // The top bit keeps a drop's number apart from the bodies', and the next few keep the fluids apart.
-        for (fluid, index) in scene.physics.fluids().iter().zip(8..) {
+        // Three bits keep the fluids apart.
+        for (fluid, index) in scene.physics.fluids().iter().zip(0..8) {
             places.extend(
-                fluid.tracers(TRACERS).map(|(number, pos)| (index << 28 | number & 0x0fff_ffff, pos.as_vec2())),
+                fluid
+                    .tracers(TRACERS)
+                    .map(|(number, pos)| (TRACER | index << 28 | number & 0x0fff_ffff, pos.as_vec2())),
             );
         }
         places.shrink_to_fit();

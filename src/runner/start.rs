@@ -3,8 +3,8 @@
 use super::{Run, Runner};
 use crate::files::Files;
 use crate::input::Input;
-use crate::scene::{Declared, Luck, Params, ReloadMode, Scene};
-use crate::script::{Fault, Legacy, Premises, Saved, Script};
+use crate::scene::{Declared, Generators, Params, ReloadMode, Scene};
+use crate::script::{Fault, Legacy, LoadInputs, Saved, Script};
 use crate::view::Drawing;
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -19,7 +19,7 @@ pub struct Snapshot {
     input: Input,
     /// That of the last tick, which stands in until the new script has drawn.
     drawing: Drawing,
-    birth_luck: Luck,
+    birth_generators: Generators,
     /// As this life of the scene began, and as it is.
     saved: [Saved; 2],
     clock: u64,
@@ -98,28 +98,28 @@ impl Start {
         live.scene.bytes() + live.legacy.plain.bytes() + live.declared.bytes() + live.drawing.bytes()
     }
 
-    fn premises(&self, seed: u64) -> Premises {
-        let (luck, params, saved) = match self {
+    fn load_inputs(&self, seed: u64) -> LoadInputs {
+        let (generators, params, saved) = match self {
             Self::Fresh { params, saved, .. } | Self::Replayed { params, saved, .. } => {
-                (Luck::new(seed), params, saved)
+                (Generators::new(seed), params, saved)
             }
-            Self::Merged { live, .. } => (live.birth_luck.clone(), &live.params, &live.saved[0]),
+            Self::Merged { live, .. } => (live.birth_generators.clone(), &live.params, &live.saved[0]),
         };
-        Premises { files: self.files().clone(), seed, luck, params: params.clone(), saved: saved.clone() }
+        LoadInputs { files: self.files().clone(), seed, generators, params: params.clone(), saved: saved.clone() }
     }
 }
 
 /// A script whose top level has run, and which has not yet met the live scene.
 pub struct Loaded {
-    premises: Premises,
+    load_inputs: LoadInputs,
     script: Script,
     declared: Declared,
 }
 
 impl Loaded {
-    pub fn new(run: &Run, premises: Premises) -> Result<Self, Fault> {
-        let (script, declared) = Script::load(&premises, run.tape.opening.spare_seed, run.sink.clone())?;
-        Ok(Self { premises, script, declared })
+    pub fn new(run: &Run, load_inputs: LoadInputs) -> Result<Self, Fault> {
+        let (script, declared) = Script::load(&load_inputs, run.tape.opening.spare_seed, run.sink.clone())?;
+        Ok(Self { load_inputs, script, declared })
     }
 
     /// The mode that the script itself asks for.
@@ -127,9 +127,9 @@ impl Loaded {
         self.script.host().scene.borrow().reload_mode()
     }
 
-    fn has(&self, premises: &Premises) -> bool {
-        (&self.premises.luck, &self.premises.saved) == (&premises.luck, &premises.saved)
-            && self.premises.params.overrides().eq(premises.params.overrides())
+    fn has(&self, load_inputs: &LoadInputs) -> bool {
+        (&self.load_inputs.generators, &self.load_inputs.saved) == (&load_inputs.generators, &load_inputs.saved)
+            && self.load_inputs.params.overrides().eq(load_inputs.params.overrides())
     }
 
     pub(super) fn into_runner(self, run: &Run, clock: u64, input: Input) -> Runner {
@@ -143,10 +143,10 @@ impl Loaded {
             backdrop: Rc::new(host.drawing.take()),
             script: Rc::new(self.script),
             declared: Arc::new(self.declared),
-            is_newborn: self.premises.luck == Luck::new(run.seed),
-            birth_luck: self.premises.luck,
-            birth_saved: self.premises.saved.clone(),
-            saved: self.premises.saved,
+            is_newborn: self.load_inputs.generators == Generators::new(run.seed),
+            birth_generators: self.load_inputs.generators,
+            birth_saved: self.load_inputs.saved.clone(),
+            saved: self.load_inputs.saved,
             clock,
             wants_restart: false,
             passed_over: Default::default(),
@@ -155,14 +155,14 @@ impl Loaded {
 }
 
 impl Runner {
-    /// Also says what a merge changed. A script that was loaded ahead is used if its premises still hold.
+    /// Also says what a merge changed. A script that was loaded ahead is used if its inputs still hold.
     pub fn start(run: &Run, start: &Start, ahead: Option<Loaded>) -> Result<(Self, Vec<String>), Fault> {
-        let premises = start.premises(run.seed);
+        let load_inputs = start.load_inputs(run.seed);
         let mut loaded = match ahead {
-            Some(loaded) if loaded.has(&premises) => loaded,
+            Some(loaded) if loaded.has(&load_inputs) => loaded,
             // What it printed the first time is enough.
-            Some(_) => Loaded::new(&run.muted(), premises)?,
-            None => Loaded::new(run, premises)?,
+            Some(_) => Loaded::new(&run.muted(), load_inputs)?,
+            None => Loaded::new(run, load_inputs)?,
         };
         match start {
             Start::Fresh { clock, input, .. } => {
@@ -208,19 +208,25 @@ impl Runner {
             .filter(|(name, _)| passed_over.contains(*name))
             .for_each(|(name, typed)| params.preset(name, typed));
         if !params.overrides().eq(present.overrides()) {
-            loaded = Loaded::new(&run.muted(), Premises { params, ..loaded.premises })?;
+            loaded = Loaded::new(&run.muted(), LoadInputs { params, ..loaded.load_inputs })?;
         }
         Ok(Self { passed_over: (passed_over, until), ..loaded.into_runner(run, from, run.tape.input_at(from)) })
     }
 
     /// What the next script will most likely be loaded with.
-    pub fn premises(&self) -> Premises {
-        let (luck, saved) = match self.mode() {
-            ReloadMode::Keep => (self.birth_luck.clone(), &self.birth_saved),
-            ReloadMode::Replay => (Luck::new(self.run.seed), &self.run.tape.opening.saved),
-            _ => (Luck::new(self.run.seed), &self.saved),
+    pub fn load_inputs(&self) -> LoadInputs {
+        let (generators, saved) = match self.mode() {
+            ReloadMode::Keep => (self.birth_generators.clone(), &self.birth_saved),
+            ReloadMode::Replay => (Generators::new(self.run.seed), &self.run.tape.opening.saved),
+            _ => (Generators::new(self.run.seed), &self.saved),
         };
-        Premises { files: self.files().clone(), seed: self.run.seed, luck, params: self.params(), saved: saved.clone() }
+        LoadInputs {
+            files: self.files().clone(),
+            seed: self.run.seed,
+            generators,
+            params: self.params(),
+            saved: saved.clone(),
+        }
     }
 
     /// How other files take over from this runner.
@@ -242,7 +248,7 @@ impl Runner {
                     params: self.params(),
                     input: self.input(),
                     drawing: self.script.host().drawing.borrow().clone(),
-                    birth_luck: self.birth_luck.clone(),
+                    birth_generators: self.birth_generators.clone(),
                     saved: [self.birth_saved.clone(), self.saved.clone()],
                     clock: self.clock,
                     wants_restart: self.wants_restart,
@@ -254,7 +260,7 @@ impl Runner {
 
     /// A whole reload on this thread: the new runner, how it started, and what changed.
     pub fn reloaded(&self, files: Arc<Files>) -> Result<(Self, Start, Vec<String>), Fault> {
-        let loaded = Loaded::new(&self.run, Premises { files: files.clone(), ..self.premises() })?;
+        let loaded = Loaded::new(&self.run, LoadInputs { files: files.clone(), ..self.load_inputs() })?;
         let start = self.next_start(files, self.run.reload.unwrap_or(loaded.mode()))?;
         let (mut next, changes) = Self::start(&self.run, &start, Some(loaded))?;
         next.catch_up(start.present())?;

@@ -11,7 +11,7 @@ use glam::DVec2;
 impl Scene {
     /// Small enough to read, and to type back in.
     pub(super) fn draw_seed(&mut self) -> u32 {
-        self.luck.shapes.up_to(999_999_999) as u32
+        self.generators.shapes.up_to(999_999_999) as u32
     }
 
     pub(super) fn asteroid_seed(&self, asteroid: &Object) -> i64 {
@@ -76,7 +76,7 @@ impl Scene {
                 grouped(limits::OBJECTS)
             ));
         }
-        let pieces = shatter(&contour.points, count, &mut self.luck.shapes)
+        let pieces = shatter(&contour.points, count, &mut self.generators.shapes)
             .ok_or(format!("it is too small to break into {count} pieces"))?;
         let inherited = self.heritage(&object);
         let own_mass = self.weight(&object).filter(|(field, _)| *field == Field::Mass).map(|_| body.mass);

@@ -1,12 +1,12 @@
 //! Bodies that are cut out of a picture or a land, and the pieces that they break into.
 
+use super::sheets::scaled_size;
 use super::{Field, Id, Kind, Object, Props, Scene, Value, kinds};
 use crate::geometry::Pose;
-use crate::land::{Brush, Land, Piece, Recipe, Stroke};
+use crate::land::{Brush, Land, Piece, Recipe, Room, Stroke};
 use crate::limits;
 use crate::physics::{Body, Contour, Shape, TOP_SPEED};
 use crate::picture::Color;
-use crate::spelling::grouped;
 use glam::DVec2;
 use std::sync::Arc;
 
@@ -67,6 +67,8 @@ impl Scene {
         };
         let recipe: Props =
             RECIPE.into_iter().map(|field| (field, value(field))).filter(|(_, it)| *it != Value::Nil).collect();
+        let is_fragment = self.cut_of(object).is_some_and(|cut| cut.recipe.is_none());
+        let idle = RECIPE.into_iter().find(|field| is_fragment && object.props.get(*field).is_some());
         let own = self.cut_of(object).filter(|cut| cut.recipe.as_ref().is_none_or(|own| *own == recipe));
         let cut = match own.or(self.recent_cuts.iter().find(|cut| cut.recipe.as_ref() == Some(&recipe))) {
             Some(cut) => cut.clone(),
@@ -77,6 +79,7 @@ impl Scene {
                 cut
             }
         };
+        self.warnings.extend(idle.map(|field| format!("{} has no effect on a piece that has come off", field.name())));
         let shape = Shape::Polygon(cut.contour.clone());
         self.in_slot_mut(slot).contents.get_or_insert_default().cut = Some(cut);
         Ok(shape)
@@ -86,12 +89,7 @@ impl Scene {
         let name = recipe.get(Field::Mask).or(recipe.get(Field::Image)).ok_or("Cutout needs an image")?.clone();
         let (picture, mask) = (self.picture_of(object), recipe.get(Field::Mask).and_then(Value::picture));
         let own = picture.as_ref().or(mask).map_or(DVec2::ONE, |it| DVec2::new(it.width as f64, it.height as f64));
-        let size = match [Field::Width, Field::Height].map(|field| recipe.number(field)) {
-            [None, None] => own * self.number(object, Field::Scale),
-            [Some(width), None] => own * width / own.x,
-            [None, Some(height)] => own * height / own.y,
-            [Some(width), Some(height)] => DVec2::new(width, height),
-        };
+        let size = scaled_size(own, &recipe, DVec2::splat(self.number(object, Field::Scale)));
         let land = Land::new(&Recipe {
             picture: picture.as_deref(),
             mask: mask.map(|mask| &**mask),
@@ -113,13 +111,12 @@ impl Scene {
         if paint.is_none() && !brush.bounds().overlaps(&piece.bounds()) {
             return Ok(Vec::new());
         }
-        let parted = piece.cut(&Stroke { brush, paint })?;
+        let parted = piece.cut(&Stroke { brush, paint }, self.room_for_cutouts())?;
         if piece.looks_like(&cut.piece) {
             return Ok(Vec::new());
         }
         let rest = (!piece.is_speck()).then(|| Cut::new(cut.recipe.clone(), piece)).flatten();
-        let fragments =
-            self.add_fragments(&object, &body, parted.into_iter().filter(|piece| !piece.is_speck()).collect())?;
+        let fragments = self.add_fragments(&object, &body, parted)?;
         self.hand_over_joints(id, rest.as_ref(), &fragments)?;
         let Some(rest) = rest else {
             self.remove(id);
@@ -144,10 +141,10 @@ impl Scene {
     pub(super) fn shatter_cutout(&mut self, id: Id, count: usize) -> Result<Vec<Id>, String> {
         let (object, body) = (self.in_slot(id.slot).clone(), self.physics.body(id.slot).clone());
         let Some(cut) = self.cut_of(&object) else { return Ok(Vec::new()) };
-        self.check_cutout_count(count)?;
+        self.room_for_cutouts().check_count(count)?;
         let pieces = cut
             .piece
-            .shatter(count, &mut self.luck.shapes)
+            .shatter(count, &mut self.generators.shapes)
             .ok_or(format!("it is too small to break into {count} pieces"))?;
         let fragments = self.add_fragments(&object, &body, pieces)?;
         self.hand_over_joints(id, None, &fragments)?;
@@ -155,14 +152,9 @@ impl Scene {
         Ok(fragments)
     }
 
-    pub(super) fn check_cutout_count(&self, more: usize) -> Result<(), String> {
-        match more > 0 && self.count_of(Kind::Cutout) + more > limits::CUTOUTS {
-            true => Err(format!(
-                "{more} more would take the scene past its limit of {} cutouts; remove some",
-                grouped(limits::CUTOUTS)
-            )),
-            false => Ok(()),
-        }
+    pub(super) fn room_for_cutouts(&self) -> Room {
+        let pieces = limits::CUTOUTS.saturating_sub(self.count_of(Kind::Cutout));
+        Room { pieces, bytes: limits::OBJECT_BYTES.saturating_sub(self.bytes) }
     }
 
     /// The `mass` of a part with this area, or nil if the whole goes by its density.
@@ -171,9 +163,9 @@ impl Scene {
         if has_mass { Value::Num((body.mass * area / body.shape.area()).clamp(1e-6, 1e15)) } else { Value::Nil }
     }
 
-    /// Makes bodies of pieces of a land or a cutout. They start where they were, and move as they did.
+    /// Makes bodies of pieces of a land or a cutout. They start where they were, and move as they did. After an error
+    /// there are none.
     pub(super) fn add_fragments(&mut self, whole: &Object, body: &Body, pieces: Vec<Piece>) -> Result<Vec<Id>, String> {
-        self.check_cutout_count(pieces.len())?;
         let is_own = |field: Field| matches!(field, Field::Name | Field::Inertia) || RECIPE.contains(&field);
         let carried = whole.props.iter().filter(|(field, _)| !is_own(*field) && Kind::Cutout.field(*field).is_some());
         let (mut props, pose): (Props, _) = (carried.cloned().collect(), Pose::new(body.pos, body.angle));
@@ -187,10 +179,9 @@ impl Scene {
                 (body.vel + pose.turn(centre - body.shape.centre()).perp() * body.spin).clamp_length_max(TOP_SPEED);
             let mut fragment = Object::new(Id::NOBODY, Kind::Cutout, props.clone());
             fragment.contents.get_or_insert_default().cut = Some(Arc::new(cut));
-            ids.push(self.admit(
-                fragment,
-                Body { pos: pose.place(centre), vel, angle: body.angle, spin: body.spin, ..Body::default() },
-            )?);
+            let motion = Body { pos: pose.place(centre), vel, angle: body.angle, spin: body.spin, ..Body::default() };
+            let id = self.admit(fragment, motion).inspect_err(|_| ids.drain(..).for_each(|id| self.remove(id)))?;
+            ids.push(id);
         }
         Ok(ids)
     }

@@ -319,6 +319,7 @@ const OTHER_WAYS: &[(Kinds, &[&str], &str)] = &[
     (kinds::BODIES, &["applyimpulse", "applylinearimpulse"], "did you mean 'push'?"),
     (kinds::BODIES, &["applyforce", "addforce"], "did you mean 'force'?"),
     (kinds::BODIES, &["applytorque", "addtorque"], "did you mean 'torque'?"),
+    (kinds::WATER, &["radius", "size"], "its shape is given by width and height, or by points"),
     (kinds::WORLD, &["width", "height"], "the size is scene.width by scene.height"),
     (kinds::CAMERA, &["follow", "target"], "to follow a body, write camera.pos = body.pos in draw()"),
 ];

@@ -212,8 +212,8 @@ pub static FIELDS: &[FieldDef] = table! {
     Hidden, TILEMAP, Names, Nothing, Shape, Plain, "The layers or groups that are not drawn.";
     Width, TILEMAP, ANY, Nothing, ReadOnly, Length, "In pixels.";
     Height, TILEMAP, ANY, Nothing, ReadOnly, Length, "In pixels.";
-    Objects, TILEMAP, Table, Nothing, ReadOnly, Plain, "A new list of the objects in its layers.";
-    Properties, TILEMAP, Table, Nothing, ReadOnly, Plain, "A new table of the map's own properties.";
+    Objects, TILEMAP, Table, Nothing, ReadOnly, Plain, "The objects in its layers. The list is made anew once the map has moved.";
+    Properties, TILEMAP, Table, Nothing, ReadOnly, Plain, "The map's own properties.";
     Background, TILEMAP, Color, Nothing, ReadOnly, Plain, "The colour that Tiled has behind it, or nil.";
     Color, TILE, ColorOrFalse, Rgb(0x7d8ba1), Look, Plain, "Fills the cell.";
     Frame, TILE, Whole(1, 1 << 30), Nothing, Look, Plain, "A frame of the map's `image`, in place of a colour.";

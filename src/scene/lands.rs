@@ -2,8 +2,10 @@
 
 use super::access::whole_if_possible;
 use super::object::Contents;
+use super::sheets::scaled_size;
 use super::{Field, Id, Kind, Object, Scene, Value};
-use crate::land::{Brush, Change, Land, Recipe, Stroke};
+use crate::land::{Brush, Change, Land, Recipe, Room, Stroke};
+use crate::limits;
 use crate::physics::Shape;
 use crate::picture::{Color, Picture};
 use glam::DVec2;
@@ -35,14 +37,13 @@ impl Scene {
 
     fn land_size(&self, land: &Object) -> DVec2 {
         let natural = self.land_picture(land).map(|picture| size_of(picture));
-        match (natural, land.props.number(Field::Width), land.props.number(Field::Height)) {
-            (Some(natural), ..) if self.resolve(land, Field::Fit).is_true() => {
+        let [width, height] = [Field::Width, Field::Height].map(|field| land.props.number(field));
+        match natural {
+            Some(natural) if self.resolve(land, Field::Fit).is_true() => {
                 natural * (self.size() / natural).min_element()
             }
-            (Some(natural), None, None) => natural * self.number(land, Field::Scale),
-            (Some(natural), Some(width), None) => natural * width / natural.x,
-            (Some(natural), None, Some(height)) => natural * height / natural.y,
-            (_, width, height) => DVec2::new(width.unwrap_or(self.size().x), height.unwrap_or(self.size().y)),
+            Some(natural) => scaled_size(natural, &land.props, DVec2::splat(self.number(land, Field::Scale))),
+            None => DVec2::new(width.unwrap_or(self.size().x), height.unwrap_or(self.size().y)),
         }
     }
 
@@ -111,7 +112,8 @@ impl Scene {
         let ground = self.in_slot_mut(slot).contents.get_or_insert_default();
         let mut land = ground.base.insert(base).clone();
         // The pieces that came off are bodies already.
-        ground.strokes.iter().for_each(|change| _ = Arc::make_mut(&mut land).undergo(change));
+        let room = Room { bytes: limits::OBJECT_BYTES, ..Room::ENDLESS };
+        ground.strokes.iter().try_for_each(|change| Arc::make_mut(&mut land).undergo(change, room).map(drop))?;
         Ok(Shape::Land(land))
     }
 
@@ -183,14 +185,15 @@ impl Scene {
             return Ok(Vec::new());
         }
         let before = (!matches!(change, Change::Stroke(_))).then(|| self.physics.body(id.slot).clone());
-        let mut pieces = self.physics.paint(id.slot, &change);
-        pieces.retain(|piece| !piece.is_speck());
-        if let (Some(before), Err(why)) = (&before, self.check_cutout_count(pieces.len())) {
-            self.physics.place(id.slot).shape = before.shape.clone();
-            return Err(why);
-        }
+        let (land, room) = (Object::new(id, Kind::Land, self.in_slot(id.slot).props.clone()), self.room_for_cutouts());
+        let pieces = self.physics.paint(id.slot, &change, room);
+        let fragments = match &before {
+            Some(body) => pieces
+                .and_then(|pieces| self.add_fragments(&land, body, pieces))
+                .inspect_err(|_| self.physics.place(id.slot).shape = body.shape.clone())?,
+            None => Vec::new(),
+        };
         self.in_slot_mut(id.slot).contents.get_or_insert_default().strokes.push(change);
-        let land = Object::new(id, Kind::Land, self.in_slot(id.slot).props.clone());
-        before.map_or(Ok(Vec::new()), |body| self.add_fragments(&land, &body, pieces))
+        Ok(fragments)
     }
 }

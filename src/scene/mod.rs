@@ -68,14 +68,14 @@ use std::sync::Arc;
 
 /// The run's two streams of random numbers.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Luck {
+pub struct Generators {
     /// For the script.
     pub script: Generator,
     /// For asteroids' seeds and for shattering, so that neither changes what the script draws.
     pub shapes: Generator,
 }
 
-impl Luck {
+impl Generators {
     pub fn new(seed: u64) -> Self {
         Self { script: Generator::new(seed), shapes: Generator::new(!seed) }
     }
@@ -84,7 +84,7 @@ impl Luck {
 #[derive(Clone)]
 pub struct Scene {
     pub physics: World,
-    pub luck: Luck,
+    pub generators: Generators,
     pub tick: u64,
     /// Physics steps taken, by which lifetimes are counted.
     age: u64,
@@ -136,10 +136,10 @@ pub struct Scene {
 }
 
 impl Scene {
-    pub fn new(luck: Luck, title: &str) -> Self {
+    pub fn new(generators: Generators, title: &str) -> Self {
         Self {
             physics: World::default(),
-            luck,
+            generators,
             tick: 0,
             age: 0,
             objects: Vec::new(),
@@ -265,7 +265,7 @@ impl Scene {
             Kind::Water if props.get(Field::Points).is_some() => {
                 rebuild::centre_polygon(&mut props, &mut body, has_position)?
             }
-            Kind::Cutout => self.check_cutout_count(1)?,
+            Kind::Cutout => self.room_for_cutouts().check_count(1)?,
             Kind::Wall => body.pos = walls::gather_points(&mut props)?,
             Kind::Capsule => capsules::gather_ends(&mut props, &mut body)?,
             Kind::Compound => body = self.gather_parts(&mut props)?,

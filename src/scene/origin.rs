@@ -1,7 +1,7 @@
 //! Where in a script an object was made.
 
 use super::{Id, Kind, Object, Scene};
-use crate::files::text::Listing;
+use crate::files::Listing;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};

@@ -10,7 +10,7 @@ use glam::DVec2;
 pub struct Batch {
     /// The scene's age then.
     pub born: u64,
-    /// The number of its first particle, from which each one's luck comes.
+    /// The number of its first particle, from which each one's random numbers come.
     pub first: u64,
     pub count: u32,
     /// Whether it is one tick's share of `rate`, or else a burst.

@@ -1,7 +1,7 @@
 //! All that a script holds, as one graph outside Lua, with its cycles and sharing.
 
 use super::{Id, Remains, Value};
-use crate::files::text::Listing;
+use crate::files::Listing;
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
@@ -40,7 +40,7 @@ impl Code {
     /// Whether the two are written alike, wherever they stand.
     pub fn reads_like(&self, other: &Code) -> bool {
         match (&self.listing, &other.listing) {
-            (Some(own), Some(theirs)) => own.statements(self.lines).eq(theirs.statements(other.lines)),
+            (Some(own), Some(theirs)) => own.function_text(self.lines) == theirs.function_text(other.lines),
             _ => self.bytecode == other.bytecode,
         }
     }

@@ -6,7 +6,6 @@ use crate::geometry::{Bounds, asteroid, polygon};
 use crate::limits;
 use crate::physics::{Body, Compound, Contour, Ignore, Material, Shape, TOP_SPEED};
 use crate::picture::Color;
-use crate::spelling::in_units;
 use glam::DVec2;
 use std::sync::Arc;
 
@@ -73,7 +72,10 @@ impl Scene {
             Kind::Wall => Some(self.wall_shape(object)?),
             Kind::Land => Some(self.land_shape(slot)?),
             Kind::Cutout => Some(self.cutout_shape(slot)?),
-            Kind::Water => self.rebuild_water(slot).map(|()| None)?,
+            Kind::Water => {
+                held_bytes = self.rebuild_water(slot)?;
+                None
+            }
             Kind::Side => {
                 self.place_side(slot);
                 None
@@ -117,10 +119,7 @@ impl Scene {
     pub(super) fn check_room(&self, slot: u32, bytes: usize) -> Result<(), String> {
         match self.bytes - self.in_slot(slot).bytes as usize + bytes {
             ..=limits::OBJECT_BYTES => Ok(()),
-            _ => Err(format!(
-                "that would take the scene past the engine's memory limit of {}",
-                in_units(limits::SCENE_BYTES)
-            )),
+            _ => Err(limits::past_scene_bytes()),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Which frame of a picture shows: its `cell`, `frame` and `animation`.
 
 use super::units::TICKS_A_SECOND;
-use super::{Field, Kind, Object, Scene, Value};
+use super::{Field, Kind, Object, Props, Scene, Value};
 use crate::picture::Picture;
 use crate::spelling::suggestion;
 use glam::DVec2;
@@ -83,6 +83,16 @@ impl<'a> Sheet<'a> {
     }
 }
 
+/// The size of a picture by `width` and `height`, or else by `scale`. With only one of the two it keeps its proportions.
+pub(super) fn scaled_size(natural: DVec2, props: &Props, scale: DVec2) -> DVec2 {
+    match [Field::Width, Field::Height].map(|field| props.number(field)) {
+        [None, None] => natural * scale,
+        [Some(width), None] => natural * width / natural.x,
+        [None, Some(height)] => natural * height / natural.y,
+        [Some(width), Some(height)] => DVec2::new(width, height),
+    }
+}
+
 impl Scene {
     /// The index of the frame that the object shows now, and that frame. It has none without an `image`.
     pub fn shown_frame(&self, object: &Object) -> Result<Option<(usize, Arc<Picture>)>, String> {
@@ -107,12 +117,7 @@ impl Scene {
     /// As it is drawn.
     pub fn sprite_size(&self, sprite: &Object) -> DVec2 {
         let own = self.picture_of(sprite).map_or(DVec2::ONE, |it| DVec2::new(it.width as f64, it.height as f64));
-        match [Field::Width, Field::Height].map(|field| sprite.props.number(field)) {
-            [None, None] => own * self.resolve(sprite, Field::Scale).pair().unwrap_or(DVec2::ONE),
-            [Some(width), None] => own * width / own.x,
-            [None, Some(height)] => own * height / own.y,
-            [Some(width), Some(height)] => DVec2::new(width, height),
-        }
+        scaled_size(own, &sprite.props, self.resolve(sprite, Field::Scale).pair().unwrap_or(DVec2::ONE))
     }
 
     pub fn is_pixelated(&self, own: Option<&Value>) -> bool {

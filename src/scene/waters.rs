@@ -18,7 +18,7 @@ pub(super) struct Filling {
     /// What it was last filled from.
     recipe: Option<(Props, DVec2)>,
     /// While it is not active: a fluid that has its drops, and their slot there.
-    shelved: Option<Arc<(Fluid, u32)>>,
+    inactive: Option<Arc<(Fluid, u32)>>,
 }
 
 fn explain(refusal: Refusal) -> String {
@@ -38,9 +38,9 @@ fn explain(refusal: Refusal) -> String {
 impl Scene {
     /// The fluid that has a water's drops, and the slot by which it knows them.
     pub fn drops_of<'a>(&'a self, water: &'a Object) -> Option<(&'a Fluid, u32)> {
-        let shelved =
-            water.contents.as_ref().and_then(|it| it.filling.shelved.as_deref()).map(|(fluid, slot)| (fluid, *slot));
-        shelved.or_else(|| Some((self.physics.fluid(water.id.slot)?, water.id.slot)))
+        let inactive =
+            water.contents.as_ref().and_then(|it| it.filling.inactive.as_deref()).map(|(fluid, slot)| (fluid, *slot));
+        inactive.or_else(|| Some((self.physics.fluid(water.id.slot)?, water.id.slot)))
     }
 
     /// The corners of what it fills, if anything.
@@ -64,8 +64,8 @@ impl Scene {
         }
     }
 
-    /// Fills it afresh if its shape, its place or its spacing has changed.
-    pub(super) fn rebuild_water(&mut self, slot: u32) -> Result<(), String> {
+    /// Fills it afresh if its shape, its place or its spacing has changed. Gives the memory that it holds outside the world.
+    pub(super) fn rebuild_water(&mut self, slot: u32) -> Result<usize, String> {
         let water = self.in_slot(slot);
         let recipe = Some((
             water.props.iter().filter(|(field, _)| RECIPE.contains(field)).cloned().collect(),
@@ -83,30 +83,42 @@ impl Scene {
         }
         self.physics
             .set_liquid(Liquid { slot, density, viscosity: HONEY * thickness * thickness * thickness }, spacing);
-        let filled = self.physics.change_fluid(slot, |fluid, bodies, room| match (&vessel, &old.shelved) {
+        let filled = self.physics.change_fluid(slot, |fluid, bodies, room| match (&vessel, &old.inactive) {
             (Some(corners), _) if old.recipe != recipe => fluid.fill(slot, corners, bodies, room),
-            (_, Some(shelved)) if old.recipe == recipe => fluid.copy_drops(slot, &shelved.0, shelved.1, room),
+            (_, Some(inactive)) if old.recipe == recipe => fluid.copy_drops(slot, &inactive.0, inactive.1, room),
             _ => Ok(()),
         });
         if let Some(Err(refusal)) = filled {
             self.physics.restore_fluids(before);
             return Err(explain(refusal));
         }
-        let shelved = self.physics.fluid(slot).filter(|_| !is_active).map(|fluid| Arc::new((fluid.clone(), slot)));
-        if !is_active {
+        let inactive = self.physics.fluid(slot).filter(|_| !is_active).map(|fluid| Arc::new((fluid.only(slot), slot)));
+        let bytes = inactive.as_ref().map_or(0, |inactive| inactive.0.bytes());
+        if let Err(why) = self.check_room(slot, bytes) {
+            self.physics.restore_fluids(before);
+            return Err(why);
+        } else if !is_active {
             self.physics.remove_liquid(slot);
         }
-        self.in_slot_mut(slot).contents.get_or_insert_default().filling = Filling { recipe, shelved };
-        Ok(())
+        self.in_slot_mut(slot).contents.get_or_insert_default().filling = Filling { recipe, inactive };
+        Ok(bytes)
     }
 
     /// Readies a copy of another scene's water to bring its drops along.
     pub(super) fn pack_drops(&self, copy: &mut Object) {
-        let shelved = self.drops_of(self.in_slot(copy.id.slot)).map(|(fluid, slot)| Arc::new((fluid.clone(), slot)));
-        copy.contents.get_or_insert_default().filling.shelved = shelved;
+        let inactive =
+            self.drops_of(self.in_slot(copy.id.slot)).map(|(fluid, slot)| Arc::new((fluid.only(slot), slot)));
+        copy.contents.get_or_insert_default().filling.inactive = inactive;
+    }
+
+    fn warn_if_inactive(&mut self, id: Id, method: &str) {
+        if self.physics.fluid(id.slot).is_none() {
+            self.warnings.push(format!("{method} has no effect on a water that is not active"));
+        }
     }
 
     pub fn pour(&mut self, id: Id, point: DVec2, vel: DVec2, count: usize) -> Result<(), String> {
+        self.warn_if_inactive(id, "pour");
         let poured = self
             .physics
             .change_fluid(id.slot, |fluid, bodies, room| fluid.pour(id.slot, [point, vel], count, bodies, room));
@@ -115,6 +127,7 @@ impl Scene {
 
     /// Gives how many drops it took.
     pub fn drain(&mut self, id: Id, point: DVec2, radius: f64) -> usize {
+        self.warn_if_inactive(id, "drain");
         self.physics.change_fluid(id.slot, |fluid, _, _| fluid.drain(id.slot, point, radius)).unwrap_or(0)
     }
 }

@@ -301,12 +301,13 @@ impl Call<'_> {
             Lua::Nil => return Ok(Keys::default()),
             Lua::Table(table) => table,
             other => {
-                let example = kind.fields().find(|def| matches!(def.ty, Type::Number(..)));
-                let example = example.map_or("bottom", |def| def.field.name());
                 let given = describe(other);
-                return Err(
-                    format!("{title} takes one table of keys, as in {title} {{ {example} = 1 }}, not {given}").into()
-                );
+                let example = kind.fields().find(|def| matches!(def.ty, Type::Number(..)));
+                let example = match example.map_or("bottom", |def| def.field.name()) {
+                    _ if kind == Kind::Tile => "{ color = \"peru\" }".into(),
+                    key => format!("{title} {{ {key} = 1 }}"),
+                };
+                return Err(format!("{title} takes one table of keys, as in {example}, not {given}").into());
             }
         };
         let (mut given, mut slips) = (smallvec::SmallVec::<[_; 8]>::new(), Vec::new());

@@ -1,6 +1,7 @@
 //! Errors as people read them: file, line, source, cause and a likely fix, with the user's own frames only.
 
-use crate::files::text::{Listing, readable};
+use crate::files::Listing;
+use crate::files::text::readable;
 use crate::spelling::shortened;
 use mlua::Lua;
 use std::collections::BTreeMap;

@@ -1,6 +1,7 @@
 //! The likely fix for the slips that beginners make in Lua, and for names brought from other engines.
 
 use super::Fault;
+use crate::scene::Kind;
 use crate::spelling::meant;
 use crate::syntax::{code_of, unused_local_function};
 use mlua::{Lua, Table, Value};
@@ -165,6 +166,9 @@ fn for_running(lua: &Lua, message: &str, line: &str) -> Option<String> {
     let advice = match message {
         _ if is_nil && culprit("local") == Some("dt") => look_up(FOREIGN, |name| name == "dt")?,
         _ if is_nil && culprit("local") == Some("self") => "call a method with a colon, as in ship:fire()",
+        _ if is_nil && culprit("method").is_some() => {
+            "the table has no such method; an instance finds those of its class only if the class has Class.__index = Class"
+        }
         _ if message.contains("attempt to add a 'string'") || message.contains("arithmetic on a string") => {
             "Lua joins strings with .., as in \"score: \" .. score"
         }
@@ -201,6 +205,22 @@ pub fn misnamed_callbacks(lua: &Lua) -> Vec<(Option<(String, usize)>, String)> {
     names_in(&globals).into_iter().filter_map(warning).collect()
 }
 
+/// Each of `scene`, `world`, `walls` and `camera` that has been replaced by a table of its own keys, with the line that did it.
+pub fn assigned_settings(lua: &Lua, text: &str) -> Vec<(usize, String)> {
+    let warning = |(name, kind): (&str, Kind)| {
+        let keys = names_in(&lua.globals().raw_get::<Table>(name).ok().filter(|table| table.metatable().is_none())?);
+        let assigns = |line: &str| {
+            let rest = line.trim_start().strip_prefix(name).map(str::trim_start);
+            rest.and_then(|rest| rest.strip_prefix('=')).is_some_and(|rest| rest.trim_start().starts_with('{'))
+        };
+        let are_its_own = !keys.is_empty() && keys.iter().all(|key| kind.field_named(key).is_some());
+        let line = text.lines().position(assigns).filter(|_| are_its_own)?;
+        Some((line + 1, format!("this replaces '{name}' and sets nothing; take away the =, as in {name} {{ … }}")))
+    };
+    let settings = [("scene", Kind::Scene), ("world", Kind::World), ("walls", Kind::Walls), ("camera", Kind::Camera)];
+    settings.into_iter().filter_map(warning).collect()
+}
+
 /// Each callback that the scene's text makes local and never uses, with its line.
 pub fn local_callbacks(lua: &Lua, text: &str) -> Vec<(usize, String)> {
     let warning = |name: &str| {
@@ -209,4 +229,14 @@ pub fn local_callbacks(lua: &Lua, text: &str) -> Vec<(usize, String)> {
         Some((line, format!("Carom never calls a local '{name}'; take away the word local")))
     };
     CALLBACKS.into_iter().filter_map(warning).collect()
+}
+
+/// Each function that another engine would call at the start, and that the scene's text defines and never uses.
+pub fn idle_setups(text: &str) -> Vec<(usize, String)> {
+    let warning = |name: &str| {
+        let line = text.lines().position(|line| line.starts_with(&format!("function {name}(")))?;
+        let advice = format!("Carom never calls '{name}'; put its lines at the top level of the file");
+        (text.matches(name).count() == 1).then_some((line + 1, advice))
+    };
+    ["setup", "init", "_init", "load"].into_iter().filter_map(warning).collect()
 }

@@ -8,7 +8,7 @@ use crate::files::Files;
 use crate::frame::font::Font;
 use crate::input::Input;
 use crate::picture::Picture;
-use crate::scene::{Luck, Params, Scene, Sites, Text};
+use crate::scene::{Generators, Params, Scene, Sites, Text};
 use crate::sound::{Clip, Cue};
 use crate::view::Drawing;
 use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua};
@@ -74,7 +74,7 @@ pub struct Host {
     /// What `seed = "random"` comes to. There is none if the run was given its seed.
     pub(super) spare_seed: Option<u64>,
     /// As the top level began.
-    pub(super) first_luck: Luck,
+    pub(super) first_generators: Generators,
     pub(super) is_loading: Cell<bool>,
     /// Whether a param was given a value of the wrong type from outside.
     pub(super) has_bad_override: Cell<bool>,
@@ -96,6 +96,8 @@ pub(super) struct Notes {
     pub plot_names: BTreeSet<Text>,
     pub warned: BTreeSet<String>,
     pub past: Past,
+    /// `scene.saved` as it was last written, after the fingerprint that its table had.
+    pub saved: Option<(u64, super::Saved)>,
     /// What the last reload could not carry, until the window takes it.
     pub notices: Vec<String>,
 }
@@ -136,7 +138,7 @@ impl Host {
             sink: _,
             seed: _,
             spare_seed: _,
-            first_luck: _,
+            first_generators: _,
             is_loading: _,
             has_bad_override: _,
         } = self;

@@ -25,7 +25,7 @@ pub use saved::{Saved, Unusable};
 use crate::files::Files;
 use crate::files::text::{lua_source, readable};
 use crate::limits;
-use crate::scene::{Declared, Happenings, Listening, Luck, Params, Scene, kinds};
+use crate::scene::{Declared, Generators, Happenings, Listening, Params, Scene, kinds};
 use crate::spelling::in_units;
 use carry::{Past, Succession};
 use host::{Answer, Call, Complaint};
@@ -36,12 +36,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 use watchdog::Task;
 
-/// What a script's top level can see. The same premises give the same declarations.
+/// What a script's top level can see. The same inputs give the same declarations.
 #[derive(Clone)]
-pub struct Premises {
+pub struct LoadInputs {
     pub files: Arc<Files>,
     pub seed: u64,
-    pub luck: Luck,
+    pub generators: Generators,
     pub params: Params,
     pub saved: Saved,
 }
@@ -60,13 +60,17 @@ pub struct Script {
 
 impl Script {
     /// Runs the top level in a fresh state, against an empty scene. With a `spare_seed`, the script may choose its seed.
-    pub fn load(premises: &Premises, spare_seed: Option<u64>, sink: Option<Sink>) -> Result<(Self, Declared), Fault> {
+    pub fn load(
+        load_inputs: &LoadInputs,
+        spare_seed: Option<u64>,
+        sink: Option<Sink>,
+    ) -> Result<(Self, Declared), Fault> {
         watchdog::begin(Task::Load);
-        let source = &premises.files.source;
-        let text = premises.files.main().map_err(|why| Fault::in_file(&source.shown, why))?;
-        let script = Self::new(premises, spare_seed, sink)
+        let source = &load_inputs.files.source;
+        let text = load_inputs.files.main().map_err(|why| Fault::in_file(&source.shown, why))?;
+        let script = Self::new(load_inputs, spare_seed, sink)
             .map_err(|error| Fault::in_file(&source.shown, fault::message_of(&error)))?;
-        script.attempt(|call| call.install_saved(&premises.saved))?;
+        script.attempt(|call| call.install_saved(&load_inputs.saved))?;
         let name = source.path.file_name().unwrap_or_default().to_string_lossy();
         let top_level = script.attempt(|call| call.host.compile(call.lua, &name, &source.shown, lua_source(&text)))?;
         script.heap.collect_eagerly();
@@ -77,7 +81,10 @@ impl Script {
         for (place, warning) in hints::misnamed_callbacks(script.heap.lua()) {
             script.host.warn(place, &warning);
         }
-        for (line, warning) in hints::local_callbacks(script.heap.lua(), &readable(&lua_source(&text))) {
+        let (lua, text) = (script.heap.lua(), readable(&lua_source(&text)).into_owned());
+        let slips =
+            [hints::local_callbacks(lua, &text), hints::assigned_settings(lua, &text), hints::idle_setups(&text)];
+        for (line, warning) in slips.concat() {
             script.host.warn(Some((name.to_string(), line)), &warning);
         }
         watchdog::begin(Task::Load);
@@ -92,20 +99,20 @@ impl Script {
         Ok((script, declared))
     }
 
-    fn new(premises: &Premises, spare_seed: Option<u64>, sink: Option<Sink>) -> mlua::Result<Self> {
+    fn new(load_inputs: &LoadInputs, spare_seed: Option<u64>, sink: Option<Sink>) -> mlua::Result<Self> {
         let heap = heap::Heap::new()?;
         let lua = heap.lua();
         let host = Rc::new(Host {
-            scene: RefCell::new(Scene::new(premises.luck.clone(), &premises.files.source.name())),
+            scene: RefCell::new(Scene::new(load_inputs.generators.clone(), &load_inputs.files.source.name())),
             input: Cell::default(),
-            params: RefCell::new(premises.params.undeclared()),
+            params: RefCell::new(load_inputs.params.undeclared()),
             drawing: RefCell::default(),
             requests: RefCell::default(),
-            files: premises.files.clone(),
+            files: load_inputs.files.clone(),
             sink: RefCell::new(sink),
-            seed: Cell::new(premises.seed),
+            seed: Cell::new(load_inputs.seed),
             spare_seed,
-            first_luck: premises.luck.clone(),
+            first_generators: load_inputs.generators.clone(),
             is_loading: Cell::new(true),
             has_bad_override: Cell::new(false),
             handles: handles::Handles::new(lua)?,

@@ -3,7 +3,7 @@
 //! It holds the scopes below. Scripts never see it.
 
 use super::fault::PRELUDE;
-use crate::files::text::Listing;
+use crate::files::Listing;
 use mlua::chunk::ChunkMode;
 use mlua::{Function, Lua, Table};
 

@@ -5,6 +5,7 @@
 
 use super::convert::{describe, vector};
 use super::host::{Answer, Call};
+use super::raw::fingerprint;
 use super::roots;
 use crate::files::text::plain_text;
 use crate::limits;
@@ -36,7 +37,7 @@ impl Saved {
         let json: Json = serde_json::from_str(text).map_err(|error| error.to_string())?;
         let is_table =
             json.is_array() || (json.is_object() && special(&json).is_none_or(|(name, _)| name == "$entries"));
-        (is_table && is_sound(&json)).then_some(()).ok_or("it is not a table of saved data")?;
+        (is_table && is_valid(&json)).then_some(()).ok_or("it is not a table of saved data")?;
         Self::of(&json)
     }
 
@@ -70,18 +71,18 @@ fn special(json: &Json) -> Option<(&str, &Json)> {
     json.as_object()?.iter().find(|(key, _)| key.starts_with('$')).map(|(key, value)| (key.as_str(), value))
 }
 
-fn is_sound(json: &Json) -> bool {
+fn is_valid(json: &Json) -> bool {
     let is_entry = |entry: &Json| {
         let is_key = |key: &Json| key.is_string() || key.is_number() || key.is_boolean();
-        entry.as_array().is_some_and(|it| it.len() == 2 && is_key(&it[0]) && is_sound(&it[1]))
+        entry.as_array().is_some_and(|it| it.len() == 2 && is_key(&it[0]) && is_valid(&it[1]))
     };
     match (special(json), json) {
         (Some(("$vec", parts)), _) => serde_json::from_value::<[f64; 2]>(parts.clone()).is_ok(),
         (Some(("$number", Json::String(text))), _) => text.parse::<f64>().is_ok(),
         (Some(("$entries", Json::Array(entries))), _) => entries.iter().all(is_entry),
         (Some(_), _) => false,
-        (_, Json::Array(items)) => items.iter().all(is_sound),
-        (_, Json::Object(entries)) => entries.values().all(is_sound),
+        (_, Json::Array(items)) => items.iter().all(is_valid),
+        (_, Json::Object(entries)) => entries.values().all(is_valid),
         _ => true,
     }
 }
@@ -170,7 +171,7 @@ impl Call<'_> {
         Ok(roots::all(self.lua)?.raw_set(roots::SAVED, self.restored(&json)?)?)
     }
 
-    /// The JSON is sound.
+    /// The JSON is valid.
     fn restored(&self, json: &Json) -> Answer<Value> {
         let entries: Vec<(Json, &Json)> = match (special(json), json) {
             (Some(("$vec", parts)), _) => {
@@ -207,7 +208,14 @@ impl Call<'_> {
         if table.is_empty() {
             return Ok(Saved::default());
         }
+        // It is looked at after every tick, and writing it costs many times as much as a hash.
+        let (fingerprint, last) = (fingerprint::of(self.lua, &table)?, self.host.notes.borrow().saved.clone());
+        if let Some((_, saved)) = last.filter(|(known, _)| Some(*known) == fingerprint) {
+            return Ok(saved);
+        }
         let json = Writer { path: Vec::new(), bytes: 0 }.table(&table)?;
-        Ok(Saved::of(&json).map_err(|_| too_large("scene.saved"))?)
+        let saved = Saved::of(&json).map_err(|_| too_large("scene.saved"))?;
+        self.host.notes.borrow_mut().saved = fingerprint.map(|fingerprint| (fingerprint, saved.clone()));
+        Ok(saved)
     }
 }

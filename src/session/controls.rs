@@ -4,7 +4,7 @@ use super::editor::Gesture;
 use super::hud::Panel;
 use super::layout::Layout;
 use super::mode::Playhead;
-use super::player::Standing;
+use super::state::PlayerState;
 use super::status::Status;
 use crate::frame::Projection;
 use crate::input::{Button, Event, Input, Key, KeySet, Pad};
@@ -42,7 +42,7 @@ pub enum Command {
 
 /// What the window has in it, which decides what a click or a key means.
 pub struct Surface<'a> {
-    pub standing: &'a Standing,
+    pub state: &'a PlayerState,
     pub layout: &'a Layout,
     pub sliders: Vec<Param>,
     pub shows_help: bool,
@@ -126,7 +126,7 @@ impl Controls {
 
     fn send(&mut self, event: Event, surface: &Surface) {
         self.actual.apply(&event);
-        if surface.standing.is_playing() {
+        if surface.state.is_playing() {
             self.events.pop_if(|last| matches!((&*last, &event), (Event::Move(_), Event::Move(_))));
             self.events.push(event);
         } else {
@@ -135,7 +135,7 @@ impl Controls {
     }
 
     pub fn point(&mut self, pointer: DVec2, surface: &Surface) -> Option<Command> {
-        let (window, history) = (surface.layout.window, &surface.standing.history);
+        let (window, history) = (surface.layout.window, &surface.state.history);
         self.pointer = Some(pointer);
         match &self.drag {
             Some(Drag::Timeline) => Some(Command::Seek(timeline::clock_at(window, history.span()?, pointer))),
@@ -188,7 +188,7 @@ impl Controls {
     /// `None` leaves the press to the scene.
     fn press(&mut self, surface: &Surface) -> Option<Option<Command>> {
         let (layout, pointer) = (surface.layout, self.pointer.unwrap_or_default());
-        let is_paused = surface.standing.playhead != Playhead::Playing;
+        let is_paused = surface.state.playhead != Playhead::Playing;
         let (drag, command) = if surface.shows_help {
             (Drag::Spent, Some(Command::Toggle(Panel::Help)))
         } else if let Some(tool) = layout.bar.under(pointer).filter(|_| surface.shows_bar) {
@@ -234,8 +234,8 @@ impl Controls {
 
     pub fn key(&mut self, key: Key, is_down: bool, surface: &Surface) -> Option<Command> {
         let is_held = |name| KeySet::named(name).is_ok_and(|keys| keys.0 & self.actual.keys.down != 0);
-        let (has_shift, is_paused) = (is_held("shift"), surface.standing.playhead != Playhead::Playing);
-        let tool = match if surface.standing.has_tools() || key.name() == "escape" { key.name() } else { "" } {
+        let (has_shift, is_paused) = (is_held("shift"), surface.state.playhead != Playhead::Playing);
+        let tool = match if surface.state.has_tools() || key.name() == "escape" { key.name() } else { "" } {
             "escape" if is_down && surface.takes_escape => return Some(Command::Escape),
             // A playing scene may have its own use for these.
             "z" if is_down && is_paused && (is_held("ctrl") || is_held("super")) => {
@@ -248,7 +248,7 @@ impl Controls {
             "f1" => Tool::Help,
             "f2" => Tool::Shapes,
             "f3" => Tool::Sliders,
-            "f4" if surface.standing.tried.source.is_bundled() => Tool::Menu,
+            "f4" if surface.state.tried.source.is_bundled() => Tool::Menu,
             "f5" => {
                 if has_shift {
                     Tool::Replay

@@ -1,11 +1,11 @@
 //! Where a session's work runs. The desktop gives it threads; a driver that has none runs a slice at each poll.
 
-use super::Desk;
+use super::RunnerOwner;
 use crate::script::Fault;
 
 pub struct Failed {
     pub fault: Box<Fault>,
-    /// Whether the work is stuck, so that the desk is beyond reach.
+    /// Whether the work is stuck, so that the runner is beyond reach.
     pub is_lost: bool,
 }
 
@@ -28,24 +28,24 @@ impl<T, F: FnMut() -> Result<Option<T>, Fault>> Job<T> for F {
     }
 }
 
-/// It owns the session's desk. The session has one job on that at a time, and drops it before it asks for anything else.
+/// It holds the session's `RunnerOwner`. The session has one job on that at a time, and drops it before it asks for anything else.
 pub trait Executor {
     /// Does something short, and waits for it.
     fn call<T: Send + 'static>(
         &mut self,
-        work: impl FnOnce(&mut Desk) -> Result<T, Fault> + Send + 'static,
+        work: impl FnOnce(&mut RunnerOwner) -> Result<T, Fault> + Send + 'static,
     ) -> Result<T, Failed>;
 
     /// Calls `slice` until it gives a result. Each call does about a tick's work.
     fn spawn<T: Send + 'static>(
         &mut self,
-        slice: impl FnMut(&mut Desk) -> Result<Option<T>, Fault> + Send + 'static,
+        slice: impl FnMut(&mut RunnerOwner) -> Result<Option<T>, Fault> + Send + 'static,
     ) -> Box<dyn Job<T>>;
 
-    /// The same on an empty desk of its own, so that it may run beside other work.
+    /// The same on an empty `RunnerOwner` of its own, so that it may run beside other work.
     fn spawn_aside<T: Send + 'static>(
         &mut self,
-        slice: impl FnMut(&mut Desk) -> Result<Option<T>, Fault> + Send + 'static,
+        slice: impl FnMut(&mut RunnerOwner) -> Result<Option<T>, Fault> + Send + 'static,
     ) -> Box<dyn Job<T>>;
 
     /// How many such jobs can run at once.
@@ -53,6 +53,6 @@ pub trait Executor {
         1
     }
 
-    /// Abandons a desk that is lost, and starts an empty one.
-    fn replace_desk(&mut self);
+    /// Abandons a `RunnerOwner` that is lost, and starts an empty one.
+    fn replace_owner(&mut self);
 }

@@ -1,6 +1,6 @@
 //! Taking the runner along a route, a tick at a time.
 
-use super::desk::{Desk, Route};
+use super::owner::{Route, RunnerOwner};
 use crate::script::Fault;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -37,13 +37,13 @@ impl Journey {
     }
 
     /// Does a slice of the work. Says whether the runner is at the end of the route.
-    pub fn advance(&mut self, desk: &mut Desk, progress: &Progress) -> Result<bool, Fault> {
+    pub fn advance(&mut self, owner: &mut RunnerOwner, progress: &Progress) -> Result<bool, Fault> {
         if self.length.is_none() {
-            let length = self.route.clock.saturating_sub(desk.set_out(&self.route)?.clock());
+            let length = self.route.clock.saturating_sub(owner.set_out(&self.route)?.clock());
             self.length = Some(length);
             progress.expect(length);
         }
-        let runner = desk.runner()?;
+        let runner = owner.runner()?;
         if runner.clock() < self.route.clock {
             runner.tick(&mut |_| {})?;
             progress.count_tick();

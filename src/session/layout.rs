@@ -34,9 +34,9 @@ pub struct Layout {
 impl Layout {
     pub fn new(window: DVec2, contents: Contents) -> Self {
         let room = |is_there: bool, size: f64| if is_there { size + GAP } else { 0.0 };
-        let bottom = window.y - TOAST_ROOM - room(contents.has_timeline, timeline::HEIGHT);
+        let bottom = window.y - TOAST_ROOM - room(contents.has_timeline, timeline::ROOM - GAP);
         let right = window.x - GAP - room(contents.has_gauges, sliders::WIDTH);
-        let bar = Bar::new(contents.tools.into_iter(), DVec2::new(GAP, contents.trouble + GAP), right);
+        let bar = Bar::new(contents.tools.into_iter(), DVec2::Y * contents.trouble, right);
         let debug_corner = DVec2::new(GAP, bar.area.max.y + GAP);
         let free = Bounds {
             min: debug_corner + DVec2::X * room(contents.has_debug, DEBUG_WIDTH),

@@ -5,8 +5,8 @@ use super::mode::Purpose;
 use super::status::Status;
 use crate::files::Files;
 use crate::runner::{Loaded, Run, Start};
-use crate::scene::{Luck, ReloadMode};
-use crate::script::Premises;
+use crate::scene::{Generators, ReloadMode};
+use crate::script::LoadInputs;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -26,20 +26,21 @@ impl Loading {
         (purpose, files): (Purpose, Arc<Files>),
         now: Duration,
     ) -> Self {
-        let luck =
-            status.filter(|_| purpose == Purpose::Save).map_or(Luck::new(run.seed), |it| it.premises.luck.clone());
-        let params = status.map_or_else(|| run.tape.first_params(), |status| status.premises.params.clone());
+        let generators = status
+            .filter(|_| purpose == Purpose::Save)
+            .map_or(Generators::new(run.seed), |it| it.load_inputs.generators.clone());
+        let params = status.map_or_else(|| run.tape.first_params(), |status| status.load_inputs.params.clone());
         let saved = match (status, purpose) {
-            (Some(status), Purpose::Save) => &status.premises.saved,
+            (Some(status), Purpose::Save) => &status.load_inputs.saved,
             (Some(status), Purpose::Restart | Purpose::Aim(1.., _)) => &status.saved,
             _ => &run.tape.opening.saved,
         };
-        let premises = Premises { files: files.clone(), seed: run.seed, luck, params, saved: saved.clone() };
+        let load_inputs = LoadInputs { files: files.clone(), seed: run.seed, generators, params, saved: saved.clone() };
         Self {
             purpose,
             files,
             began: now,
-            job: executor.spawn_aside(move |_| Loaded::new(&run, premises.clone()).map(Some)),
+            job: executor.spawn_aside(move |_| Loaded::new(&run, load_inputs.clone()).map(Some)),
         }
     }
 
@@ -47,7 +48,7 @@ impl Loading {
     pub fn start(&self, run: &Run, status: Option<&Status>, mode: ReloadMode) -> Option<Start> {
         let files = self.files.clone();
         let Some(status) = status else { return Some(Start::first(run, files)) };
-        let (params, clock) = (status.premises.params.clone(), status.clock);
+        let (params, clock) = (status.load_inputs.params.clone(), status.clock);
         match (self.purpose, mode) {
             (Purpose::Aim(from, until), _) => Some(status.replay(run, files, from, until)),
             (Purpose::Replay, _) | (Purpose::Save, ReloadMode::Replay) => {

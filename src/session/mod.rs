@@ -4,7 +4,6 @@
 //! [`Session::patience`] says, and carries out the [`Effect`]s.
 
 mod controls;
-mod desk;
 mod editor;
 mod executor;
 mod future;
@@ -13,16 +12,18 @@ mod journey;
 mod layout;
 mod loading;
 mod mode;
+mod owner;
 mod pacer;
 mod player;
+mod state;
 mod status;
 mod takeover;
 
-pub use desk::Desk;
 pub use editor::Rewrite;
 pub use executor::{Executor, Failed, Job};
 pub use hud::SLOW;
 pub use mode::Purpose;
+pub use owner::RunnerOwner;
 
 use crate::files::Files;
 use crate::frame::Frame;
@@ -149,6 +150,13 @@ pub struct Summary {
     pub is_halted: bool,
 }
 
+impl Summary {
+    /// A tick that failed is part of the recording, so that playing it shows the error again.
+    pub fn recording_end(&self) -> u64 {
+        self.moment.clock + u64::from(self.is_halted)
+    }
+}
+
 pub struct Session<E> {
     player: Player<E>,
     controls: Controls,
@@ -179,8 +187,8 @@ impl<E: Executor> Session<E> {
     }
 
     fn layout(&self) -> Layout {
-        let standing = self.player.standing();
-        self.hud.layout(standing, &self.editor, self.window.unwrap_or_else(|| hud::scene_size(standing)))
+        let state = self.player.state();
+        self.hud.layout(state, &self.editor, self.window.unwrap_or_else(|| hud::scene_size(state)))
     }
 
     pub fn handle(&mut self, message: Message, now: Duration) {
@@ -195,16 +203,16 @@ impl<E: Executor> Session<E> {
         ) {
             return self.hear(message, now);
         }
-        let (standing, layout) = (self.player.standing(), self.layout());
+        let (state, layout) = (self.player.state(), self.layout());
         let surface = Surface {
-            standing,
+            state,
             layout: &layout,
-            sliders: self.hud.sliders(standing),
+            sliders: self.hud.sliders(state),
             shows_help: self.hud.shows(Panel::Help),
             shows_bar: self.hud.has_shown_bar,
             has_selection: self.editor.has_selection(),
             takes_escape: self.hud.shows(Panel::Help)
-                || standing.mode.catch_up().is_some()
+                || state.mode.catch_up().is_some()
                 || !self.hud.notices().is_empty()
                 || self.editor.has_selection(),
         };
@@ -218,26 +226,26 @@ impl<E: Executor> Session<E> {
             _ => None,
         };
         // A press of F7 or F8 steps at once, even if its release comes before the next advance.
-        let command = command.or_else(|| self.controls.scrub(standing.shown_clock(), now));
+        let command = command.or_else(|| self.controls.scrub(state.shown_clock(), now));
         self.is_stale |= self.hud.point(self.controls.free_pointer(), &layout);
         command.into_iter().for_each(|command| self.obey(command, now));
     }
 
     /// For the messages that don't come from the user's hands.
     fn hear(&mut self, message: Message, now: Duration) {
-        let standing = self.player.standing();
-        let (source, is_halted) = (standing.tried.source.clone(), standing.mode.halt().is_some());
+        let state = self.player.state();
+        let (source, is_halted) = (state.tried.source.clone(), state.mode.halt().is_some());
         match message {
             Message::Sized(size) => self.window = Some(size),
             Message::Closed => self.player.effects.push(Effect::Quit(is_halted.into())),
             Message::Saved(files) if files.source.path == source.path => {
-                let purpose = self.editor.saved(&files, standing);
+                let purpose = self.editor.saved(&files, state);
                 return self.player.load(purpose, files, now);
             }
             Message::Written(result) => self.editor.written(result),
             Message::Painted(time) => return self.hud.painting_time = time,
             Message::Missing(missing) => self.hud.missing = missing,
-            Message::TooSlow if matches!(standing.mode, Mode::Ready) => {
+            Message::TooSlow if matches!(state.mode, Mode::Ready) => {
                 self.player.halt(Fault::in_file(&source.shown, TOO_SLOW))
             }
             Message::Note(note) => self.hud.tell(note, now),
@@ -247,8 +255,8 @@ impl<E: Executor> Session<E> {
     }
 
     fn obey(&mut self, command: Command, now: Duration) {
-        let standing = self.player.standing();
-        let catch_up_began = standing.mode.catch_up().map(|it| it.began);
+        let state = self.player.state();
+        let catch_up_began = state.mode.catch_up().map(|it| it.began);
         match command {
             Command::Toggle(panel) => self.hud.toggle(panel),
             Command::ToggleFuture => self.player.toggle_future(),
@@ -266,19 +274,19 @@ impl<E: Executor> Session<E> {
             Command::Replay => self.player.start_again(Purpose::Replay, now),
             Command::Seek(clock) => self.player.seek(clock),
             Command::StepForward(ticks) => {
-                let cursor = standing.playhead.cursor();
+                let cursor = state.playhead.cursor();
                 self.player.seek(cursor.map_or(u64::MAX, |cursor| cursor + ticks));
                 if cursor.is_none() {
                     self.tick(now);
                 }
             }
             Command::Edit(gesture) => self.editor.hear(gesture),
-            Command::Scroll(notches) => self.editor.scroll(notches, &self.layout(), standing),
+            Command::Scroll(notches) => self.editor.scroll(notches, &self.layout(), state),
             Command::SetParam(name, typed) => self.player.set_param(name, typed),
             Command::ToMenu => self.player.effects.push(Effect::ToMenu),
             Command::ToggleGif => self.player.effects.push(Effect::ToggleGif),
             Command::Screenshot => {
-                let frame = hud::shown_frame(standing);
+                let frame = hud::shown_frame(state);
                 self.player.effects.extend(frame.map(Effect::Screenshot));
             }
         }
@@ -286,10 +294,10 @@ impl<E: Executor> Session<E> {
     }
 
     fn tick(&mut self, now: Duration) {
-        if self.player.standing().setup.input_yields && self.controls.has_press() && self.player.end_input() {
+        if self.player.state().setup.input_yields && self.controls.has_press() && self.player.end_input() {
             self.controls.fall_out_of_step();
         }
-        let input_end = self.player.standing().setup.input_end;
+        let input_end = self.player.state().setup.input_end;
         if !ends_session(&self.player.effects) {
             self.player.tick(|status| self.controls.take_events(status, input_end), now);
         }
@@ -297,17 +305,17 @@ impl<E: Executor> Session<E> {
 
     /// The scene's speed, while its ticks run.
     fn speed(&self) -> Option<f64> {
-        let standing = self.player.standing();
+        let state = self.player.state();
         let is_free =
-            matches!((&standing.mode, standing.playhead), (Mode::Ready, Playhead::Playing)) && self.window.is_some();
-        standing.status.as_ref().map(|status| status.speed).filter(|speed| is_free && *speed > 1e-6)
+            matches!((&state.mode, state.playhead), (Mode::Ready, Playhead::Playing)) && self.window.is_some();
+        state.status.as_ref().map(|status| status.speed).filter(|speed| is_free && *speed > 1e-6)
     }
 
     /// When the oldest work in hand began.
     fn busy_since(&self) -> Option<Duration> {
-        let standing = self.player.standing();
-        let (loading, future) = (standing.loading.as_ref().map(|it| it.began), standing.future.progress());
-        [loading, standing.mode.catch_up().map(|it| it.began), future.map(|(began, _)| began), self.editor.busy_since()]
+        let state = self.player.state();
+        let (loading, future) = (state.loading.as_ref().map(|it| it.began), state.future.progress());
+        [loading, state.mode.catch_up().map(|it| it.began), future.map(|(began, _)| began), self.editor.busy_since()]
             .into_iter()
             .flatten()
             .min()
@@ -332,12 +340,13 @@ impl<E: Executor> Session<E> {
     pub fn work(&mut self, now: Duration) -> Vec<Effect> {
         let was_slow = self.busy_since().is_some_and(|began| now > began + SLOW);
         self.is_stale |= self.player.follow(now) | self.hud.expire(now) | was_slow;
-        if let Some(command) = self.controls.scrub(self.player.standing().shown_clock(), now) {
+        if let Some(command) = self.controls.scrub(self.player.state().shown_clock(), now) {
             self.obey(command, now);
         }
         if self.editor.is_awake() {
             let layout = self.layout();
             self.is_stale |= self.editor.follow(&mut self.player, &layout, now) | self.player.follow(now);
+            self.rewrite_bundled(now);
             self.editor.note.take().into_iter().for_each(|note| self.hud.tell(note, now));
         }
         if self.player.effects.iter().any(|effect| matches!(effect, Effect::WentBack(_))) {
@@ -352,6 +361,17 @@ impl<E: Executor> Session<E> {
         std::mem::take(&mut self.player.effects)
     }
 
+    /// A bundled scene has no file, so an edit by hand changes its text in memory.
+    fn rewrite_bundled(&mut self, now: Duration) {
+        let source = self.player.state().tried.source.clone();
+        let is_ours = |effect: &Effect| source.is_bundled() && matches!(effect, Effect::Rewrite(_));
+        let effect = self.player.effects.iter().position(is_ours).map(|index| self.player.effects.remove(index));
+        if let Some(Effect::Rewrite(Rewrite { path, new, .. })) = effect {
+            self.hear(Message::Written(Ok(())), now);
+            self.hear(Message::Saved(Files::new(Arc::new(source.with(&path, new)))), now);
+        }
+    }
+
     /// Brings the overlays up to date with what the player has done.
     fn read_effects(&mut self, now: Duration) {
         for effect in &self.player.effects {
@@ -362,7 +382,7 @@ impl<E: Executor> Session<E> {
                 }
                 Effect::Arrived { .. } => self.hud.inspection = None,
                 Effect::Reloaded { changes, is_asked: true } => {
-                    let describe = || describe_reload(&self.player.standing().tried.source.shown, changes);
+                    let describe = || describe_reload(&self.player.state().tried.source.shown, changes);
                     self.hud.tell(self.editor.receipt.take().unwrap_or_else(describe), now)
                 }
                 Effect::Notices(notices) => self.hud.set_notices(notices.clone(), now),
@@ -381,24 +401,24 @@ impl<E: Executor> Session<E> {
         if self.hud.shows(Panel::Debug) && self.hud.inspection.is_none() {
             self.hud.inspection = self.player.inspect(Inspection::of);
         }
-        let standing = self.player.standing();
-        let (scene_size, layout) = (hud::scene_size(standing), self.layout());
+        let state = self.player.state();
+        let (scene_size, layout) = (hud::scene_size(state), self.layout());
         Some(Showing {
-            show: self.hud.show(standing, &self.editor, &layout, now),
-            title: hud::title(standing),
+            show: self.hud.show(state, &self.editor, &layout, now),
+            title: hud::title(state),
             scene_size,
-            is_playing: standing.is_playing(),
-            is_fullscreen: standing.status.as_ref().is_some_and(|status| status.is_fullscreen),
-            is_halted: standing.mode.halt().is_some(),
+            is_playing: state.is_playing(),
+            is_fullscreen: state.status.as_ref().is_some_and(|status| status.is_fullscreen),
+            is_halted: state.mode.halt().is_some(),
         })
     }
 
     /// `None` until a script has loaded.
     pub fn summary(&self) -> Option<Summary> {
-        let standing = self.player.standing();
-        let (status, moment) = standing.status.as_ref().zip(standing.history.newest())?;
-        let (files, params) = (status.files().clone(), status.premises.params.clone());
-        Some(Summary { files, params, moment: moment.clone(), is_halted: standing.mode.halt().is_some() })
+        let state = self.player.state();
+        let (status, moment) = state.status.as_ref().zip(state.history.newest())?;
+        let (files, params) = (status.files().clone(), status.load_inputs.params.clone());
+        Some(Summary { files, params, moment: moment.clone(), is_halted: state.mode.halt().is_some() })
     }
 
     /// That of the newest tick. It cancels any catch-up.
@@ -423,21 +443,21 @@ impl<E: Executor> Session<E> {
 
     /// Whether no script is on its way in.
     pub fn is_settled(&self) -> bool {
-        self.player.standing().is_settled()
+        self.player.state().is_settled()
     }
 
     /// The error that the banner shows.
     pub fn fault(&self) -> Option<&Fault> {
-        self.player.standing().fault()
+        self.player.state().fault()
     }
 
     pub fn has_tools(&self) -> bool {
-        self.player.standing().has_tools()
+        self.player.state().has_tools()
     }
 
     pub fn plays_input(&self) -> bool {
-        let standing = self.player.standing();
-        standing.setup.input_end.is_some_and(|end| standing.status.as_ref().is_none_or(|status| status.clock < end))
+        let state = self.player.state();
+        state.setup.input_end.is_some_and(|end| state.status.as_ref().is_none_or(|status| status.clock < end))
     }
 
     pub fn end_input(&mut self) {

@@ -1,125 +1,27 @@
 //! The scene's life in a session. Every change of `Mode` and of `Playhead` is made here.
 
-use super::desk::{Desk, Route};
 use super::executor::{Executor, Failed};
-use super::future::{Approach, Draft, Future, TICKS_AHEAD, Wish};
+use super::future::{Draft, Future, Request};
 use super::journey::{Journey, Progress};
 use super::loading::Loading;
 use super::mode::{CatchUp, Mode, Playhead, Purpose};
+use super::owner::{Route, RunnerOwner};
+use super::state::PlayerState;
 use super::status::Status;
 use super::takeover::{Arrival, Stage, Takeover};
-use super::{Editing, Effect, Setup};
+use super::{Effect, Setup};
 use crate::files::Files;
 use crate::input::Event;
-use crate::runner::{History, Loaded, Run, Runner, Start};
-use crate::scene::{Params, ReloadMode};
+use crate::runner::{History, Loaded, Runner, Start};
+use crate::scene::ReloadMode;
 use crate::script::Fault;
 use crate::sound::Cue;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-/// What can be read of a player. Only its own methods change it.
-pub struct Standing {
-    pub setup: Setup,
-    pub mode: Mode,
-    pub playhead: Playhead,
-    /// There is none until a script has loaded.
-    pub status: Option<Status>,
-    pub history: History,
-    pub loading: Option<Loading>,
-    /// The files last tried, and why they didn't take, if they didn't.
-    pub tried: Arc<Files>,
-    pub refusal: Option<Fault>,
-    /// Values from the sliders, which take effect on the next tick.
-    pub sets: BTreeMap<String, String>,
-    pub future: Future,
-}
-
-impl Standing {
-    /// Whether ticks are due to run, at least once any catch-up is done.
-    pub fn is_playing(&self) -> bool {
-        self.playhead == Playhead::Playing && self.status.is_some() && self.mode.halt().is_none()
-    }
-
-    /// Whether Carom's keys and bar work. A scene can hide them only while it plays, and not in the playground.
-    pub fn has_tools(&self) -> bool {
-        !self.is_playing()
-            || self.setup.editing == Editing::InPage
-            || self.status.as_ref().is_some_and(|status| status.has_tools)
-    }
-
-    /// Whether no script is on its way in.
-    pub fn is_settled(&self) -> bool {
-        self.loading.is_none() && self.mode.catch_up().is_none()
-    }
-
-    /// Whether the scene is paused at a moment from which it could go on.
-    pub fn has_future(&self) -> bool {
-        let is_paused = self.playhead == Playhead::Paused && self.mode.halt().is_none() && self.status.is_some();
-        is_paused || self.playhead.cursor().is_some()
-    }
-
-    pub fn fault(&self) -> Option<&Fault> {
-        self.refusal.as_ref().or(self.mode.halt())
-    }
-
-    /// The clock of the moment that is shown.
-    pub fn shown_clock(&self) -> u64 {
-        self.playhead.cursor().or(self.history.newest().map(|moment| moment.clock)).unwrap_or(0)
-    }
-
-    /// The params as the sliders have them, and whether that calls for a reload.
-    pub fn params(&self) -> Option<(Params, bool)> {
-        let mut params = self.status.as_ref()?.premises.params.clone();
-        let reloads = self.sets.iter().filter(|(name, typed)| params.set(name, typed) == Ok(true)).count() > 0;
-        Some((params, reloads))
-    }
-
-    fn pending_sets(&self) -> Vec<Event> {
-        self.sets.iter().map(|(name, typed)| Event::Set(Box::new((name.clone(), typed.clone())))).collect()
-    }
-
-    /// The run as it would go on from the moment shown. The sliders' values come first, and stand against recorded ones.
-    pub fn supposed_run(&self) -> Run {
-        let (run, clock) = (self.setup.run.muted(), self.shown_clock());
-        Run { tape: Arc::new(run.tape.supposing(clock + 1, self.pending_sets(), clock + TICKS_AHEAD)), ..run }
-    }
-
-    /// The clock at the last restart before the moment shown, whether the user or the script asked for that.
-    fn birth(&self) -> u64 {
-        self.history.back_from(self.shown_clock()).next().map_or(0, |moment| moment.clock - moment.tick)
-    }
-
-    /// From the last restart to the moment shown.
-    pub fn replay_to_shown(&self, files: Arc<Files>) -> Option<Start> {
-        Some(self.status.as_ref()?.replay(&self.setup.run, files, self.birth(), self.shown_clock()))
-    }
-
-    /// An aim keeps the recorded input as far as the future that it was made for.
-    pub fn aim_purpose(&self) -> Purpose {
-        let (shown, newest) = (self.shown_clock(), self.status.as_ref().map_or(0, |status| status.clock));
-        Purpose::Aim(self.birth(), newest.min(shown + TICKS_AHEAD))
-    }
-
-    fn approach(&self) -> Option<Approach> {
-        let saved = self.status.as_ref()?.files();
-        let Some(Draft { rewrite, replays }) = &self.future.draft else { return Some(Approach::Travel(saved.clone())) };
-        let files = saved.with(&rewrite.path, rewrite.new.clone());
-        if *replays { self.replay_to_shown(files).map(Approach::Replay) } else { Some(Approach::Travel(files)) }
-    }
-
-    fn route_to(&self, clock: u64) -> Option<Route> {
-        Some(Route { run: self.setup.run.clone(), start: self.history.start_before(clock)?.clone(), clock })
-    }
-
-    fn ignores_saves(&self) -> bool {
-        self.mode.halt().is_none() && self.status.as_ref().is_some_and(|status| status.mode == ReloadMode::Off)
-    }
-}
-
 pub struct Player<E> {
-    standing: Standing,
+    state: PlayerState,
     executor: E,
     /// Those that the session has not yet taken.
     pub effects: Vec<Effect>,
@@ -128,7 +30,7 @@ pub struct Player<E> {
 impl<E: Executor> Player<E> {
     pub fn new(setup: Setup, executor: E, now: Duration) -> Self {
         let tried = setup.files.clone();
-        let standing = Standing {
+        let state = PlayerState {
             setup,
             mode: Mode::Opening,
             playhead: Playhead::Playing,
@@ -140,13 +42,13 @@ impl<E: Executor> Player<E> {
             sets: BTreeMap::new(),
             future: Future::default(),
         };
-        let mut player = Self { standing, executor, effects: Vec::new() };
+        let mut player = Self { state, executor, effects: Vec::new() };
         player.load(Purpose::Save, tried, now);
         player
     }
 
-    pub fn standing(&self) -> &Standing {
-        &self.standing
+    pub fn state(&self) -> &PlayerState {
+        &self.state
     }
 
     pub fn executor(&mut self) -> &mut E {
@@ -155,26 +57,26 @@ impl<E: Executor> Player<E> {
 
     fn call<T: Send + 'static>(
         &mut self,
-        work: impl FnOnce(&mut Desk) -> Result<T, Fault> + Send + 'static,
+        work: impl FnOnce(&mut RunnerOwner) -> Result<T, Fault> + Send + 'static,
     ) -> Result<T, Failed> {
-        self.standing.future.interrupt();
+        self.state.future.interrupt();
         self.executor.call(work).inspect_err(|failed| {
             if failed.is_lost {
-                self.executor.replace_desk();
+                self.executor.replace_owner();
             }
         })
     }
 
     /// Reads something of the newest tick. It gives nothing during a catch-up, or if the scene has been lost.
     pub fn inspect<T: Send + 'static>(&mut self, read: fn(&Runner) -> T) -> Option<T> {
-        self.standing.mode.catch_up().is_none().then(|| self.call(move |desk| Ok(read(desk.present()?))).ok())?
+        self.state.mode.catch_up().is_none().then(|| self.call(move |owner| Ok(read(owner.present()?))).ok())?
     }
 
     // Loading ---------------------------------------------------------------------------------------------------------
 
     /// Starts to load a version of the files. It takes the place of any that is loading, and of a slow replay.
     pub fn load(&mut self, purpose: Purpose, files: Arc<Files>, now: Duration) {
-        let this = &mut self.standing;
+        let this = &mut self.state;
         if this
             .mode
             .catch_up()
@@ -196,16 +98,16 @@ impl<E: Executor> Player<E> {
 
     /// Restarts or replays the newest script that loads or, if saves aren't followed, the files as they are now.
     pub fn start_again(&mut self, purpose: Purpose, now: Duration) {
-        let files = match (&self.standing.loading, &self.standing.status) {
+        let files = match (&self.state.loading, &self.state.status) {
             (Some(loading), _) => loading.files.clone(),
             (None, Some(status)) if status.mode != ReloadMode::Off => status.files().clone(),
-            _ => Files::new(self.standing.tried.source.clone()),
+            _ => Files::new(self.state.tried.source.clone()),
         };
         self.load(purpose, files, now);
     }
 
     fn follow_loading(&mut self, now: Duration) {
-        let this = &mut self.standing;
+        let this = &mut self.state;
         let result = this.loading.as_mut().filter(|_| this.mode.catch_up().is_none()).and_then(|it| it.job.poll());
         let Some((result, loading)) = result.and_then(|result| Some((result, this.loading.take()?))) else { return };
         let purpose = if this.status.is_none() { Purpose::Open } else { loading.purpose };
@@ -227,7 +129,7 @@ impl<E: Executor> Player<E> {
     // Catching up -----------------------------------------------------------------------------------------------------
 
     fn catch_up(&mut self, purpose: Purpose, stage: Stage, loaded: Option<Loaded>, began: Duration) {
-        let this = &mut self.standing;
+        let this = &mut self.state;
         this.future.interrupt();
         let run = if matches!(purpose, Purpose::Resume | Purpose::Slider) {
             this.setup.run.muted()
@@ -241,18 +143,18 @@ impl<E: Executor> Player<E> {
             .map(|(name, typed)| format!("param {name} = {typed}"));
         let mut takeover = Takeover { run, stage, loaded, progress: Progress::default(), changes: changes.collect() };
         let (progress, before) = (takeover.progress.clone(), std::mem::take(&mut this.mode));
-        let job = self.executor.spawn(move |desk| takeover.slice(desk));
+        let job = self.executor.spawn(move |owner| takeover.slice(owner));
         this.mode = Mode::CatchingUp(Box::new(CatchUp { purpose, job, began, progress, before }));
     }
 
     pub fn cancel(&mut self) {
-        if self.standing.mode.end_catch_up() == Some(Purpose::Slider) {
-            self.standing.sets.clear();
+        if self.state.mode.end_catch_up() == Some(Purpose::Slider) {
+            self.state.sets.clear();
         }
     }
 
     fn follow_catch_up(&mut self) {
-        let Mode::CatchingUp(catch_up) = &mut self.standing.mode else { return };
+        let Mode::CatchingUp(catch_up) = &mut self.state.mode else { return };
         let (Some(result), purpose) = (catch_up.job.poll(), catch_up.purpose) else { return };
         match result {
             Ok(arrival) => self.arrive(purpose, arrival),
@@ -264,7 +166,7 @@ impl<E: Executor> Player<E> {
     }
 
     fn arrive(&mut self, purpose: Purpose, mut arrival: Arrival) {
-        let (this, clock) = (&mut self.standing, arrival.status.clock);
+        let (this, clock) = (&mut self.state, arrival.status.clock);
         let (was_halted, is_replay) = (this.mode.halt().is_some(), arrival.history.is_some());
         this.mode = Mode::Ready;
         let newest = this.status.as_ref().map_or(0, |status| status.clock);
@@ -293,7 +195,7 @@ impl<E: Executor> Player<E> {
         };
         this.future.redraw();
 
-        let (files, params) = (arrival.status.files().clone(), arrival.status.premises.params.clone());
+        let (files, params) = (arrival.status.files().clone(), arrival.status.load_inputs.params.clone());
         files.drop_unused();
         this.refusal.take_if(|_| Arc::ptr_eq(&files, &this.tried) || arrival.status.mode == ReloadMode::Off);
         self.effects.push(Effect::Arrived { files, params, purpose, is_replay });
@@ -304,9 +206,9 @@ impl<E: Executor> Player<E> {
         }
         let (run, oldest) = (this.setup.run.clone(), this.history.oldest());
         self.change_script(&mut arrival.status);
-        self.standing.status = Some(arrival.status);
-        match self.call(move |desk| desk.settle(run, oldest)) {
-            Ok(checkpoints) => self.standing.history.set_checkpoints(checkpoints),
+        self.state.status = Some(arrival.status);
+        match self.call(move |owner| owner.settle(run, oldest)) {
+            Ok(checkpoints) => self.state.history.set_checkpoints(checkpoints),
             Err(failed) => self.halt(*failed.fault),
         }
         self.quit_if_done(arrival.quit);
@@ -314,7 +216,7 @@ impl<E: Executor> Player<E> {
 
     /// Passes on what the next script has to say, and has the speaker play its loops and no others.
     fn change_script(&mut self, next: &mut Status) {
-        let playing = self.standing.status.iter().flat_map(|status| &status.loops);
+        let playing = self.state.status.iter().flat_map(|status| &status.loops);
         let ended = playing.filter(|old| !next.loops.iter().any(|new| new.clip.is_same(&old.clip)));
         let cues =
             ended.map(|old| Cue::Stop(Some(old.clip.clone()))).chain(next.loops.iter().map(|new| new.cue.clone()));
@@ -330,17 +232,17 @@ impl<E: Executor> Player<E> {
 
     fn refuse(&mut self, fault: Fault) {
         self.effects.push(Effect::Failed(fault.clone()));
-        self.standing.refusal = Some(fault);
+        self.state.refusal = Some(fault);
     }
 
     pub fn halt(&mut self, fault: Fault) {
         self.effects.push(Effect::Failed(fault.clone()));
-        (self.standing.mode, self.standing.refusal) = (Mode::Halted(fault), None);
+        (self.state.mode, self.state.refusal) = (Mode::Halted(fault), None);
     }
 
-    /// A job is stuck, and has the desk. The next save comes back to the present by running again.
+    /// A job is stuck, and has the runner. The next save comes back to the present by running again.
     fn lose(&mut self, fault: Fault) {
-        self.executor.replace_desk();
+        self.executor.replace_owner();
         self.halt(fault);
     }
 
@@ -350,9 +252,9 @@ impl<E: Executor> Player<E> {
     pub fn follow(&mut self, now: Duration) -> bool {
         self.follow_loading(now);
         self.follow_catch_up();
-        let this = &mut self.standing;
-        if !this.has_future() || this.future.wish() == Wish::default() {
-            let had_any = !this.future.places.is_empty() || this.future.sight.is_some();
+        let this = &mut self.state;
+        if !this.has_future() || this.future.request() == Request::default() {
+            let had_any = !this.future.places.is_empty() || this.future.preview.is_some();
             this.future.forget();
             return had_any;
         }
@@ -370,7 +272,7 @@ impl<E: Executor> Player<E> {
 
     /// Runs a tick with the events that `input` gives, or starts the replay that a slider calls for first.
     pub fn tick(&mut self, input: impl FnOnce(&Status) -> Vec<Event>, now: Duration) {
-        let this = &mut self.standing;
+        let this = &mut self.state;
         let (Mode::Ready, Some(status)) = (&this.mode, &this.status) else { return };
         if status.mode == ReloadMode::Replay
             && !this.sets.is_empty()
@@ -383,19 +285,19 @@ impl<E: Executor> Player<E> {
         this.setup.run.tape.add(clock + 1, this.pending_sets().into_iter().chain(input(status)));
         this.sets.clear();
         this.future.forget();
-        let mut played = match self.call(move |desk| desk.tick(oldest)) {
+        let mut played = match self.call(move |owner| owner.tick(oldest)) {
             Ok(played) => played,
             Err(failed) => {
                 self.halt(*failed.fault);
                 // If this fails too, the next save comes here by running again.
-                _ = self.standing.route_to(clock).map(|route| self.call(move |desk| desk.recover(&route)));
+                _ = self.state.route_to(clock).map(|route| self.call(move |owner| owner.recover(&route)));
                 return;
             }
         };
         if played.ticked.has_new_script {
             self.change_script(&mut played.status);
         }
-        let (this, speed) = (&mut self.standing, played.status.speed);
+        let (this, speed) = (&mut self.state, played.status.speed);
         if let Some(changes) = played.ticked.reloaded {
             self.effects.push(Effect::Reloaded { changes, is_asked: false });
             // A broken save is still broken, though the running script has reloaded.
@@ -411,14 +313,14 @@ impl<E: Executor> Player<E> {
     }
 
     fn quit_if_done(&mut self, asked: Option<u8>) {
-        let this = &self.standing;
+        let this = &self.state;
         let is_due = this.setup.last_tick.zip(this.status.as_ref()).is_some_and(|(last, status)| status.clock >= last);
         self.effects.extend(asked.or(is_due.then_some(0)).map(Effect::Quit));
     }
 
     /// Drops the rest of an input file that is being played. Says whether there was one.
     pub fn end_input(&mut self) -> bool {
-        let this = &mut self.standing;
+        let this = &mut self.state;
         let has_ended = this.setup.input_end.take().is_some();
         if has_ended {
             this.setup.run.tape.cut_after(this.status.as_ref().map_or(0, |status| status.clock));
@@ -427,28 +329,28 @@ impl<E: Executor> Player<E> {
     }
 
     pub fn set_param(&mut self, name: String, typed: String) {
-        self.standing.sets.insert(name, typed);
-        self.standing.future.redraw();
+        self.state.sets.insert(name, typed);
+        self.state.future.redraw();
     }
 
     /// Drops a slider's value that has not yet taken effect.
     pub fn forget_param(&mut self, name: &str) {
-        self.standing.sets.remove(name);
+        self.state.sets.remove(name);
     }
 
-    /// Has the future worked out as the editor wishes. Says whether that is news.
-    pub fn suppose(&mut self, wish: Wish, draft: Option<Draft>) -> bool {
-        self.standing.future.suppose(wish, draft)
+    /// Has the future worked out as the editor asks. Says whether that is news.
+    pub fn suppose(&mut self, request: Request, draft: Option<Draft>) -> bool {
+        self.state.future.suppose(request, draft)
     }
 
     // The playhead ----------------------------------------------------------------------------------------------------
 
     pub fn toggle_future(&mut self) {
-        self.standing.future.is_shown ^= true;
+        self.state.future.is_shown ^= true;
     }
 
     pub fn toggle_pause(&mut self, now: Duration) {
-        let this = &mut self.standing;
+        let this = &mut self.state;
         match this.playhead {
             Playhead::Playing => this.playhead = Playhead::Paused,
             Playhead::Paused => this.playhead = Playhead::Playing,
@@ -463,7 +365,7 @@ impl<E: Executor> Player<E> {
 
     /// Pauses, and shows the tick nearest to `clock` that history has.
     pub fn seek(&mut self, clock: u64) {
-        let this = &mut self.standing;
+        let this = &mut self.state;
         let is_resuming = this.mode.catch_up().is_some_and(|it| it.purpose == Purpose::Resume);
         let Some((first, last)) = this.history.span().filter(|_| !is_resuming) else { return };
         let playhead = if clock.max(first) < last { Playhead::Rewound(clock.max(first)) } else { Playhead::Paused };

@@ -2,12 +2,12 @@ use crate::files::Files;
 use crate::input::Input;
 use crate::runner::{Run, Runner, Start};
 use crate::scene::{Field, Kind, Params, ReloadMode};
-use crate::script::{Loop, Premises, Saved};
+use crate::script::{LoadInputs, Loop, Saved};
 use std::sync::Arc;
 
 /// What a session knows of the runner without asking it.
 pub struct Status {
-    pub premises: Premises,
+    pub load_inputs: LoadInputs,
     pub clock: u64,
     pub input: Input,
     pub title: String,
@@ -24,7 +24,7 @@ pub struct Status {
 impl Status {
     pub fn of(runner: &Runner) -> Self {
         Self {
-            premises: runner.premises(),
+            load_inputs: runner.load_inputs(),
             clock: runner.clock(),
             input: runner.input(),
             title: runner.scene().title(),
@@ -39,7 +39,7 @@ impl Status {
     }
 
     pub fn params(&self) -> Params {
-        self.premises.params.clone()
+        self.load_inputs.params.clone()
     }
 
     /// From the restart at which the clock read `from`.
@@ -51,6 +51,6 @@ impl Status {
     }
 
     pub fn files(&self) -> &Arc<Files> {
-        &self.premises.files
+        &self.load_inputs.files
     }
 }

@@ -1,11 +1,11 @@
 //! The job that brings in a new present: the first script, a save, a restart, a replay, or a past tick to go on from.
 
-use super::desk::Desk;
 use super::journey::{Journey, Progress};
+use super::owner::RunnerOwner;
 use super::status::Status;
 use crate::files::Files;
 use crate::runner::{Checkpoints, History, Loaded, Moment, Run, Runner, Start, Timings};
-use crate::script::{Fault, Premises};
+use crate::script::{Fault, LoadInputs};
 use std::sync::Arc;
 
 /// How many of a replay's last ticks are kept to look back at: half a minute.
@@ -41,30 +41,30 @@ pub struct Arrival {
 }
 
 impl Takeover {
-    pub fn slice(&mut self, desk: &mut Desk) -> Result<Option<Arrival>, Fault> {
+    pub fn slice(&mut self, owner: &mut RunnerOwner) -> Result<Option<Arrival>, Fault> {
         match &mut self.stage {
             Stage::Travel(journey, files) => {
-                if !journey.advance(desk, &self.progress)? {
+                if !journey.advance(owner, &self.progress)? {
                     return Ok(None);
                 }
-                let runner = desk.runner()?;
+                let runner = owner.runner()?;
                 if Arc::ptr_eq(runner.files(), files) {
                     // Whatever it asked for or had to say on the way is past.
                     _ = (runner.take_quit(), runner.take_notices());
                     return Ok(Some(self.arrival(runner, None, None)));
                 }
-                let premises = Premises { files: files.clone(), ..runner.premises() };
-                let loaded = self.loaded.take().map_or_else(|| Loaded::new(&self.run, premises), Ok)?;
+                let load_inputs = LoadInputs { files: files.clone(), ..runner.load_inputs() };
+                let loaded = self.loaded.take().map_or_else(|| Loaded::new(&self.run, load_inputs), Ok)?;
                 let mode = self.run.reload.unwrap_or(loaded.mode());
                 (self.stage, self.loaded) = (Stage::Start(runner.next_start(files.clone(), mode)?), Some(loaded));
                 Ok(None)
             }
             Stage::Start(start) => {
                 let start = start.clone();
-                desk.leave();
+                owner.leave();
                 let (runner, changes) = Runner::start(&self.run, &start, self.loaded.take())?;
                 self.changes.extend(changes);
-                let runner = desk.bring_in(runner);
+                let runner = owner.bring_in(runner);
                 let Start::Replayed { from, until, .. } = start else {
                     return Ok(Some(self.arrival(runner, Some(start), None)));
                 };
@@ -79,13 +79,13 @@ impl Takeover {
                 Ok(None)
             }
             Stage::Replay(start, history) => {
-                if desk.runner()?.clock() < start.present() {
+                if owner.runner()?.clock() < start.present() {
                     self.progress.count_tick();
-                    return replay_tick(desk, history, start.present()).map(|()| None);
+                    return replay_tick(owner, history, start.present()).map(|()| None);
                 }
                 let (start, history) = (start.clone(), std::mem::take(history));
-                desk.replayed.get_or_insert_default();
-                Ok(Some(self.arrival(desk.runner()?, Some(start), Some(history))))
+                owner.replayed.get_or_insert_default();
+                Ok(Some(self.arrival(owner.runner()?, Some(start), Some(history))))
             }
         }
     }
@@ -97,9 +97,9 @@ impl Takeover {
     }
 }
 
-fn replay_tick(desk: &mut Desk, history: &mut History, until: u64) -> Result<(), Fault> {
-    let (stopwatch, kept) = (desk.stopwatch, desk.replayed.take());
-    let runner = desk.runner()?;
+fn replay_tick(owner: &mut RunnerOwner, history: &mut History, until: u64) -> Result<(), Fault> {
+    let (stopwatch, kept) = (owner.stopwatch, owner.replayed.take());
+    let runner = owner.runner()?;
     let (ticked, timings) = Timings::of_tick(runner, Some(stopwatch))?;
     if runner.clock() + REPLAY_KEPT <= until {
         return Ok(());
@@ -114,6 +114,6 @@ fn replay_tick(desk: &mut Desk, history: &mut History, until: u64) -> Result<(),
     }
     history.add(Arc::new(runner.moment(ticked.requests.plots)));
     checkpoints.forget_before(history.oldest());
-    desk.replayed = Some(checkpoints);
+    owner.replayed = Some(checkpoints);
     Ok(())
 }

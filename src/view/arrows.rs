@@ -72,6 +72,9 @@ impl Diagram<'_> {
         let centre = from
             + way * (tip.distance(from).max(clear) + 4.0 * thin)
             + (way * 2.0).clamp(-DVec2::ONE, DVec2::ONE) * half;
+        let view = self.scene.in_view();
+        let is_seen = view.distance_squared(from) == 0.0;
+        let centre = if is_seen { centre.min(view.max - half).max(view.min + half) } else { centre };
         let mut area = Bounds { min: centre - half, max: centre + half };
         while self.labels.iter().any(|other| other.overlaps(&area)) {
             area = area.moved(DVec2::Y * half.y.copysign(way.y));

@@ -278,6 +278,54 @@ fn a_pack_runs_where_its_sources_are_gone() {
     assert!(!String::from_utf8_lossy(&packed[packed.len() - 4000..]).contains("private note"));
 }
 
+#[cfg(unix)]
+#[test]
+fn a_pack_takes_from_outside_its_folder_only_assets_and_names_them() {
+    let folder = Folder::new();
+    let map = r#"{"orientation": "orthogonal", "tilewidth": 8, "tileheight": 8, "width": 1, "height": 1}"#;
+    folder.write(
+        "game/main.lua",
+        "pcall(gfx.image, '../notes.txt', 0, 0) pcall(gfx.image, '.token', 0, 0) gfx.image('../far.svg', 0, 0)
+        local later = '../other.lua', Tilemap",
+    );
+    folder.write("far.svg", "<svg xmlns='http://www.w3.org/2000/svg' width='4' height='4'/>");
+    folder.write("game/level.json", map);
+    ["notes.txt", "other.lua", "game/.token", "game/keys.json"].iter().for_each(|name| folder.write(name, "[0]"));
+    for link in ["game/linked.lua", "game/linked.png"] {
+        std::os::unix::fs::symlink("../notes.txt", folder.path(link)).unwrap();
+    }
+    let said = ["Packed 3 files", "Also packing ../far.svg", "linked.lua: warning", "linked.png: warning"];
+    folder.carom("pack game -o a.html").fails(0, &said);
+}
+
+#[test]
+fn an_output_that_the_scene_reads_in_play_is_refused_alone() {
+    let folder = Folder::with_scene("function update() scene.read('late.txt') end");
+    folder.write("late.txt", "mine");
+    folder.headless("--ticks 2 --csv late.txt --record a.input").fails(1, &["won't write late.txt"]);
+    assert!(folder.read("late.txt") == "mine" && folder.read("a.input").starts_with("carom-input"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_log_behind_standard_error_is_added_to() {
+    let folder = Folder::with_scene("");
+    folder.write("log", "earlier\n");
+    let log = std::fs::OpenOptions::new().append(true).open(folder.path("log")).unwrap();
+    folder.command("scene.lua --headless --ticks 1 --dump /dev/stderr").stderr(log).status().unwrap();
+    assert!(folder.read("log").starts_with("earlier\n{\"format\""));
+}
+
+#[test]
+fn new_makes_a_scene_of_a_picture_and_says_nothing_of_its_own_files() {
+    let folder = Folder::new();
+    folder.write("my hills.svg", std::fs::read(project("assets/hills.svg")).unwrap());
+    Ran::from(folder.command("new mine --from").arg("my hills.svg").output().unwrap()).ok();
+    std::fs::remove_file(folder.path("my hills.svg")).unwrap();
+    assert_eq!(folder.carom("check mine").err, "");
+    assert!(folder.carom("new game --from lantern").err.starts_with("Wrote"));
+}
+
 #[test]
 fn list_help_and_completions_name_what_there_is() {
     let folder = Folder::new();

@@ -42,7 +42,7 @@ fn a_shot_is_aimed_off_a_wall_into_a_basket() {
     // To the start of the timeline.
     window.does("key F6");
     window.settle();
-    drag(&window, [200.0, 560.0], [0.0, 560.0]);
+    drag(&window, [200.0, 592.0], [0.0, 592.0]);
     window.does("key F9");
     window.until("an aim", |window| {
         drag(window, [end[0], end[1]], [620.0, 385.0]);

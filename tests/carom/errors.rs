@@ -157,3 +157,19 @@ fn check_reports_every_scene_and_prints_nothing_of_theirs() {
     ran.fails(1, &["scene.lua:1: ", "\nbroken.lua:2: "]);
     assert_eq!(ran.out + &folder.carom("check good.lua").ok(), "");
 }
+
+#[test]
+fn slips_that_would_do_nothing_get_a_warning_with_their_line() {
+    for (script, warning) in [
+        ("\nwalls = { bottom = true }", "scene.lua:2: warning: this replaces 'walls'"),
+        ("world = {\ngravity = 0 }", "scene.lua:1: warning: this replaces 'world'"),
+        ("function setup() Ball {} end", "scene.lua:1: warning: Carom never calls 'setup'"),
+        ("Water { active = false }:pour({ 0, 0 }, { 0, 0 }, 1)", "pour has no effect"),
+        ("Cutout { image = 'tug.svg' }:shatter(2)[1].scale = 2", "scale has no effect"),
+    ] {
+        run(script).fails(0, &[warning]);
+    }
+    let meant =
+        "walls = { Wall { from = { 0, 0 }, to = { 9, 9 } } } world = { level = 1 } function setup() end setup()";
+    assert_eq!(run(meant).err, "");
+}

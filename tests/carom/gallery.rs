@@ -62,10 +62,10 @@ fn a_reload_in_mid_play_changes_nothing() {
 #[test]
 fn hoop_misses_until_it_is_aimed() {
     let scores = |aim: &str| {
-        let lua = format!("{aim}\nlocal own = draw\nfunction draw() own() print(state.scored) end");
+        let lua = format!("{aim}\nlocal own = draw\nfunction draw() own() print(state.scored ~= nil) end");
         stage("hoop", &lua, "").headless("--ticks 200").ok().ends_with("true\n")
     };
-    assert!(!scores("") && scores("ball.vel = { 1.85, -11.43 }"));
+    assert!(!scores("") && scores("ball.vel = { 2.5, -9 }"));
 }
 
 #[test]

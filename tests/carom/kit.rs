@@ -101,6 +101,49 @@ fn damaged_saved_data_is_set_aside_and_a_later_format_is_left_alone() {
 }
 
 #[test]
+fn a_file_with_another_use_is_never_set_aside_as_damaged_data() {
+    let folder = Folder::with_scene("scene.read('waves.json')");
+    folder.write("waves.json", "[1]");
+    folder.write("a.input", "1 wheel 0");
+    for args in ["--saved waves.json", "--saved a.input --input a.input"] {
+        folder.headless(&format!("--ticks 1 {args}")).fails(2, &["a file of its own"]);
+    }
+    assert_eq!(folder.read("waves.json") + &folder.read("a.input"), "[1]1 wheel 0");
+}
+
+#[test]
+fn each_kind_of_change_to_saved_data_is_stored() {
+    let changes = ["t[1] = 1.0", "t[2] = 'b'", "t[3] = true", "t[4] = vec(0, 1)", "t[5], t[6] = nil, {}", "t[5].a = 0"];
+    for change in changes {
+        let folder = Folder::with_scene(format!(
+            "local t = {{ 1, 'a', false, vec(0, 0), {{}} }} scene.saved.t = t
+            function update() if world.tick == 3 then {change} end end"
+        ));
+        let [before, after] = [2, 3].map(|ticks| {
+            folder.headless(&format!("--ticks {ticks} --saved {ticks}.json")).ok();
+            folder.read(&format!("{ticks}.json"))
+        });
+        assert_ne!(before, after, "{change}");
+    }
+}
+
+#[test]
+fn a_maps_list_of_objects_is_one_table_until_the_map_changes() {
+    let script = "local map = Tilemap { file = 'lantern/level-1.tmx' } local first = map.objects
+        print(first == map.objects, first == Tilemap { file = 'lantern/level-1.tmx' }.objects)
+        map.x = 7 print(map.objects[1].x - first[1].x)
+        first, map.file = map.objects, 'lantern/level-2.tmx' print(first == map.objects)";
+    assert_eq!(run(script).ok(), "true\tfalse\n7\nfalse\n");
+}
+
+#[test]
+fn a_drawn_animation_stands_still_while_the_world_is_paused() {
+    let script = "world.paused = true function draw() gfx.image('sheet.png', 32, 32,
+        { cell = { 4, 4 }, scale = 4, animation = { from = 5, to = 6, ticks = 4 } }) end";
+    assert_eq!(picture(script, 5).get_pixel(32, 32).0, RED);
+}
+
+#[test]
 fn stored_data_of_format_1_reads_and_is_written_back_the_same() {
     let show =
         "local s = scene.saved print(s.best, s.far, s.home.y, s.name, s.ratio, s.seen[2], s.sparse[7]) s.best = 1";

@@ -113,7 +113,7 @@ fn resuming_from_the_past_equals_a_plain_run() {
     window.settle();
     let paused_at = window.numbers()[0];
     // The timeline runs along the bottom of the window.
-    window.does("to 500 559 sleep 0.1 mousedown 1 sleep 0.1 to 300 559 sleep 0.1 mouseup 1 sleep 0.1 key F6");
+    window.does("to 500 592 sleep 0.1 mousedown 1 sleep 0.1 to 380 592 sleep 0.1 mouseup 1 sleep 0.1 key F6");
     let ran = window.end();
     assert!(ran.out.lines().count() as f64 > 240.0 + 0.5 * paused_at, "it did not go back: {ran:#?}");
     assert_eq!(folder.headless("--ticks 240 --dump b.json --csv b.csv").code, Some(0));

@@ -100,7 +100,7 @@ test("time is rewound, and a screenshot is a download", async (t) => {
   await page.keyboard.press("F6");
   const picture = readFileSync(await downloaded(page, () => page.keyboard.press("F12")));
   assert.equal(picture.toString("latin1", 1, 4), "PNG");
-  await page.mouse.click(100, 560);
+  await page.mouse.click(165, 592);
   await page.keyboard.press("F6");
   const ticks = () => page.printed.join("\n").split("\n").map(Number);
   await until("a tick that had run before", () => ticks().some((tick, index, all) => tick < all[index - 1] - 30));

@@ -110,6 +110,16 @@ test("with no scene it offers the gallery, by keyboard too", async (t) => {
   await letTicksPass(page, 5);
 });
 
+test("the offer to undo a replaced file ends when other work is opened", async (t) => {
+  const page = await open(t, await fresh(), folder({ "main.lua": "Ball {}" }).pack("game", "--editor"));
+  await addFile(page, "main.lua", Buffer.from("Box {}"));
+  const undo = page.getByRole("button", { name: "Undo" });
+  await undo.waitFor();
+  await page.getByRole("button", { name: "Open", exact: true }).click();
+  await page.getByRole("button", { name: /^pinball/ }).click();
+  await undo.waitFor({ state: "hidden" });
+});
+
 test("a link and kept work of format 1 open whole", async (t) => {
   const [context, address] = [await fresh(), folder().pack("--editor")];
   const page = await open(t, context, `${address}#run=${readFileSync(project("tests/stored/link-1.txt"), "utf8").trim()}&headless`);
@@ -159,7 +169,7 @@ test("a shot is aimed off a wall into a basket", async (t) => {
   await page.keyboard.press("F6");
   // To the start of the timeline.
   const canvas = await page.locator(".stage canvas").boundingBox();
-  await page.mouse.click(canvas.x + 12, canvas.y + canvas.height - 40);
+  await page.mouse.click(canvas.x + 155, canvas.y + canvas.height - 8);
   await page.keyboard.press("F9");
   // A drag finds nothing until the path is there. The search goes on while it is held, and the next drag would start it again.
   let [patience, deadline] = [2000, 0];

@@ -1,8 +1,14 @@
 //! Finds the files that go into a pack.
+//!
+//! A pack gets published, so a scene must not be able to bring a private file along. From outside the scene's folders only
+//! what opens as an asset is taken, and the user is told of it.
 
-use crate::app::locate;
+use crate::app::{console, locate};
+use crate::files::text::plain_text;
 use crate::files::{Bytes, Content, Files, Source, bundled};
+use crate::frame::font::Font;
 use crate::limits;
+use crate::sound::Clip;
 use crate::spelling::{grouped, in_units};
 use crate::syntax::{mentions, strings_in};
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,6 +18,7 @@ use std::sync::Arc;
 const DEEPEST: usize = 12;
 /// Folders of other tools, which hold nothing that a scene loads.
 const SKIPPED: [&str; 2] = ["target", "node_modules"];
+const SOUND_ENDINGS: [&str; 4] = ["wav", "mp3", "flac", "ogg"];
 
 pub struct Bundle {
     /// The scene's path among the files.
@@ -20,44 +27,51 @@ pub struct Bundle {
 }
 
 /// All that a scene may load: the Lua files, pictures, sounds, fonts and maps in its folders, and
-/// any other file that it has used or that one of its strings names.
+/// any other asset that it has used or that one of its strings names.
 pub fn gather(files: &Files) -> Result<Bundle, String> {
-    let (source, mut walk) = (&files.source, Walk::default());
+    let source = &files.source;
+    // A scene that isn't on disk names all that it needs.
+    let own_folders = if source.memory.is_empty() { files.folders() } else { &[] };
+    let assets_beside: Vec<_> = own_folders.iter().filter_map(|own| Some(own.parent()?.join("assets"))).collect();
+    let mut walk = Walk { roots: [own_folders, &assets_beside].concat(), ..Walk::default() };
     let folder = format!(
         "pack/{}",
         Some(source.name()).filter(|name| name != "assets" && !name.is_empty()).unwrap_or("scene".into())
     );
     let main = format!("{folder}/{}", source.path.file_name().unwrap_or_default().to_string_lossy());
     walk.contents.insert(main.clone(), files.main()?);
-    // A scene that isn't on disk names all that it needs.
-    for own in files.folders().iter().filter(|_| source.memory.is_empty()) {
-        walk.add_folder(own, &folder, 0)?;
-        own.parent().map_or(Ok(()), |above| walk.add_folder(&above.join("assets"), "pack/assets", 0))?;
-    }
+    walk.add_folders(own_folders, &folder, Wanted::Loadable)?;
+    walk.add_folders(&assets_beside, "pack/assets", Wanted::Loadable)?;
     let modules = files.scripts().into_iter().filter(|(path, _)| source.is_bundled() && *path != source.path);
     let place = |path: PathBuf| {
         format!("{folder}/{}", path.strip_prefix(bundled::FOLDER).unwrap_or(&path).display()).replace('\\', "/")
     };
     walk.contents.extend(modules.map(|(path, bytes)| (place(path), bytes)));
+
     let scripts = walk.contents.iter().filter(|(path, _)| path.ends_with(".lua") || **path == main);
     let strings: BTreeSet<_> = scripts.clone().flat_map(|(_, bytes)| strings_in(bytes)).collect();
-    // Such files are often private, so only a scene that can read them takes them along.
-    if scripts.into_iter().any(|(_, bytes)| mentions(bytes, "read") || mentions(bytes, "Tilemap")) {
-        (walk.takes_data, walk.entries) = (true, 0);
-        for own in files.folders().iter().filter(|_| source.memory.is_empty()) {
-            walk.add_folder(own, &folder, 0)?;
-        }
+    let [reads, has_maps] = ["read", "Tilemap"].map(|word| scripts.clone().any(|(_, bytes)| mentions(bytes, word)));
+    // Files of data are often private, so only a scene that can read them takes them along.
+    if reads {
+        walk.add_folders(own_folders, &folder, Wanted::Data)?;
         strings.iter().filter(|name| name.contains('.')).for_each(|name| _ = files.data(name));
+    } else if has_maps {
+        walk.add_folders(own_folders, &folder, Wanted::JsonMaps)?;
     }
     walk.contents.extend(files.data_read().into_iter().map(|(name, bytes)| (format!("{folder}/{name}"), bytes)));
     // Reading a map finds its tilesets, wherever they are.
-    strings.iter().filter(|name| has_ending(Path::new(name), &["tmx", "tmj"])).for_each(|name| _ = files.map(name));
+    let maps = strings.iter().filter(|name| has_maps && has_ending(Path::new(name), &["tmx", "tmj", "json"]));
+    maps.for_each(|name| _ = files.map(name));
+
     let mut names: BTreeSet<_> = strings.into_iter().filter(|name| is_loadable(Path::new(name))).collect();
     names.extend(files.assets().into_iter().map(|(name, _)| name));
     let memory = walk.contents.iter().map(|(path, bytes)| (path.into(), bytes.clone())).collect();
     let packed = Files::new(Arc::new(Source::in_memory(&main, memory)));
     for (bytes, name) in names.into_iter().filter_map(|name| Some((files.asset(&name).ok()?, name))) {
-        if packed.asset(&name).ok().as_ref() != Some(&bytes) {
+        if packed.asset(&name).ok().as_ref() != Some(&bytes) && is_asset(Path::new(&name), &bytes) {
+            if !own_folders.is_empty() {
+                console::say(&format!("Also packing {name}, which the scene names."));
+            }
             walk.contents.insert(format!("{}/{}", bundled::BY_NAME, bundled::flattened(&name)), bytes);
         }
     }
@@ -65,29 +79,48 @@ pub fn gather(files: &Files) -> Result<Bundle, String> {
 }
 
 pub fn is_loadable(file: &Path) -> bool {
-    let endings = ["lua", "wav", "mp3", "flac", "ogg", "ttf", "otf", "tmx", "tmj", "tsx", "tsj", "tx", "tj"];
-    locate::has_picture_ending(file) || has_ending(file, &endings)
+    let others = ["lua", "ttf", "otf", "tmx", "tmj", "tsx", "tsj", "tx", "tj"];
+    locate::has_picture_ending(file) || has_ending(file, &SOUND_ENDINGS) || has_ending(file, &others)
 }
 
 fn has_ending(file: &Path, endings: &[&str]) -> bool {
     file.extension().is_some_and(|ending| endings.iter().any(|known| ending.eq_ignore_ascii_case(known)))
 }
 
+/// Whether it opens as a picture, a font or a sound, or is one of Tiled's files.
+fn is_asset(file: &Path, bytes: &Bytes) -> bool {
+    // A build without sound has no decoder, and takes any bytes for silence.
+    let is_clip = || (cfg!(has_miniaudio) || has_ending(file, &SOUND_ENDINGS)) && Clip::decode(bytes).is_ok();
+    crate::picture::decode(bytes).is_ok() || Font::new(bytes.clone()).is_ok() || is_clip() || is_from_tiled(bytes)
+}
+
+fn is_from_tiled(bytes: &[u8]) -> bool {
+    crate::tilemap::tiled::is_document(&plain_text(bytes))
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Wanted {
+    Loadable,
+    Data,
+    JsonMaps,
+}
+
 #[derive(Default)]
 struct Walk {
+    /// The scene's folders. A link may lead out of them.
+    roots: Vec<PathBuf>,
     contents: BTreeMap<String, Bytes>,
     bytes: usize,
     entries: usize,
-    /// Whether it is on its second way through, for the files of data.
-    takes_data: bool,
 }
 
 impl Walk {
-    fn takes(&self, file: &Path) -> bool {
-        if self.takes_data { has_ending(file, &["json", "txt", "csv", "tsv"]) } else { is_loadable(file) }
+    fn add_folders(&mut self, folders: &[PathBuf], inside: &str, wanted: Wanted) -> Result<(), String> {
+        self.entries = 0;
+        folders.iter().try_for_each(|folder| self.add_folder(folder, inside, wanted, 0))
     }
 
-    fn add_folder(&mut self, folder: &Path, inside: &str, depth: usize) -> Result<(), String> {
+    fn add_folder(&mut self, folder: &Path, inside: &str, wanted: Wanted, depth: usize) -> Result<(), String> {
         for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
             let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
             self.entries += 1;
@@ -101,12 +134,39 @@ impl Walk {
                 continue;
             }
             if path.is_dir() && depth < DEEPEST && !SKIPPED.contains(&&*name) {
-                self.add_folder(&path, &format!("{inside}/{name}"), depth + 1)?;
-            } else if let Some(Content::Bytes(bytes)) = self.takes(&path).then(|| Content::read(&path)) {
+                self.add_folder(&path, &format!("{inside}/{name}"), wanted, depth + 1)?;
+            } else if let Some(bytes) = self.take(&path, wanted) {
                 self.bytes += bytes.len();
                 self.contents.entry(format!("{inside}/{name}")).or_insert(bytes);
             }
         }
         Ok(())
+    }
+
+    fn take(&self, file: &Path, wanted: Wanted) -> Option<Bytes> {
+        let has_its_ending = match wanted {
+            Wanted::Loadable => is_loadable(file),
+            Wanted::Data => has_ending(file, &["json", "txt", "csv", "tsv"]),
+            Wanted::JsonMaps => has_ending(file, &["json"]),
+        };
+        let leave_out = |why: &str| {
+            console::say(&format!("{}: warning: it is not packed: {why}", file.display()));
+            None
+        };
+        let bytes = match has_its_ending.then(|| Content::read(file))? {
+            Content::Bytes(bytes) if wanted != Wanted::JsonMaps || is_from_tiled(&bytes) => bytes,
+            Content::Unreadable(why) => return leave_out(&why),
+            _ => return None,
+        };
+        let real = dunce::canonicalize(file).ok()?;
+        if !self.roots.iter().any(|root| real.starts_with(root)) {
+            if !is_asset(file, &bytes) {
+                return leave_out(
+                    "it links to a file outside the scene's folder that is no picture, sound, font or map",
+                );
+            }
+            console::say(&format!("Also packing {}, which the scene's folder links to.", real.display()));
+        }
+        Some(bytes)
     }
 }

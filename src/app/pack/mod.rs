@@ -9,13 +9,13 @@ pub use program::own_scene;
 
 use super::cli::PackOptions;
 use super::output::Output;
-use super::{Failure, console, headless, locate};
+use super::{Failure, check, console, locate};
 use crate::files::Files;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// How long a scene runs before it is packed, to show its errors and the files that it reads.
-const REHEARSAL_TICKS: u64 = 60;
+const TRIAL_TICKS: u64 = 60;
 /// Endings that promise a kind of file which Carom can't make.
 const FOREIGN: &str =
     "7z aab apk app appimage bat bz2 cmd deb dll dmg gz ipa jar js love msi pkg rar rpm swf tar tgz wasm xhtml xz";
@@ -68,7 +68,7 @@ pub fn pack(options: &PackOptions) -> Result<(), Failure> {
     let files = options.scene.as_deref().map(locate::scene).transpose()?.map(|source| Files::new(Arc::new(source)));
     let mut output = if matches!(target, Target::Program(_)) { Output::executable(&path) } else { Output::new(&path) }?;
     let (title, bundle) = match &files {
-        Some(files) => (rehearse(files, &output, options.player.as_deref())?, Some(gather::gather(files)?)),
+        Some(files) => (try_scene(files, &output, options.player.as_deref())?, Some(gather::gather(files)?)),
         None => ("Carom playground".into(), None),
     };
     match (target, &bundle) {
@@ -95,10 +95,10 @@ pub fn pack(options: &PackOptions) -> Result<(), Failure> {
 }
 
 /// Gives the scene's title.
-fn rehearse(files: &Arc<Files>, output: &Output, player: Option<&Path>) -> Result<String, Failure> {
+fn try_scene(files: &Arc<Files>, output: &Output, player: Option<&Path>) -> Result<String, Failure> {
     let others = Vec::from_iter(player.map(Path::to_owned));
     output.refuse_to_replace(files, &others)?;
-    let title = headless::rehearse_and(files, REHEARSAL_TICKS, |runner| runner.scene().title())?;
+    let title = check::try_out(files, TRIAL_TICKS, |runner| runner.scene().title())?;
     output.refuse_to_replace(files, &others)?;
     Ok(title)
 }

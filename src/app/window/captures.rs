@@ -72,7 +72,7 @@ impl Captures {
     }
 
     /// Adds the show to the GIF, if one is being made, and then the badge that says so to the show.
-    pub fn film(&mut self, show: &mut Show) {
+    pub fn add_to_gif(&mut self, show: &mut Show) {
         let Some((frame_writer, began, _)) = &mut self.gif else { return };
         let is_well = frame_writer.add(Arc::new(show.clone()), began.elapsed().as_secs_f64(), false);
         overlay::recording_badge(&mut show.overlay, show.badge_corner);

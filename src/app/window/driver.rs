@@ -36,7 +36,7 @@ struct Driver<'a> {
     captures: Captures,
     store: Store,
     watcher: Option<Watcher>,
-    /// The swap_chain's count when the session was last told of it.
+    /// The swap chain's count when the session was last told of it.
     painted: (u64, Duration),
 }
 
@@ -119,7 +119,7 @@ impl Driver<'_> {
     fn show(&mut self, Showing { mut show, title, scene_size, is_playing, is_fullscreen, is_halted }: Showing) {
         let wishes = Wishes { is_fullscreen, ..Wishes::new(&title, scene_size, !is_playing) };
         show.size = self.stage.size.unwrap_or(wishes.size);
-        self.captures.film(&mut show);
+        self.captures.add_to_gif(&mut show);
         // A frame that has stopped the scene by being slow is shown only as far as it gets.
         let (swap_chain, timeout) = (&self.stage.swap_chain, if is_halted { SLOW } else { self.plan.timeout() });
         swap_chain.show(Arc::new(show), wishes, timeout);
@@ -143,8 +143,7 @@ impl Driver<'_> {
         };
         self.plan.warn_of_unused_sets(&summary.params, summary.moment.clock);
         let ending = Ending {
-            // The tick that failed is part of the recording, so that playing it shows the error again.
-            clock: summary.moment.clock + u64::from(summary.is_halted),
+            clock: summary.recording_end(),
             frame: Some(summary.moment.frame.clone()),
             dump: self.plan.options.dump.as_ref().and_then(|_| self.session.dump()),
             painted: Some(self.stage.swap_chain.painted()),

@@ -3,7 +3,7 @@
 use super::swap_chain::Wishes;
 use super::{Message, Stage};
 use crate::app::frame_writer::render;
-use crate::app::{console, headless};
+use crate::app::{check, console};
 use crate::files::{Files, Source, bundled};
 use crate::frame::Projection;
 use crate::input::Button;
@@ -77,6 +77,6 @@ impl Menu {
 }
 
 fn thumbnail(source: Source) -> Option<Picture> {
-    let frame = headless::rehearse_and(&Files::new(Arc::new(source)), THUMBNAIL_TICKS, |runner| runner.frame()).ok()?;
+    let frame = check::try_out(&Files::new(Arc::new(source)), THUMBNAIL_TICKS, |runner| runner.frame()).ok()?;
     render(&Show { size: 2.0 * THUMBNAIL, ..Show::plain(Arc::new(frame)) }, TIMEOUT).ok()
 }

@@ -69,9 +69,9 @@ pub fn run(swap_chain: &SwapChain, post: &Sender<Message>, is_over: impl Fn() ->
 }
 
 /// Passes on what the system makes of the keys, with its layout and its dead keys.
-struct Typist(Sender<Message>);
+struct TextInput(Sender<Message>);
 
-impl minifb::InputCallback for Typist {
+impl minifb::InputCallback for TextInput {
     fn add_char(&mut self, code: u32) {
         char::from_u32(code).into_iter().for_each(|letter| _ = self.0.send(Message::Text(letter)));
     }
@@ -102,7 +102,7 @@ impl Screen {
         })?;
         let now = Instant::now();
         window.set_target_fps(0);
-        window.set_input_callback(Box::new(Typist(post.clone())));
+        window.set_input_callback(Box::new(TextInput(post.clone())));
         place.into_iter().for_each(|(x, y)| window.set_position(x, y));
         let (wishes, size) = (Wishes { is_fullscreen: false, ..wishes.clone() }, DVec2::ZERO);
         Ok(Self {

@@ -137,12 +137,20 @@ impl Rig {
     }
 
     pub fn carve(&mut self, land: u32, centre: DVec2, radius: f64) {
-        self.world.paint(land, &Change::Stroke(Stroke { brush: Brush::Circle { centre, radius }, paint: None }));
+        self.world
+            .paint(
+                land,
+                &Change::Stroke(Stroke { brush: Brush::Circle { centre, radius }, paint: None }),
+                crate::land::Room::ENDLESS,
+            )
+            .unwrap();
     }
 
     pub fn fill(&mut self, land: u32, min: DVec2, max: DVec2) {
         let brush = Brush::Polygon(Bounds { min, max }.corners().into());
-        self.world.paint(land, &Change::Stroke(Stroke { brush, paint: Some(Color::rgb(0)) }));
+        self.world
+            .paint(land, &Change::Stroke(Stroke { brush, paint: Some(Color::rgb(0)) }), crate::land::Room::ENDLESS)
+            .unwrap();
     }
 
     /// Joins two bodies, or a body and the world, at points given in the world. The bodies must not be turned.

@@ -271,6 +271,24 @@ fn honey_creeps_where_water_runs() {
 }
 
 #[test]
+fn a_thick_liquid_gains_no_energy_from_a_blow() {
+    for viscosity in [150.0, 400.0, 1200.0] {
+        let mut rig = tank(400.0);
+        let water = rig.water(v(0, 500), v(400, 600), viscosity);
+        rig.world.blast_water(v(200, 540), 80.0, 12.0);
+        let energy = |rig: &Rig| -> f64 {
+            rig.drops(water).iter().map(|[pos, vel]| vel.length_squared() / 2.0 + GRAVITY * (600.0 - pos.y)).sum()
+        };
+        let at_first = energy(&rig);
+        for _ in 0..30 {
+            rig.run(10);
+            assert!(energy(&rig) <= at_first, "{} from {at_first}, at {viscosity}", energy(&rig));
+        }
+        near("the speed", rig.unrest(water), 0.0, 0.2);
+    }
+}
+
+#[test]
 fn drops_that_are_poured_on_one_spot_spread_gently() {
     let mut rig = Rig::new(0.0, 0.0, 0.0);
     let water = rig.water(v(-30, -30), v(30, 30), 0.0);

@@ -296,7 +296,8 @@ impl<'a> Solids<'a> {
                 Some((share, (start, face.proxy, normal)))
             };
             if let Some((_, first)) = found.faces.iter().filter_map(crossed).min_by(|a, b| a.0.total_cmp(&b.0)) {
-                (end, last) = (first.0, Some(first));
+                // A drop's place has fewer digits, and rounding it may be what takes it through a floor.
+                (end, last) = (self.grid.to_world(self.grid.to_own(first.0)), Some(first));
             }
         }
         last

@@ -144,7 +144,7 @@ impl Fluid {
         let tries = 3 * count + 24;
         self.admit(&self.sown(point, tries), count as f64, room)?;
         let (grid, liquid, water) = (self.grid(), self.index_of(slot).unwrap_or_default(), &bodies[slot as usize]);
-        let (mut places, mut luck) = (Vec::with_capacity(count), Generator::new(self.made.into()));
+        let (mut places, mut generator) = (Vec::with_capacity(count), Generator::new(self.made.into()));
         // A crowd on one spot would have more neighbours than a drop can list, so the search goes further out instead.
         for (tries, room) in [(tries, Taken::ROOM), (tries + 200, Taken::HOLE), (tries + 3000, Taken::HOLE)] {
             let area = self.sown(point, tries);
@@ -154,7 +154,7 @@ impl Fluid {
             if solids.burying(point, water, &found).is_some() {
                 return Ok(());
             }
-            let (mut taken, start) = (self.taken_within(&area), luck.between(0.0, 2.0 * PI));
+            let (mut taken, start) = (self.taken_within(&area), generator.between(0.0, 2.0 * PI));
             places.iter().for_each(|place| taken.add(grid.to_own(*place)));
             // A sunflower's seeds lie evenly, however many there are.
             let seed = |index: f64| unit(start + index * PI * (3.0 - 5f64.sqrt())) * ((index + 0.4) / PI).sqrt();

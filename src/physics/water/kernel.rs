@@ -141,9 +141,11 @@ pub fn press<S: Simd, const IS_VISCOUS: bool>(
             let old = Wide::load(simd, &block.drag);
             // So many neighbours as a pour can give would take more than all of a drop's speed.
             let crowding = larger(sum * (PEAK / 1.2), one);
-            block.drag = (old
-                + (drag * (f32x8::splat(simd, 8.0 * SLOPE) / (crowding * crowding)) - old) * f32x8::splat(simd, share))
-            .to_arrays();
+            let target = drag * (f32x8::splat(simd, 8.0 * SLOPE) / (crowding * crowding));
+            // The old drag came from neighbours as they lay then. Kept while they slide or turn away, it would give energy, so
+            // it fades over a spacing of their travel.
+            let stale = smaller(unrest.sqrt() * law.span, f32x8::splat(simd, 1.0 - share));
+            block.drag = (old + (target - old) * f32x8::splat(simd, share) - old * stale).to_arrays();
             block.unrest = unrest.to_array();
         }
         let excess = (sum * PEAK + load(simd, &block.shelter)) * (1.0 / REST_CROWDING) - 1.0;

@@ -111,6 +111,13 @@ impl Fluid {
         }
     }
 
+    /// A copy with the drops of one liquid alone.
+    pub fn only(&self, slot: u32) -> Self {
+        let liquids = self.index_of(slot).map(|index| self.liquids[index as usize]).into_iter().collect();
+        let drops = Arc::new(self.drops_of(slot).map(|drop| Drop { liquid: 0, ..*drop }).collect());
+        Self { origin: self.origin, liquids, drops, stiffness: self.stiffness, ..Self::new(self.spacing) }
+    }
+
     pub fn len(&self) -> usize {
         self.drops.len()
     }

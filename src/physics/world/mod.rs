@@ -24,7 +24,7 @@ use super::solver::HeapDamping;
 use super::tuning::SMOOTHING_REACH;
 use super::water::Fluid;
 use crate::geometry::Bounds;
-use crate::land::{Change, Piece};
+use crate::land::{Change, Parted, Piece, Room};
 use glam::DVec2;
 use query::Finder;
 use std::sync::{Arc, OnceLock};
@@ -184,14 +184,14 @@ impl World {
     }
 
     /// Changes the land in `slot`, in its own coordinates, and wakes what lies there. Gives the pieces that come off.
-    pub fn paint(&mut self, slot: u32, change: &Change) -> Vec<Piece> {
+    pub fn paint(&mut self, slot: u32, change: &Change, room: Room) -> Result<Vec<Piece>, String> {
         let body = &mut self.bodies[slot as usize];
-        let Shape::Land(land) = &mut body.shape else { return Vec::new() };
-        let pieces = Arc::make_mut(land).undergo(change);
+        let Shape::Land(land) = &mut body.shape else { return Ok(Vec::new()) };
+        let Parted { pieces, areas } = Arc::make_mut(land).undergo(change, room)?;
         let brushed = if let Change::Stroke(it) | Change::Cut(it) = change { Some(it.brush.bounds()) } else { None };
-        let areas = pieces.iter().map(Piece::bounds).chain(brushed);
+        let areas = areas.into_iter().chain(brushed);
         self.painted.extend(areas.map(|area| area.moved(body.pos).grown(SMOOTHING_REACH)));
-        pieces
+        Ok(pieces)
     }
 
     /// Changes a cell of the map in `slot`, and wakes what lies there.

@@ -107,9 +107,10 @@ fn mangled_saved_data_is_refused_or_reaches_the_script() {
     let texts = cases(5000).map(|seed| mangled(&mut Dice(Generator::new(seed)), sample.as_bytes()));
     let mut read = 0;
     for saved in texts.filter_map(|text| crate::script::Saved::from_json(&String::from_utf8_lossy(&text)).ok()) {
-        let (luck, params) = (crate::scene::Luck::new(1), Default::default());
-        let premises = crate::script::Premises { files: files("next(scene.saved)", &[]), seed: 1, luck, params, saved };
-        assert_eq!(crate::script::Script::load(&premises, None, None).err(), None);
+        let (generators, params) = (crate::scene::Generators::new(1), Default::default());
+        let load_inputs =
+            crate::script::LoadInputs { files: files("next(scene.saved)", &[]), seed: 1, generators, params, saved };
+        assert_eq!(crate::script::Script::load(&load_inputs, None, None).err(), None);
         read += 1;
     }
     assert!(read > 100);

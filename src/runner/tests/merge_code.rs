@@ -210,12 +210,16 @@ fn an_edit_to_code_that_has_done_its_work_is_named_once() {
         "function update()\nif world.tick == 1 then Box { x = $ } end\nend",
     ];
     for (scene, name) in
-        builds.into_iter().zip(["build at scene.lua:1", "build at scene.lua:2", "update at scene.lua:1"])
+        builds.into_iter().zip(["'build' at scene.lua:1", "'build' at scene.lua:2", "'update' at scene.lua:1"])
     {
         let notices = Game(scene, "").notices();
-        assert!(notices.len() == 1 && notices[0].starts_with(&format!("{name} was edited")), "{notices:?}");
+        assert!(
+            notices.len() == 1 && notices[0].starts_with(&format!("the function {name} was edited")),
+            "{notices:?}"
+        );
         assert!(Game(scene, "").played(3).runner.take_notices().is_empty());
     }
+    assert!(Game("Timer { after = 1, every = 9$, call = function()\nBox {}\nend } -- $", "").notices().is_empty());
     let later = "function build()\nBox { x = $ // 3 }\nend\nfunction update() if world.tick == 1 then build() end end";
     let mut bench = Bench::of(Game(later, "").version(1), None);
     bench.ticks(5).try_save(files(&format!("\n{}", later.replace('$', "1")), &[])).unwrap();

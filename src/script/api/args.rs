@@ -151,7 +151,8 @@ impl Args<'_> {
     /// The object before the colon.
     pub fn this(&mut self) -> Answer<Given> {
         let of = if let Owner::Objects(kinds) = self.entry.owner { kinds } else { 0 };
-        let example = Kind::ALL.into_iter().find(|kind| kind.is(of)).map_or("object", Kind::name);
+        let first = if Kind::Land.is(of) && !Kind::Ball.is(of) { Some(Kind::Land) } else { None };
+        let example = first.or(Kind::ALL.into_iter().find(|kind| kind.is(of))).map_or("object", Kind::name);
         as_object(&self.next(), of).ok_or_else(|| self.lacks_colon(example))
     }
 

@@ -262,7 +262,7 @@ fn image(args: &mut Args) -> Answer<()> {
         Typed::Picture(Arc::new((path.as_bytes().into(), picture))),
     );
     let sheet = Sheet::new(&named, given(Field::Cell))?.ok_or("it is no picture")?;
-    let picture = sheet.frame(sheet.shown(given(Field::Frame), given(Field::Animation), args.call.scene().tick)?);
+    let picture = sheet.frame(sheet.shown(given(Field::Frame), given(Field::Animation), args.call.scene().age())?);
     let half = DVec2::new(picture.width as f64, picture.height as f64) * style.scale() / 2.0;
     let centre = if style.align() == 0.5 { at } else { at + half.abs() * DVec2::new(1.0 - 2.0 * style.align(), 1.0) };
     let (pose, area) = (Pose::new(centre, style.number(Field::Angle)), Bounds { min: -half, max: half });

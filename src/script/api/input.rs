@@ -73,6 +73,9 @@ fn word(args: &mut Args, name: &str) -> Answer<String> {
 }
 
 fn button(args: &mut Args, pick: fn(Switches) -> u128) -> Answer<Value> {
+    if let Some(number) = args.values.front().filter(|value| value.is_integer()) {
+        return Err(args.refuse("button", "\"left\", \"right\" or \"middle\"", number));
+    }
     let button = args.optional(|args| Ok(Button::named(&word(args, "button")?)?))?.unwrap_or(Button::Left);
     Ok(Value::Boolean(pick(args.call.host.input.get().buttons) & button.bit() != 0))
 }

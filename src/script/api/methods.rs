@@ -3,24 +3,17 @@
 use super::Owner::{Library, Objects};
 use super::args::{Given, within_reach};
 use super::{Args, api};
-use crate::geometry::asteroid::{self};
-use crate::geometry::{angle_of, unit};
-use crate::land::Brush;
+use crate::geometry::{angle_of, asteroid, unit};
 use crate::limits;
-use crate::picture::Color;
-use crate::scene::field::{FURTHEST, Type};
+use crate::scene::field::Type;
 use crate::scene::kinds::*;
 use crate::scene::{Dimension, Field, Id, Object, Scene, Text, Value as Typed};
-use crate::script::convert;
 use crate::script::host::{Answer, Call};
-use crate::script::raw::handle::Handle;
-use crate::script::raw::order;
 use crate::view::{Depth, draw_object};
 use glam::DVec2;
-use mlua::{Table, Value};
+use mlua::Value;
 
 const SOLIDS: u64 = BODIES | SURFACES | SIDE;
-const EARTH: Color = Color::rgb(0x8d6e4c);
 
 api! {
     Objects(OBJECTS), "remove" (""), "Takes it out of the scene, with its joints. It stays safe to use.", Nothing(remove);
@@ -39,23 +32,10 @@ api! {
         Nothing(advance);
     Objects(BODIES | SURFACES), "touching" ("tag?: string") -> "Object[]",
         "What it touches now, or only those with that tag, name or kind.", One(touching);
-    Objects(OUTLINES), "shatter" ("pieces: integer") -> "Polygon[]",
-        "Replaces it with fragments that tile it, keep its momentum, and have its look, material, tag and a copy of its `data`.",
-        One(shatter);
-    Objects(CUTOUT), "shatter" ("pieces: integer") -> "Cutout[]", "The same as a polygon's, and each joint goes to a fragment.", One(shatter);
     Objects(ASTEROID), "build" ("splits?: integer"), "Makes a new random outline.", Nothing(build);
     Objects(ASTEROID), "split" (""), "Doubles the corners of the present outline.", Nothing(split);
     Library("Asteroid"), "split" ("points: Point[], roughness?: number") -> "Vector[]",
         "One step of the builder, as a plain function: gives each side a new corner.", One(split_points);
-    Objects(LAND | CUTOUT), "carve" ("x: number, y: number, radius: number") -> "Cutout[]",
-        "Removes a circle of it, and gives the pieces that come off. A list of corners may stand in for the circle.",
-        One(|args| paint(args, false));
-    Objects(LAND | CUTOUT), "fill" ("x: number, y: number, radius: number, color?: Color"),
-        "Adds a circle to it. A list of corners may stand in for the circle.", Nothing(|args| paint(args, true).map(drop));
-    Objects(LAND), "loosen" ("") -> "Cutout[]", "Frees each part that doesn't reach its border.", One(|args| {
-        let this = args.this()?;
-        fragments(args.call, &this, Scene::loosen)
-    });
     Objects(PARTICLES), "burst" ("count: integer, at?: Point"), "Gives off that many at once, from `pos` or from a point.",
         Nothing(|args| {
             let (this, count) = (args.this()?, args.within("count", 0.0, 1e6)?);
@@ -166,49 +146,6 @@ fn touching(args: &mut Args) -> Answer<Value> {
     called(args.call, ids.unwrap_or_default(), tag)
 }
 
-fn shatter(args: &mut Args) -> Answer<Value> {
-    let (this, count) = (args.this()?, args.whole("pieces", 1, 10_000)?);
-    fragments(args.call, &this, |scene, id| scene.shatter(id, count as usize))
-}
-
-/// The pieces that an action takes off an object. Each gets a copy of its `data`.
-fn fragments(
-    call: Call,
-    this: &Given,
-    action: impl FnOnce(&mut Scene, Id) -> Result<Vec<Id>, String>,
-) -> Answer<Value> {
-    let pieces = this.id.map(|id| call.change(|scene| action(scene, id))).transpose()?.unwrap_or_default();
-    if let Some(data) = this.handle.data(call.lua)? {
-        for piece in &pieces {
-            let Some(handle) = Handle::of(&call.handle(*piece)?) else { continue };
-            handle.set_data(call.lua, deep_copy(call, &data)?)?;
-        }
-    }
-    call.handle_list(&pieces)
-}
-
-/// Copies plain tables at every depth, with their cycles. One with a metatable, such as a class, is shared.
-fn deep_copy(call: Call, data: &Table) -> mlua::Result<Table> {
-    let (copies, pending) = (call.lua.create_table()?, call.lua.create_sequence_from([data])?);
-    let root = call.lua.create_table()?;
-    root.set_metatable(order::own_metatable(data)?)?;
-    copies.raw_set(data, &root)?;
-    while let Some(original) = pending.raw_pop::<Option<Table>>()? {
-        let copy: Table = copies.raw_get(&original)?;
-        original.for_each(|key: Value, value: Value| {
-            let Some(inner) = value.as_table().filter(|inner| matches!(order::own_metatable(inner), Ok(None))) else {
-                return copy.raw_set(key, value);
-            };
-            if copies.raw_get::<Value>(inner)?.is_nil() {
-                copies.raw_set(inner, call.lua.create_table()?)?;
-                pending.raw_push(inner)?;
-            }
-            copy.raw_set(key, copies.raw_get::<Value>(inner)?)
-        })?;
-    }
-    Ok(root)
-}
-
 fn build(args: &mut Args) -> Answer<()> {
     let (this, splits) =
         (args.this()?, args.optional(|args| args.typed("splits", Type::Whole(0, limits::SPLITS.into())))?);
@@ -224,27 +161,8 @@ fn split_points(args: &mut Args) -> Answer<Value> {
         (args.typed("points", Type::Points)?, args.optional(|args| args.within("roughness", 0.0, 0.5))?);
     let points = points.points().filter(|points| (3..=limits::CORNERS / 2).contains(&points.len()));
     let points = points.ok_or(format!("Asteroid.split takes from 3 to {} points", limits::CORNERS / 2))?;
-    let doubled = asteroid::split(points, roughness.unwrap_or(0.2), &mut args.call.scene_mut().luck.shapes);
+    let doubled = asteroid::split(points, roughness.unwrap_or(0.2), &mut args.call.scene_mut().generators.shapes);
     args.call.lua_value(&Typed::Points(doubled.into()))
-}
-
-fn paint(args: &mut Args, fills: bool) -> Answer<Value> {
-    let this = args.this()?;
-    let brush = match args.values.front() {
-        Some(list @ Value::Table(_)) if convert::vector(list).is_none() => {
-            let corners = args.call.units().inward(Dimension::Length, args.typed("corners", Type::Points)?);
-            let corners = corners.points().filter(|corners| corners.len() >= 3);
-            Brush::Polygon(corners.ok_or(format!("{} takes at least 3 corners", args.entry.name))?.clone())
-        }
-        _ => Brush::Circle {
-            centre: args.place("x, y")?,
-            radius: args.number_of("radius", Dimension::Length, [0.0, FURTHEST])?,
-        },
-    };
-    let color = if fills { args.optional(|args| args.typed("color", Type::Color))? } else { None };
-    args.call.note_origin(this.handle.id())?;
-    let paint = fills.then(|| color.and_then(|color| color.color()).unwrap_or(EARTH));
-    fragments(args.call, &this, |scene, id| scene.paint(id, &brush, paint))
 }
 
 fn sample(args: &mut Args) -> Answer<Value> {

@@ -3,12 +3,14 @@
 mod args;
 mod classes;
 mod data;
+mod fragments;
 mod gfx;
 mod hit;
 mod input;
 mod methods;
 mod objects;
 mod queries;
+mod random;
 pub mod reference;
 mod session;
 mod settings;
@@ -75,10 +77,10 @@ macro_rules! api {
 use api;
 
 pub fn entries() -> impl Iterator<Item = &'static Entry> {
-    let all = [settings::ENTRIES, session::ENTRIES, objects::ENTRIES, methods::ENTRIES, vector::ENTRIES, hit::ENTRIES];
-    all.into_iter()
-        .chain([queries::ENTRIES, input::ENTRIES, gfx::ENTRIES, sound::ENTRIES, tiles::ENTRIES, data::ENTRIES])
-        .chain([water::ENTRIES])
+    [settings::ENTRIES, session::ENTRIES, random::ENTRIES, objects::ENTRIES, methods::ENTRIES, fragments::ENTRIES]
+        .into_iter()
+        .chain([vector::ENTRIES, hit::ENTRIES, queries::ENTRIES, input::ENTRIES, gfx::ENTRIES, sound::ENTRIES])
+        .chain([tiles::ENTRIES, data::ENTRIES, water::ENTRIES])
         .flatten()
 }
 

@@ -105,7 +105,7 @@ fn read(call: Call, methods: &Methods, this: &Handle, key: &Value) -> Answer<Val
     };
     let value = match (call.remains(this)?, def.field) {
         (_, Field::Data) => return Ok(Value::Table(call.data(this)?)),
-        (_, field @ (Field::Objects | Field::Properties)) => return super::tiles::read(call, this.id(), field),
+        (_, field @ (Field::Objects | Field::Properties)) => return super::tiles::read(call, this, field),
         (_, field) if def.ty.stays_in_lua() => return Ok(call.data(this)?.raw_get(field.name())?),
         (Some(remains), field @ (Field::A | Field::B)) if remains.get(field).object().is_some() => {
             return Ok(this.kept_body(call.lua, field)?);

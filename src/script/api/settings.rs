@@ -3,7 +3,7 @@
 use super::Owner::{Global, Library};
 use super::{Args, api, key_text, names_of, with_name};
 use crate::scene::field::{Access, FieldDef};
-use crate::scene::{Field, Kind, Luck, Value as Typed};
+use crate::scene::{Field, Generators, Kind, Value as Typed};
 use crate::script::convert::Keys;
 use crate::script::host::{Answer, Call};
 use mlua::Value;
@@ -42,7 +42,7 @@ fn change(call: Call, kind: Kind, field: Field, value: Typed) -> Answer<()> {
 fn choose_seed(call: Call, value: &Typed) -> Answer<()> {
     let host = call.host;
     if !host.is_loading.get()
-        || call.scene().luck != host.first_luck
+        || call.scene().generators != host.first_generators
         || call.scene().setting_props(Kind::Scene).get(Field::Seed).is_some()
     {
         return Err("seed must be given once, as the script loads, before any random number or Asteroid".into());
@@ -50,8 +50,8 @@ fn choose_seed(call: Call, value: &Typed) -> Answer<()> {
     let Some(spare) = host.spare_seed else { return Ok(()) };
     let chosen = if let Typed::Int(seed) = value { *seed as u64 } else { spare };
     // After `restart()` the generator goes on.
-    if host.first_luck == Luck::new(host.seed.replace(chosen)) {
-        call.scene_mut().luck = Luck::new(chosen);
+    if host.first_generators == Generators::new(host.seed.replace(chosen)) {
+        call.scene_mut().generators = Generators::new(chosen);
     }
     Ok(())
 }

@@ -8,10 +8,11 @@ use crate::scene::field::Type;
 use crate::scene::kinds::TILEMAP;
 use crate::scene::{Dimension, Field, Id, Value as Typed};
 use crate::script::host::{Answer, Call};
+use crate::script::raw::handle::Handle;
 use crate::spelling::suggestion;
 use crate::tilemap::{FLIPS, Map, MapObject};
 use glam::{DVec2, I64Vec2};
-use mlua::{MultiValue, Value};
+use mlua::{Lua, MultiValue, Table, Value};
 
 api! {
     Objects(TILEMAP), "get" ("column: integer, row: integer, layer?: string|integer") -> "string|integer|nil, table?",
@@ -51,8 +52,8 @@ fn layer(args: &Args, map: &Map, given: &Value, cell: I64Vec2) -> Answer<Option<
             Ok(Some(grids().find(|index| name_of(*index) == name).ok_or_else(unknown)?))
         }
         other => {
-            let found =
-                other.as_integer().and_then(|number| grids().nth(usize::try_from(number).ok()?.checked_sub(1)?));
+            let whole = args.call.lua.coerce_integer(other.clone())?;
+            let found = whole.and_then(|number| grids().nth(usize::try_from(number).ok()?.checked_sub(1)?));
             found.map(Some).ok_or_else(|| {
                 args.refuse("layer", &format!("a name, or a number from 1 to {}", grids().count()), other)
             })
@@ -118,14 +119,39 @@ fn cell_at(args: &mut Args) -> Answer<MultiValue> {
     Ok(cell.iter().flat_map(|cell| cell.to_array().map(Value::Integer)).collect())
 }
 
-/// `objects` or `properties`, as a new table.
-pub(super) fn read(call: Call, id: Id, field: Field) -> Answer<Value> {
-    let read = with_map(call, Some(id), |map, _, pos| match field {
+/// `objects` or `properties`. The table is kept until the map moves or gets another file, so that a loop may index it.
+pub(super) fn read(call: Call, this: &Handle, field: Field) -> Answer<Value> {
+    let version = call.scene().object(this.id()).map(|map| {
+        format!("{} {}", call.scene().body(map).pos, map.props.get(Field::File).cloned().unwrap_or_default())
+    });
+    let Some(version) = version else { return Ok(Value::Nil) };
+    let kept = kept_tables(call.lua, field)?;
+    if let Some(entry) = kept.raw_get::<Option<Table>>(this.clone())?
+        && entry.raw_get::<String>(1)? == version
+    {
+        return Ok(entry.raw_get(2)?);
+    }
+    let made = with_map(call, Some(this.id()), |map, _, pos| match field {
         Field::Objects => call.list(map.plan.objects.iter().map(|object| describe(call, object, pos))),
         _ if map.plan.properties.is_null() => Ok(Value::Table(call.lua.create_table()?)),
         _ => call.lua_of_json(&map.plan.properties),
     });
-    Ok(read?.unwrap_or_default())
+    let (made, entry) = (made?.unwrap_or_default(), call.lua.create_sequence_from([version])?);
+    entry.raw_push(&made)?;
+    kept.raw_set(this.clone(), entry)?;
+    Ok(made)
+}
+
+/// For each map's handle, which it doesn't keep alive: the version that was read, and the table.
+fn kept_tables(lua: &Lua, field: Field) -> mlua::Result<Table> {
+    let name = format!("carom.map_{}", field.name());
+    if let Some(kept) = lua.named_registry_value(&name)? {
+        return Ok(kept);
+    }
+    let kept = lua.create_table()?;
+    kept.set_metatable(Some(lua.create_table_from([("__mode", "k")])?))?;
+    lua.set_named_registry_value(&name, &kept)?;
+    Ok(kept)
 }
 
 fn describe(call: Call, MapObject { about, corner, size, angle, points }: &MapObject, origin: DVec2) -> Answer<Value> {

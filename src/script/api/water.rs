@@ -50,7 +50,8 @@ fn pour(args: &mut Args) -> Answer<()> {
 fn drain(args: &mut Args) -> Answer<Value> {
     let (this, point) = (args.this()?, args.place("point")?);
     let radius = args.number_of("radius", Dimension::Length, [0.0, FURTHEST])?;
-    Ok(Value::Integer(this.id.map_or(0, |id| args.call.scene_mut().drain(id, point, radius)) as i64))
+    let count = this.id.map(|id| args.call.change(|scene| Ok(scene.drain(id, point, radius)))).transpose()?;
+    Ok(Value::Integer(count.unwrap_or(0) as i64))
 }
 
 /// `part` is an index in a drop's motion.

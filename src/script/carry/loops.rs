@@ -1,6 +1,7 @@
 //! The sounds that a script has set looping. They are part of its state, so a reload and a rewind put them right.
 
-use crate::files::text::{Listing, readable};
+use crate::files::Listing;
+use crate::files::text::readable;
 use crate::scene::Text;
 use crate::sound::{Clip, Cue};
 use std::sync::Arc;

@@ -18,7 +18,7 @@ pub use modules::install;
 
 use super::host::{Answer, Call};
 use super::roots;
-use crate::files::text::Listing;
+use crate::files::Listing;
 use crate::scene::plain::{Form, Plain};
 use crate::scene::{Declared, Scene};
 use heirs::Heirs;
@@ -97,13 +97,14 @@ fn require_again(
     if needed.is_empty() {
         return Ok(notices);
     }
-    let (require, luck): (Value, _) = (roots::all(call.lua)?.raw_get(roots::REQUIRE)?, call.scene().luck.clone());
+    let (require, generators): (Value, _) =
+        (roots::all(call.lua)?.raw_get(roots::REQUIRE)?, call.scene().generators.clone());
     needed.retain(|module| {
         let failure = run(require.clone(), &module.name).err();
         notices.extend(failure.iter().map(|why| format!("the module '{}' runs on as it was: {why}", module.name)));
         failure.is_none()
     });
-    call.scene_mut().luck = luck;
+    call.scene_mut().generators = generators;
     let (fresh, values) = export(call)?;
     let heirs = Heirs::find(live, &fresh);
     for (index, node) in live.nodes.iter().enumerate() {

@@ -1,7 +1,8 @@
 //! The modules that a script requires in play. The new top level doesn't load them, so the reload must see to them.
 
 use crate::files::Files;
-use crate::files::text::{Listing, lua_source};
+use crate::files::Listing;
+use crate::files::text::lua_source;
 use crate::scene::plain::{Form, Plain};
 use crate::script::host::{Host, bind};
 use crate::script::raw::heap;

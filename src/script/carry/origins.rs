@@ -108,12 +108,13 @@ impl Origins {
                 continue;
             }
             let place = new_code.and_then(|new| Some(format!("{}:{}", new.listing.as_ref()?.name, new.lines[0])));
-            let what = name.map_or("a function".into(), |name| readable(name));
+            let old_place = format!("{}:{}", listing.name, code.lines[0]);
+            let what = name.map_or("the function".into(), |name| format!("the function '{}'", readable(name)));
             let notice = match place {
                 Some(place) => {
                     format!("{what} at {place} was edited, but what it made earlier in play stays as it was")
                 }
-                None => format!("{what} is gone, but what it made earlier in play stays"),
+                None => format!("{what} that was at {old_place} is gone, but the objects that it made in play stay"),
             };
             notices.extend((!notices.contains(&notice)).then_some(notice));
         }

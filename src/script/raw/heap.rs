@@ -36,7 +36,7 @@ const BARE: u64 = 1 << 60;
 static USERDATA_OFFSET: AtomicUsize = AtomicUsize::new(0);
 
 /// It lies in the arena, and so is restored with it.
-struct Ledger {
+struct Records {
     blocks: Blocks,
     used: Cell<usize>,
     serials: Cell<u64>,
@@ -47,7 +47,7 @@ struct Ledger {
 
 pub struct Heap {
     state: *mut ffi::lua_State,
-    ledger: NonNull<Ledger>,
+    records: NonNull<Records>,
     mirror: Option<Mirror>,
     arena: Arena,
 }
@@ -59,17 +59,17 @@ impl Heap {
         // SAFETY: the arena outlives the state, and a new state has room for these few values.
         let mut heap = unsafe {
             let (used, serials, copied, last_userdata) = Default::default();
-            let ledger = Ledger { blocks: arena.blocks(), used, serials, copied, last_userdata };
-            let ledger = arena.hold(ledger).ok_or_else(no_memory)?;
-            let state = ffi::lua_newstate(allocate, ledger.as_ptr().cast());
+            let records = Records { blocks: arena.blocks(), used, serials, copied, last_userdata };
+            let records = arena.hold(records).ok_or_else(no_memory)?;
+            let state = ffi::lua_newstate(allocate, records.as_ptr().cast());
             if state.is_null() {
                 return Err(no_memory());
             }
             let content = ffi::lua_newuserdatauv(state, 1, 1);
-            USERDATA_OFFSET.store(content.addr() - ledger.as_ref().last_userdata.get(), Relaxed);
+            USERDATA_OFFSET.store(content.addr() - records.as_ref().last_userdata.get(), Relaxed);
             ffi::luaL_requiref(state, c"_G".as_ptr(), ffi::luaopen_base, 1);
             ffi::lua_settop(state, 0);
-            Self { state, ledger, mirror: None, arena }
+            Self { state, records, mirror: None, arena }
         };
         let libraries = StdLib::COROUTINE | StdLib::TABLE | StdLib::STRING | StdLib::UTF8 | StdLib::MATH;
         heap.lua().load_std_libs(libraries | StdLib::OS | StdLib::DEBUG)?;
@@ -77,14 +77,14 @@ impl Heap {
         Ok(heap)
     }
 
-    fn ledger(&self) -> &Ledger {
-        // SAFETY: every image has the ledger's chunk, and no reference to it is kept while one is restored.
-        unsafe { self.ledger.as_ref() }
+    fn records(&self) -> &Records {
+        // SAFETY: every image has the records's chunk, and no reference to it is kept while one is restored.
+        unsafe { self.records.as_ref() }
     }
 
     /// Shares what it can with an `earlier` image. No Lua code may be running.
     pub fn copy(&self, earlier: Option<&Image>) -> Image {
-        self.ledger().copied.set(self.ledger().serials.get());
+        self.records().copied.set(self.records().serials.get());
         self.arena.copy(earlier)
     }
 
@@ -132,7 +132,7 @@ impl Heap {
     }
 
     pub fn used(&self) -> usize {
-        self.ledger().used.get()
+        self.records().used.get()
     }
 }
 
@@ -143,13 +143,13 @@ impl Drop for Heap {
     }
 }
 
-unsafe extern "C" fn allocate(ledger: *mut c_void, block: *mut c_void, old: usize, new: usize) -> *mut c_void {
-    // SAFETY: Lua passes back the ledger that it was given, and only blocks from here, with their true sizes.
+unsafe extern "C" fn allocate(records: *mut c_void, block: *mut c_void, old: usize, new: usize) -> *mut c_void {
+    // SAFETY: Lua passes back the records that it was given, and only blocks from here, with their true sizes.
     unsafe {
-        let ledger = &*ledger.cast::<Ledger>();
+        let records = &*records.cast::<Records>();
         // For a new block, `old` is the type of the object.
         let (kind, old) = if block.is_null() { (old, 0) } else { (0, old) };
-        let used = (ledger.used.get() - old).saturating_add(new);
+        let used = (records.used.get() - old).saturating_add(new);
         if new > old && used > limits::LUA_HEAP_BYTES {
             if new >= LARGE {
                 watchdog::note_place();
@@ -162,34 +162,34 @@ unsafe extern "C" fn allocate(ledger: *mut c_void, block: *mut c_void, old: usiz
         }
         let start = match (block.is_null(), new) {
             (true, 0) => return null_mut(),
-            (true, _) => ledger.blocks.take(new + HEADER),
+            (true, _) => records.blocks.take(new + HEADER),
             (false, 0) => {
-                ledger.blocks.give_back(block.cast::<u8>().sub(HEADER), old + HEADER);
-                ledger.used.set(used);
+                records.blocks.give_back(block.cast::<u8>().sub(HEADER), old + HEADER);
+                records.used.set(used);
                 return null_mut();
             }
-            (false, _) => ledger.blocks.resize(block.cast::<u8>().sub(HEADER), old + HEADER, new + HEADER),
+            (false, _) => records.blocks.resize(block.cast::<u8>().sub(HEADER), old + HEADER, new + HEADER),
         };
         if start.is_null() {
             return null_mut();
         }
-        ledger.used.set(used);
+        records.used.set(used);
         if block.is_null() {
-            start.cast::<u64>().write(ledger.serials.replace(ledger.serials.get() + 1));
+            start.cast::<u64>().write(records.serials.replace(records.serials.get() + 1));
             if kind == ffi::LUA_TUSERDATA as usize {
-                ledger.last_userdata.set(start.addr() + HEADER);
+                records.last_userdata.set(start.addr() + HEADER);
             }
         }
         start.add(HEADER).cast()
     }
 }
 
-unsafe fn ledger<'a>(state: *mut ffi::lua_State) -> &'a Ledger {
-    let mut ledger = null_mut();
+unsafe fn records<'a>(state: *mut ffi::lua_State) -> &'a Records {
+    let mut records = null_mut();
     // SAFETY: every state in this program comes from `Heap::new`.
     unsafe {
-        ffi::lua_getallocf(state, &mut ledger);
-        &*ledger.cast()
+        ffi::lua_getallocf(state, &mut records);
+        &*records.cast()
     }
 }
 
@@ -198,7 +198,7 @@ pub(super) unsafe fn is_full(state: *mut ffi::lua_State) -> bool {
     // SAFETY: the caller is a hook, where collecting is allowed.
     unsafe {
         ffi::lua_gc(state, ffi::LUA_GCCOLLECT);
-        ledger(state).used.get() > limits::LUA_HEAP_BYTES - GRACE
+        records(state).used.get() > limits::LUA_HEAP_BYTES - GRACE
     }
 }
 
@@ -250,14 +250,14 @@ pub(super) unsafe fn upvalue_identity(state: *mut ffi::lua_State, index: c_int, 
 pub fn next_serial(lua: &Lua) -> u64 {
     let mut serial = 0;
     // SAFETY: the state is open. The call fails only if it has no stack left.
-    _ = unsafe { lua.exec_raw::<()>((), |state| serial = ledger(state).serials.get()) };
+    _ = unsafe { lua.exec_raw::<()>((), |state| serial = records(state).serials.get()) };
     serial
 }
 
 /// Whether the value at `index` is older than the last copy of the heap.
 pub(super) unsafe fn may_be_in_image(state: *mut ffi::lua_State, index: c_int) -> bool {
     // SAFETY: see `header`.
-    unsafe { header(state, index).is_none_or(|at| at.read() < ledger(state).copied.get()) }
+    unsafe { header(state, index).is_none_or(|at| at.read() < records(state).copied.get()) }
 }
 
 /// What the header of a userdata says that it is.
@@ -321,7 +321,7 @@ mod tests {
     fn mluas_userdata_and_handles_have_the_layout_that_stamps_count_on() {
         let heap = Heap::new().unwrap();
         let data = heap.lua().create_any_userdata([0u8; 40]).unwrap();
-        assert_eq!(data.to_pointer().addr() - heap.ledger().last_userdata.get(), USERDATA_OFFSET.load(Relaxed));
+        assert_eq!(data.to_pointer().addr() - heap.records().last_userdata.get(), USERDATA_OFFSET.load(Relaxed));
         assert!(Handle::of(&mlua::Value::UserData(data)).is_none());
         for id in [Id { serial: 1 << 40, slot: 499_999 }, Id { serial: 7, slot: u32::MAX }] {
             let handle = Handle::new(heap.lua(), heap.lua().create_table().unwrap(), id, Kind::Rope).unwrap();

@@ -6,6 +6,7 @@
 mod arena;
 pub mod builtins;
 pub mod export;
+pub mod fingerprint;
 pub mod handle;
 pub mod heap;
 pub mod hits;

@@ -19,6 +19,11 @@ const USUAL: [Field; 24] = [
     Field::Ratio, Field::Strength, Field::Falloff, Field::Force, Field::From, Field::To,
 ];
 
+/// What is left of a speed or an angle in a body at rest shows as 0.
+fn shown(number: f64) -> String {
+    short_number(if number.abs() < 1e-7 { 0.0 } else { number })
+}
+
 impl Subject {
     pub fn is_free_body(&self) -> bool {
         self.object().kind.is(kinds::BODIES) && !self.scene().body(self.object()).fixed
@@ -57,8 +62,8 @@ impl Subject {
         let (text, aside) = match &value {
             Value::Nil => return None,
             Value::Bool(false) if self.written(def.field).is_none() => return None,
-            Value::Int(_) | Value::Num(_) => (short_number(value.number()?), unit),
-            Value::Vec(vector) => (format!("{}, {}", short_number(vector.x), short_number(vector.y)), unit),
+            Value::Int(_) | Value::Num(_) => (shown(value.number()?), unit),
+            Value::Vec(vector) => (format!("{}, {}", shown(vector.x), shown(vector.y)), unit),
             Value::Object(id) => (self.scene().object(*id).map(|it| it.label().unwrap_or(it.kind.name().into()))?, ""),
             other => (other.to_string(), ""),
         };
@@ -85,7 +90,7 @@ impl Subject {
     }
 
     fn aim_rows(&self, ticked: &BTreeSet<String>) -> Vec<Row> {
-        let params = self.sight.params.declared.iter().filter(|_| self.is_free_body());
+        let params = self.preview.params.declared.iter().filter(|_| self.is_free_body());
         let rows = params.filter_map(|param| {
             let (value, control) = (short_number(param.value.number()?), Control::Tick(ticked.contains(&param.name)));
             Some(Row { label: param.name.clone(), value, aside: String::new(), control })

@@ -1,18 +1,18 @@
 //! A selected object, and the call in the script that made it.
 
 use super::figures::{round_step, typed};
-use super::ledger::Edit;
+use super::undo_stack::Edit;
 use crate::files::text::lua_source;
 use crate::scene::field::Type;
 use crate::scene::{Field, Id, Kind, Object, Scene};
-use crate::session::future::Sight;
+use crate::session::future::Preview;
 use crate::syntax::{Call, Change, Document, Expression};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 #[derive(Clone)]
 pub struct Subject {
-    pub sight: Arc<Sight>,
+    pub preview: Arc<Preview>,
     id: Id,
     /// Or else why the script is left alone.
     pub source: Result<Source, String>,
@@ -56,28 +56,28 @@ impl Source {
 
 impl Subject {
     /// `earlier` spares it reading the same file again.
-    pub fn new(sight: Arc<Sight>, id: Id, earlier: Option<&Self>) -> Self {
+    pub fn new(preview: Arc<Preview>, id: Id, earlier: Option<&Self>) -> Self {
         let known = earlier.and_then(|subject| Some(subject.source.as_ref().ok()?.call.document()));
-        Self { source: find_source(&sight, sight.scene.in_slot(id.slot), known), sight, id }
+        Self { source: find_source(&preview, preview.scene.in_slot(id.slot), known), preview, id }
     }
 
-    /// The same object in another sight, if it is there.
+    /// The same object in another preview, if it is there.
     /// A merge keeps an object's id. A replay may not, but the editor's own changes keep every line where it is.
-    pub fn id_in(&self, sight: &Sight, have_lines_moved: bool) -> Option<Id> {
+    pub fn id_in(&self, preview: &Preview, have_lines_moved: bool) -> Option<Id> {
         let own = self.object();
-        let by_id = sight.scene.object(self.id).filter(|other| other.kind == own.kind);
-        let by_origin = || sight.scene.objects().find(|other| other.has_origin_of(own));
+        let by_id = preview.scene.object(self.id).filter(|other| other.kind == own.kind);
+        let by_origin = || preview.scene.objects().find(|other| other.has_origin_of(own));
         let found = by_id.filter(|other| have_lines_moved || other.has_origin_of(own)).or_else(by_origin).or(by_id);
         found.map(|object| object.id)
     }
 
     /// As a draft would have it. Its source stays that of the file as it is.
-    pub fn in_draft(&self, sight: Arc<Sight>, id: Id) -> Self {
-        Self { sight, id, source: self.source.clone() }
+    pub fn in_draft(&self, preview: Arc<Preview>, id: Id) -> Self {
+        Self { preview, id, source: self.source.clone() }
     }
 
     pub fn scene(&self) -> &Scene {
-        &self.sight.scene
+        &self.preview.scene
     }
 
     pub fn object(&self) -> &Object {
@@ -172,7 +172,7 @@ impl Changes {
     }
 }
 
-fn find_source(sight: &Sight, object: &Object, known: Option<&Arc<Document>>) -> Result<Source, String> {
+fn find_source(preview: &Preview, object: &Object, known: Option<&Arc<Document>>) -> Result<Source, String> {
     let title = object.kind.title();
     let origin = object.origin.as_ref().ok_or("No line of the script made it, so there is nothing to rewrite.")?;
     let (listing, line, made) = (&origin.site.listing, origin.site.line, origin.site.made() as usize);
@@ -180,7 +180,7 @@ fn find_source(sight: &Sight, object: &Object, known: Option<&Arc<Document>>) ->
         return Err("It was made in play, so a change to its line would not move it.".into());
     }
     let ending = listing.name.rsplit('~').next().unwrap_or_default();
-    let scripts = sight.files.scripts().into_iter().filter(|(path, bytes)| {
+    let scripts = preview.files.scripts().into_iter().filter(|(path, bytes)| {
         path.to_string_lossy().replace('\\', "/").ends_with(ending) && *listing.text == lua_source(bytes)
     });
     let (path, bytes) = scripts.min_by_key(|(path, _)| path.as_os_str().len()).ok_or("Its file has changed since.")?;

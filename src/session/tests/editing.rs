@@ -57,7 +57,7 @@ impl User {
     }
 
     fn card(&self) -> crate::view::overlay::inspector::Card {
-        self.session.editor.card(self.standing()).expect("something is selected")
+        self.session.editor.card(self.state()).expect("something is selected")
     }
 
     fn row(&self, label: &str) -> DVec2 {
@@ -67,12 +67,12 @@ impl User {
 
     /// Where the first body will be.
     fn future(&self, ticks: usize) -> DVec2 {
-        self.standing().future.places[ticks][0].1.as_dvec2()
+        self.state().future.places[ticks][0].1.as_dvec2()
     }
 
     /// The first body's places in a run of the script as it is on disk.
     fn path_after_restart(&self, ticks: u64) -> Vec<DVec2> {
-        let run = Run { tape: Arc::default(), ..self.standing().setup.run.muted() };
+        let run = Run { tape: Arc::default(), ..self.state().setup.run.muted() };
         let (mut runner, _) = Runner::start(&run, &Start::first(&run, Files::new(self.source.clone())), None).unwrap();
         (0..=ticks).map(|tick| (runner.catch_up(tick).unwrap(), runner.places()[0].1.as_dvec2()).1).collect()
     }
@@ -85,7 +85,7 @@ fn a_drag_is_shown_before_it_is_written_and_can_be_undone_and_redone() {
     let mut user = User::pauses_after(script, 2);
     let before = user.dump();
     user.grips(at(410.0, 300.0), at(560.0, 280.0)).settles();
-    assert!(user.standing().future.places.iter().all(|places| places[0].1.y < 241.0), "the ball lands on the shelf");
+    assert!(user.state().future.places.iter().all(|places| places[0].1.y < 241.0), "the ball lands on the shelf");
     assert_eq!((user.script(), user.dump()), (script.to_owned(), before.clone()));
 
     let moved = script.replace("x = 400,y=300.0", "x = 550,y=280.0");
@@ -215,7 +215,7 @@ fn what_is_not_a_plain_literal_is_explained_and_left_alone() {
         let mut user = User::pauses_after(&script, 1);
         assert_eq!(user.drags(at(400.0, 300.0), at(30.0, 0.0)).script(), script);
         assert!(user.card().footnote.contains(why), "{why} in {:?}", user.card().footnote);
-        assert!(user.standing().future.draft.is_none());
+        assert!(user.state().future.draft.is_none());
     }
 }
 
@@ -256,7 +256,7 @@ fn an_aim_holds_from_the_start_of_the_scene_with_short_numbers() {
     user.plays(400).presses("f5").plays(25).presses("f6").presses("f9").settles();
     let (target, point) = (at(640.0, 420.0), user.future(100));
     user.grips(point, target).settles();
-    assert!(user.standing().future.places.iter().any(|places| places[0].1.as_dvec2().distance(target) < 8.0));
+    assert!(user.state().future.places.iter().any(|places| places[0].1.as_dvec2().distance(target) < 8.0));
     assert_eq!(user.script(), COURT);
 
     let script = user.lets_go().script();
@@ -303,16 +303,16 @@ fn the_bar_comes_out_for_the_pointer_and_does_what_the_keys_do() {
     let pause = user.session.layout().bar.place_of(Tool::Pause).unwrap();
     user.plays(5).clicks(pause).plays(1);
     assert_eq!(
-        (user.standing().playhead, user.take_said()),
+        (user.state().playhead, user.take_said()),
         (Playhead::Playing, "pressed\n".into()),
         "it was not out yet"
     );
     uses(&mut user, Tool::Pause);
     let clock = user.clock();
     [Tool::Step, Tool::Back, Tool::Back, Tool::Future].into_iter().for_each(|tool| uses(&mut user, tool));
-    assert_eq!((user.standing().playhead, user.standing().future.is_shown), (Playhead::Rewound(clock - 1), true));
+    assert_eq!((user.state().playhead, user.state().future.is_shown), (Playhead::Rewound(clock - 1), true));
     uses(&mut user, Tool::Restart);
-    assert!(user.standing().is_playing() && user.standing().history.newest().unwrap().tick < 2);
+    assert!(user.state().is_playing() && user.state().history.newest().unwrap().tick < 2);
     assert_eq!(user.take_said(), "");
 }
 
@@ -326,7 +326,7 @@ fn no_panel_covers_another() {
         let layout = user.session.layout();
         let debug = Bounds { min: layout.debug_corner, max: layout.debug_corner + at(230.0, 258.0) };
         let sliders = Bounds { min: at(window.x - 220.0, layout.gauges.min.y + 1.0), ..layout.gauges };
-        let trouble = Bounds { min: DVec2::ZERO, max: at(window.x, layout.gauges.min.y) };
+        let trouble = Bounds { min: -DVec2::ONE, max: at(window.x, layout.gauges.min.y - 0.5) };
         assert_eq!(trouble.max.y > 0.0, is_broken);
         for room in [layout.left_card(), layout.right_card()] {
             let areas = [trouble, layout.bar.area, debug, sliders, user.card().area(room), timeline::area(window)];
@@ -335,4 +335,29 @@ fn no_panel_covers_another() {
             }
         }
     }
+}
+
+#[test]
+fn a_bundled_scene_is_edited_in_memory_through_a_restart_and_an_undo() {
+    let mut user = User::opens("");
+    let source = Arc::new(crate::files::bundled::scene("hoop").unwrap().source());
+    let (run, files) = (user.state().setup.run.clone(), Files::new(source));
+    let setup = Setup { run, files, input_end: None, last_tick: None, input_yields: false, editing: Editing::Never };
+    user.session = Session::new(setup, user.slices.clone(), Duration::ZERO);
+    user.waits().sends(Message::Sized(WINDOW)).plays(1).presses("f6").settles();
+    let has = |user: &User, text: &str| str::from_utf8(&user.files().main().unwrap()).unwrap().contains(text);
+    user.drags(at(460.0, 480.0), at(20.0, 0.0));
+    assert!(has(&user, "from = { 480, 520 }"));
+    user.presses("f5").settles().plays(1).presses("f6").settles();
+    assert!(has(&user, "from = { 480, 520 }"));
+    user.undoes(false);
+    assert!(has(&user, "from = { 460, 520 }"));
+}
+
+#[test]
+fn the_panel_makes_way_for_what_is_dragged_under_it() {
+    let mut user = User::pauses_after("Ball { x = 400, y = 100, gravity = 0 }", 1);
+    user.clicks(at(400.0, 100.0)).grips(at(400.0, 100.0), at(100.0, 100.0)).settles().lets_go();
+    let layout = user.session.layout();
+    assert!(user.script().contains("x = 100") && user.session.editor.card_room(&layout) == layout.right_card());
 }

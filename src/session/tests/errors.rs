@@ -8,7 +8,7 @@ const COUNTER: &str =
 #[test]
 fn a_scene_that_is_broken_from_the_start_waits_for_a_save() {
     let mut user = User::opens("scene {");
-    assert!(matches!(user.standing().mode, Mode::Halted(_)) && user.standing().status.is_none());
+    assert!(matches!(user.state().mode, Mode::Halted(_)) && user.state().status.is_none());
     assert_eq!(user.saves(COUNTER).plays(1).take_said(), "1\t0\n");
 }
 
@@ -17,10 +17,10 @@ fn a_broken_save_is_refused_and_the_scene_plays_on() {
     let mut user = User::opens(COUNTER);
     for broken in ["x = = 1", "error 'no'"] {
         user.saves(broken);
-        assert!(matches!(user.standing().mode, Mode::Ready) && user.standing().refusal.is_some());
+        assert!(matches!(user.state().mode, Mode::Ready) && user.state().refusal.is_some());
     }
     assert_eq!(user.plays(2).take_said(), "1\t0\n2\t0\n");
-    assert!(user.saves(COUNTER).standing().refusal.is_none());
+    assert!(user.saves(COUNTER).state().refusal.is_none());
 }
 
 #[test]
@@ -32,7 +32,7 @@ fn a_tick_that_fails_leaves_nothing_behind() {
         );
         user.plays(20).saves(&failing);
         let before = user.dump();
-        assert!(matches!(user.plays(5).standing().mode, Mode::Halted(_)) && user.dump() == before, "{callback}");
+        assert!(matches!(user.plays(5).state().mode, Mode::Halted(_)) && user.dump() == before, "{callback}");
         user.take_said();
         assert_eq!(user.saves(COUNTER).plays(1).take_said(), "21\t0\n", "{callback}");
     }
@@ -42,7 +42,7 @@ fn a_tick_that_fails_leaves_nothing_behind() {
 fn a_halted_scene_can_be_rewound_and_goes_on_from_there() {
     let mut user = User::opens("function update() assert(not keys.down 'x') end");
     user.plays(20).holds("x", true).plays(5).holds("x", false);
-    assert!(user.standing().mode.halt().is_some());
+    assert!(user.state().mode.halt().is_some());
     assert_eq!(user.goes_back_to(10).plays(30).clock(), 40);
 }
 
@@ -53,7 +53,7 @@ fn after_the_desk_is_lost_the_run_is_repeated_to_the_same_state() {
     let mut versions = vec![(0, user.files())];
     for is_lost in [false, true] {
         user.plays(40).slices.sticks.set(is_lost);
-        assert_eq!(user.plays(1).standing().mode.halt().is_some(), is_lost);
+        assert_eq!(user.plays(1).state().mode.halt().is_some(), is_lost);
         versions.push((user.saves(scene).clock(), user.files()));
     }
     assert!(user.plays(10).dump() == user.straight_dump(&versions));

@@ -29,41 +29,41 @@ fn stopwatch() -> Duration {
 /// Runs one slice at each poll.
 #[derive(Clone)]
 struct Slices {
-    desk: Rc<RefCell<Desk>>,
+    owner: Rc<RefCell<RunnerOwner>>,
     count: Rc<Cell<u64>>,
     /// Whether the next call is to get stuck.
     sticks: Rc<Cell<bool>>,
 }
 
 impl Executor for Slices {
-    fn call<T>(&mut self, work: impl FnOnce(&mut Desk) -> Result<T, Fault>) -> Result<T, Failed> {
+    fn call<T>(&mut self, work: impl FnOnce(&mut RunnerOwner) -> Result<T, Fault>) -> Result<T, Failed> {
         if self.sticks.take() {
             return Err(Failed { fault: Fault { message: "stuck".into(), ..Fault::default() }.into(), is_lost: true });
         }
-        Ok(work(&mut self.desk.borrow_mut())?)
+        Ok(work(&mut self.owner.borrow_mut())?)
     }
 
     fn spawn<T: 'static>(
         &mut self,
-        mut slice: impl FnMut(&mut Desk) -> Result<Option<T>, Fault> + 'static,
+        mut slice: impl FnMut(&mut RunnerOwner) -> Result<Option<T>, Fault> + 'static,
     ) -> Box<dyn Job<T>> {
-        let Self { desk, count, .. } = self.clone();
+        let Self { owner, count, .. } = self.clone();
         Box::new(move || {
             count.set(count.get() + 1);
-            slice(&mut desk.borrow_mut())
+            slice(&mut owner.borrow_mut())
         })
     }
 
     fn spawn_aside<T: 'static>(
         &mut self,
-        mut slice: impl FnMut(&mut Desk) -> Result<Option<T>, Fault> + 'static,
+        mut slice: impl FnMut(&mut RunnerOwner) -> Result<Option<T>, Fault> + 'static,
     ) -> Box<dyn Job<T>> {
-        let mut desk = Desk::new(stopwatch);
-        Box::new(move || slice(&mut desk))
+        let mut owner = RunnerOwner::new(stopwatch);
+        Box::new(move || slice(&mut owner))
     }
 
-    fn replace_desk(&mut self) {
-        self.desk.replace(Desk::new(stopwatch));
+    fn replace_owner(&mut self) {
+        self.owner.replace(RunnerOwner::new(stopwatch));
     }
 }
 
@@ -106,20 +106,23 @@ impl User {
             input_yields: false,
             editing: Editing::OnDisk,
         };
-        let slices =
-            Slices { desk: Rc::new(RefCell::new(Desk::new(stopwatch))), count: Rc::default(), sticks: Rc::default() };
+        let slices = Slices {
+            owner: Rc::new(RefCell::new(RunnerOwner::new(stopwatch))),
+            count: Rc::default(),
+            sticks: Rc::default(),
+        };
         let session = Session::new(setup, slices.clone(), Duration::ZERO);
         let mut user = Self { session, slices, folder, source, now: Duration::ZERO, said, effects: Vec::new() };
         user.waits().sends(Message::Sized(WINDOW));
         user
     }
 
-    fn standing(&self) -> &player::Standing {
-        self.session.player.standing()
+    fn state(&self) -> &state::PlayerState {
+        self.session.player.state()
     }
 
     fn clock(&self) -> u64 {
-        self.standing().status.as_ref().unwrap().clock
+        self.state().status.as_ref().unwrap().clock
     }
 
     fn sends(&mut self, message: Message) -> &mut Self {
@@ -150,7 +153,7 @@ impl User {
     /// Lets time pass until that many ticks have run, or the scene has stopped.
     fn plays(&mut self, ticks: u64) -> &mut Self {
         let end = self.waits().clock() + ticks;
-        while self.clock() < end && self.standing().is_playing() {
+        while self.clock() < end && self.state().is_playing() {
             self.advances(TICK);
         }
         self
@@ -190,7 +193,7 @@ impl User {
 
     /// The dump of a run with no session and no checkpoint, with the same input. Each version is saved at its clock.
     fn straight_dump(&self, versions: &[(u64, Arc<Files>)]) -> String {
-        let run = self.standing().setup.run.muted();
+        let run = self.state().setup.run.muted();
         let (mut runner, _) = Runner::start(&run, &Start::first(&run, versions[0].1.clone()), None).unwrap();
         for (clock, files) in &versions[1..] {
             runner.catch_up(*clock).unwrap();
@@ -201,6 +204,6 @@ impl User {
     }
 
     fn files(&self) -> Arc<Files> {
-        self.standing().status.as_ref().unwrap().files().clone()
+        self.state().status.as_ref().unwrap().files().clone()
     }
 }

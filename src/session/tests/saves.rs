@@ -10,7 +10,7 @@ fn a_notice_stays_until_it_is_closed_and_its_keys_replay_or_restart() {
     for (keys, printed) in [(&["escape"][..], "11\t1\n"), (&["left_shift", "f5"], "11\t2\n"), (&["f5"], "1\tnil\n")] {
         let mut user = User::opens(BUILDER);
         user.presses("b").plays(5).saves(&BUILDER.replace("x = 1", "x = 2")).plays(5);
-        assert!(user.session.hud.notices()[0].starts_with("build at scene.lua:1 was edited"));
+        assert!(user.session.hud.notices()[0].starts_with("the function 'build' at scene.lua:1 was edited"));
         keys.iter().for_each(|key| _ = user.holds(key, true));
         user.waits().take_said();
         assert_eq!((&*user.plays(1).take_said(), user.session.hud.notices().len()), (printed, 0));
@@ -21,7 +21,7 @@ fn a_notice_stays_until_it_is_closed_and_its_keys_replay_or_restart() {
 fn with_reloading_off_a_save_is_passed_over_until_it_turns_reloading_on() {
     let mut user = User::opens("scene { reload = 'off' } function draw() print(1) end");
     user.saves("scene { reload = 'off' } function draw() print(2) end").saves("broken");
-    assert!(user.plays(1).take_said() == "1\n" && user.standing().refusal.is_none());
+    assert!(user.plays(1).take_said() == "1\n" && user.state().refusal.is_none());
     assert_eq!(user.saves("function draw() print(3) end").plays(1).take_said(), "3\n");
 }
 
@@ -29,7 +29,7 @@ fn with_reloading_off_a_save_is_passed_over_until_it_turns_reloading_on() {
 fn a_newer_save_takes_over_from_a_replay() {
     let mut user = User::opens_with("", &[], Some(ReloadMode::Replay));
     user.plays(100).writes("scene.lua", "function draw() print(1) end").advances(TICK).advances(TICK);
-    assert!(user.standing().mode.catch_up().is_some());
+    assert!(user.state().mode.catch_up().is_some());
     assert_eq!(user.saves("function draw() print(2, world.tick) end").plays(1).take_said(), "2\t101\n");
 }
 

@@ -39,9 +39,9 @@ fn the_keys_move_the_playhead() {
     ];
     for (key, playhead, clock) in steps {
         user.presses(key).waits();
-        assert_eq!((user.standing().playhead, user.clock()), (playhead, clock), "{key}");
+        assert_eq!((user.state().playhead, user.clock()), (playhead, clock), "{key}");
     }
-    assert_eq!(user.standing().history.newest().unwrap().tick, 0);
+    assert_eq!(user.state().history.newest().unwrap().tick, 0);
 }
 
 #[test]
@@ -92,7 +92,7 @@ fn whatever_the_user_does_the_present_is_that_of_a_straight_run() {
 
 /// The x at which the future's one body comes down again, and its height at the top.
 fn landing(user: &mut User) -> (f32, f32) {
-    let path: Vec<_> = user.waits().standing().future.places.iter().map(|places| places[0].1).collect();
+    let path: Vec<_> = user.waits().state().future.places.iter().map(|places| places[0].1).collect();
     assert_eq!(path.len() as u64, TICKS_AHEAD + 1);
     (path.iter().rfind(|at| at.y < 489.0).unwrap().x, path.iter().map(|at| 490.0 - at.y).fold(0.0, f32::max))
 }
@@ -121,9 +121,9 @@ fn the_future_from_the_newest_tick_is_what_then_happens() {
         .presses("f6")
         .presses("f9")
         .obeys(Command::SetParam("gravity".into(), "0.1".into()));
-    let foreseen = user.waits().standing().future.places.last().cloned().unwrap();
+    let foreseen = user.waits().state().future.places.last().cloned().unwrap();
     user.presses("f6").plays(TICKS_AHEAD);
-    assert_eq!(user.standing().history.newest().unwrap().places, foreseen);
+    assert_eq!(user.state().history.newest().unwrap().places, foreseen);
 }
 
 #[test]
@@ -131,7 +131,7 @@ fn a_slider_that_replays_can_be_cancelled() {
     let script = "scene { reload = 'replay' } local size = param('size', 1, 0, 9) function draw() print(size) end";
     let mut user = User::opens(script);
     user.plays(100).obeys(Command::SetParam("size".into(), "2".into())).advances(TICK).advances(TICK).advances(TICK);
-    assert_eq!(user.standing().mode.catch_up().map(|it| it.purpose), Some(Purpose::Slider));
+    assert_eq!(user.state().mode.catch_up().map(|it| it.purpose), Some(Purpose::Slider));
     user.presses("escape").take_said();
     assert_eq!((user.plays(1).take_said(), user.clock()), ("1\n".into(), 101));
     user.obeys(Command::SetParam("size".into(), "3".into()));

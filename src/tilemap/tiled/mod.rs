@@ -45,14 +45,22 @@ struct Reader<'a> {
 }
 
 /// Reads a file of Tiled's as JSON. An error in its syntax has the line.
-fn document(library: &dyn Library, name: &str, root: &str) -> Result<Json, String> {
-    let text = library.text(name)?;
-    let json = match text.trim_start().chars().next() {
+fn parse(text: &str) -> Result<Json, String> {
+    match text.trim_start().chars().next() {
         Some('<') => xml::to_json(text.trim_start()),
-        Some('{') => serde_json::from_str(&text).map_err(|error| format!("its JSON is damaged: {error}")),
+        Some('{') => serde_json::from_str(text).map_err(|error| format!("its JSON is damaged: {error}")),
         Some(_) => Err("it is neither Tiled's XML nor its JSON".into()),
         None => Err("it is empty".into()),
-    };
+    }
+}
+
+/// Whether the text is a map, a tileset or a template.
+pub fn is_document(text: &str) -> bool {
+    parse(text).is_ok_and(|json| Node(&json).get("tilewidth").is_some() || Node(&json).text("type") == Some("template"))
+}
+
+fn document(library: &dyn Library, name: &str, root: &str) -> Result<Json, String> {
+    let json = parse(&library.text(name)?);
     let check = |json: Json| match Node(&json).text("type") {
         Some(other) if other != root => Err(format!("it is a {other}, and not a {root}")),
         _ => Ok(json),

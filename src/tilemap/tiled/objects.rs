@@ -28,21 +28,29 @@ impl Outline {
         Ok(Self(name, points.transpose()?))
     }
 
-    /// As a collision shape. A point is only a mark, and a line is one pixel thick.
-    pub fn solid(self, size: DVec2) -> Option<Vec<DVec2>> {
+    /// As collision shapes. A point is only a mark, and a line is one pixel thick.
+    pub fn solids(self, size: DVec2) -> Vec<Vec<DVec2>> {
         let ways = (0..ROUND_CORNERS).map(|index| unit(TAU * (f64::from(index) + 0.5) / f64::from(ROUND_CORNERS)));
         let (half, radius) = (size / 2.0, size.min_element() / 2.0);
-        let corners = match (self.0, self.1) {
-            (_, Some(points)) if points.len() == 2 => {
-                let down = (points[1] - points[0]).normalize_or_zero().perp();
-                vec![points[0], points[1], points[1] + down * down.y.signum(), points[0] + down * down.y.signum()]
-            }
-            (_, Some(points)) => polygon::without_repeats(&points, true),
-            ("ellipse", _) => ways.map(|way| half + way * half).collect(),
-            ("capsule", _) => ways.map(|way| half + way.signum() * (half - radius) + way * radius).collect(),
-            _ => Bounds { min: DVec2::ZERO, max: size }.corners().to_vec(),
+        let strip = |&[from, to]: &[DVec2; 2]| {
+            let across = (to - from).normalize_or_zero().perp();
+            let down = across * across.y.signum();
+            vec![from, to, to + down, from + down]
         };
-        (corners.len() > 2 && polygon::signed_area(&corners).abs() > 1e-6).then_some(corners)
+        let mut shapes = match (self.0, self.1) {
+            (name, Some(points)) if name == "polyline" || points.len() == 2 => {
+                // A line that ends where it began encloses a solid.
+                let is_closed = points.len() > 3 && points.first() == points.last();
+                let strips = points.windows(2).filter_map(<[DVec2]>::as_array).map(strip);
+                if is_closed { vec![polygon::without_repeats(&points, true)] } else { strips.collect() }
+            }
+            (_, Some(points)) => vec![polygon::without_repeats(&points, true)],
+            ("ellipse", _) => vec![ways.map(|way| half + way * half).collect()],
+            ("capsule", _) => vec![ways.map(|way| half + way.signum() * (half - radius) + way * radius).collect()],
+            _ => vec![Bounds { min: DVec2::ZERO, max: size }.corners().to_vec()],
+        };
+        shapes.retain(|corners| corners.len() > 2 && polygon::signed_area(corners).abs() > 1e-6);
+        shapes
     }
 }
 

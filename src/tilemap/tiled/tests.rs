@@ -143,3 +143,14 @@ fn no_change_of_one_character_makes_the_reader_panic() {
     let opened = changes.filter(|(at, new)| open(&[&text[..*at], new, &text[at + 1..]].concat()).is_ok()).count();
     assert!(opened > 50, "{opened}");
 }
+
+#[test]
+fn a_polyline_is_solid_only_along_its_line() {
+    let area = |points: &[[i32; 2]]| -> f64 {
+        let object = json!({ "polyline": points.iter().map(|[x, y]| json!({ "x": x, "y": y })).collect::<Vec<_>>() });
+        let shapes = objects::Outline::of(Node(&object)).unwrap().solids(DVec2::ZERO);
+        shapes.iter().map(|corners| crate::geometry::polygon::signed_area(corners).abs()).sum()
+    };
+    assert_eq!([area(&[[0, 0], [0, 8], [8, 8]]), area(&[[0, 4], [4, 4], [8, 4]])], [16.0, 8.0]);
+    assert_eq!(area(&[[0, 0], [0, 8], [8, 8], [0, 0]]), 32.0);
+}

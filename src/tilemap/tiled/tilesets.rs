@@ -116,9 +116,9 @@ fn describe(tile: &mut Tile, entry: Node, from: &str, cell: DVec2) -> Result<(),
         tile.picture.as_ref().map_or(DVec2::ONE, |it| tile.size / DVec2::new(it.width as f64, it.height as f64));
     for object in entry.get("objectgroup").into_iter().flat_map(|group| group.list("objects")) {
         let pose = Pose::new(object.vector(["x", "y"], 0.0)?, object.number("rotation", 0.0)?.to_radians());
-        let corners = Outline::of(object)?.solid(object.vector(["width", "height"], 0.0)?);
-        tile.shapes
-            .extend(corners.map(|corners| corners.into_iter().map(|corner| pose.place(corner) * scale).collect()));
+        for corners in Outline::of(object)?.solids(object.vector(["width", "height"], 0.0)?) {
+            tile.shapes.push(corners.into_iter().map(|corner| pose.place(corner) * scale).collect());
+        }
     }
     let (corners, furthest) = (tile.shapes.concat(), tile.size + FURTHEST_SHAPE * cell);
     if corners.len() > MOST_CORNERS || corners.iter().any(|corner| corner.abs().cmpgt(furthest).any()) {

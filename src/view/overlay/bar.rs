@@ -3,8 +3,9 @@
 use super::*;
 
 const PEN: Pen = Pen::new(12.0, BRIGHT);
-const HEIGHT: f64 = 28.0;
-const PADDING: f64 = 8.0;
+/// It is thin and hugs the corner, since a scene has its score there.
+const HEIGHT: f64 = 22.0;
+const PADDING: f64 = 6.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Tool {
@@ -85,9 +86,9 @@ impl Bar {
         for (tool, area) in &self.buttons {
             let fill = if is_on(*tool) { ACCENT.faded(0.3) } else { TRACK };
             if is_on(*tool) || hovered == Some(*tool) {
-                rounded(sketch, area.grown(-3.0), 4.0, Ink::fill(fill));
+                rounded(sketch, area.grown(-2.5), 4.0, Ink::fill(fill));
             }
-            PEN.aligned(0.5).write(sketch, tool.words().0, at(area.centre().x, area.min.y + 7.0));
+            PEN.aligned(0.5).write(sketch, tool.words().0, at(area.centre().x, area.min.y + 4.0));
         }
     }
 }

@@ -15,7 +15,7 @@ pub use figures::{measure, short_number, unit_name};
 pub use notices::{
     BADGE, Banner, DEBUG_WIDTH, TOAST_ROOM, banner, debug_panel, help, notice, progress, recording_badge, toast,
 };
-pub use paths::{Tense, paths};
+pub use paths::{TRACER, Tense, paths, streaks};
 pub use plots::{PLOT_TICKS, Series, plots};
 
 use crate::frame::font::Face;

@@ -88,7 +88,8 @@ const KEYS: [(&str, &str); 12] = [
 pub fn help(sketch: &mut Sketch, window: DVec2, title: &str, about: &str, editing: &str, has_menu: bool) {
     let keys: Vec<_> = KEYS.into_iter().filter(|(key, _)| has_menu || *key != "F4").collect();
     let width = (window.x - 2.0 * GAP).clamp(60.0, 560.0);
-    let (body, heading, room) = (Pen::new(14.0, BRIGHT), Pen::new(19.0, Color::WHITE), width - 4.0 * GAP);
+    let size = (window / at(38.0, 34.0)).min_element().clamp(9.0, 14.0).floor();
+    let (body, heading, room) = (Pen::new(size, BRIGHT), Pen::new(size + 5.0, Color::WHITE), width - 4.0 * GAP);
     let mut above = vec![(heading, heading.fit(title, room))];
     above.extend(body.wrap(about, room).into_iter().take(10).map(|line| (body, line)));
     let below: Vec<_> =
@@ -103,7 +104,7 @@ pub fn help(sketch: &mut Sketch, window: DVec2, title: &str, about: &str, editin
     top.y += height_of(&above);
     for (key, meaning) in keys {
         Pen { color: ACCENT, ..body }.write(sketch, key, top);
-        Pen { color: DIM, ..body }.write(sketch, meaning, top + at(70.0, 0.0));
+        Pen { color: DIM, ..body }.write(sketch, body.fit(meaning, room - 3.0 * size), top + at(5.0 * size, 0.0));
         top.y += row_height(&body);
     }
     lines(sketch, &below, top + at(0.0, GAP));
@@ -113,8 +114,7 @@ pub fn help(sketch: &mut Sketch, window: DVec2, title: &str, about: &str, editin
 pub fn toast(sketch: &mut Sketch, window: DVec2, text: &str, is_there: bool) {
     let pen = Pen::new(13.0, BRIGHT).aligned(0.5);
     let text = pen.fit(text, window.x - 4.0 * GAP);
-    let (width, top) =
-        (pen.width(&text) + 2.0 * GAP, window.y - 30.0 - if is_there { timeline::HEIGHT + GAP } else { 0.0 });
+    let (width, top) = (pen.width(&text) + 2.0 * GAP, window.y - 30.0 - if is_there { timeline::ROOM } else { 0.0 });
     panel(sketch, at((window.x - width) / 2.0, top), at(width, 26.0));
     pen.write(sketch, text, at(window.x / 2.0, top + 5.0));
 }

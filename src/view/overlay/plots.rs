@@ -91,7 +91,7 @@ fn draw_graph(sketch: &mut Sketch, corner: DVec2, size: DVec2, graph: &Graph) {
     }
     for (series, color) in graph {
         let pen = Pen::new(12.0, *color);
-        pen.write(sketch, pen.fit(&series.name, size.x - 80.0), row);
+        pen.write(sketch, pen.fit(&series.name, size.x - 70.0), row);
         pen.aligned(1.0).write(sketch, short_number(series.points[0].y), row + at(size.x - 2.0 * GAP, 0.0));
         row.y += ROW;
     }

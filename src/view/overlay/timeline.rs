@@ -1,11 +1,12 @@
-//! The bar that shows while a scene is paused, and can be dragged.
+//! The strip that shows while a scene is paused, and can be dragged. It is thin, since things rest on a scene's floor.
 
 use super::*;
 
-pub const HEIGHT: f64 = 62.0;
-
-/// Clearer than other panels, since whatever lies on a scene's floor is behind it.
-const GLASS: Color = Color(0xa010_141b);
+const HEIGHT: f64 = 16.0;
+/// What it takes of the window's height, with the line of text that a scene may have above it.
+pub const ROOM: f64 = 40.0;
+/// For the words to the left of the track.
+const LABEL_WIDTH: f64 = 150.0;
 
 pub struct Timeline {
     /// The first and last clock that can be shown.
@@ -14,22 +15,20 @@ pub struct Timeline {
     /// `world.tick` at the cursor.
     pub tick: u64,
     pub reloads: Vec<u64>,
-    pub shows_paths: bool,
 }
 
 pub fn area(window: DVec2) -> Bounds {
-    Bounds { min: at(GAP, window.y - GAP - HEIGHT), max: window - GAP }
+    Bounds { min: at(0.0, window.y - HEIGHT), max: window }
 }
 
 /// The ends of the track.
 fn track(window: DVec2) -> (DVec2, DVec2) {
-    let area = area(window);
-    (area.min + at(16.0, 31.0), at((area.max.x - 16.0).max(area.min.x + 17.0), area.min.y + 31.0))
+    let (left, middle) = (GAP + LABEL_WIDTH.min(window.x / 2.0), window.y - HEIGHT / 2.0);
+    (at(left, middle), at((window.x - HEIGHT).max(left + 1.0), middle))
 }
 
-/// Only near the track, so that what lies on a scene's floor can be clicked through the rest.
 pub fn is_under(window: DVec2, pointer: DVec2) -> bool {
-    area(window).distance_squared(pointer) == 0.0 && (pointer.y - track(window).0.y).abs() <= 13.0
+    area(window).distance_squared(pointer) == 0.0 && pointer.x >= track(window).0.x - GAP
 }
 
 pub fn clock_at(window: DVec2, (first, last): (u64, u64), pointer: DVec2) -> u64 {
@@ -41,29 +40,17 @@ pub fn draw(sketch: &mut Sketch, window: DVec2, timeline: &Timeline) {
     let (area, (left, right), (first, last)) = (area(window), track(window), timeline.span);
     let place =
         |clock: u64| left.lerp(right, if last > first { (clock - first) as f64 / (last - first) as f64 } else { 1.0 });
-    let ago = match last - timeline.cursor {
-        0 => String::new(),
-        ticks => format!(" · {:.2} s ago", ticks as f64 / 60.0),
+    let label = match last - timeline.cursor {
+        0 => format!("Paused · tick {}", timeline.tick),
+        ticks => format!("{:.2} s ago · tick {}", ticks as f64 / 60.0, timeline.tick),
     };
-    pane(sketch, area.min, area.size(), GLASS);
-    Pen::new(13.0, BRIGHT).write(sketch, format!("Paused · tick {}{ago}", timeline.tick), area.min + at(12.0, 6.0));
+    sketch.rect(area.min, area.size(), Ink::fill(PANEL));
+    let pen = Pen::new(11.0, BRIGHT);
+    pen.write(sketch, pen.fit(&label, left.x), area.min + at(GAP / 2.0, 1.5));
     sketch.line(left, right, TRACK, 5.0);
     sketch.line(left, place(timeline.cursor), ACCENT, 5.0);
-    let reloads: Vec<_> = timeline.reloads.iter().filter(|clock| (first..=last).contains(clock)).collect();
-    for clock in &reloads {
-        sketch.line(place(**clock) - at(0.0, 6.0), place(**clock) + at(0.0, 6.0), YELLOW, 2.0);
+    for clock in timeline.reloads.iter().filter(|clock| (first..=last).contains(clock)) {
+        sketch.line(place(*clock) - at(0.0, 6.0), place(*clock) + at(0.0, 6.0), YELLOW, 2.0);
     }
-    sketch.disc(place(timeline.cursor), 6.5, Ink { fill: Color::WHITE, stroke: ACCENT, width: 2.0 });
-
-    let small = Pen::new(12.0, BRIGHT);
-    let paths = if timeline.shows_paths { "dots show the next 3 s" } else { "F9 shows the future" };
-    let advice = format!("Click anything to edit it · drag this bar to move in time · F6 goes on from here · {paths}");
-    small.write(sketch, small.fit(&advice, area.size().x - 12.0), area.min + at(12.0, 41.0));
-    if !reloads.is_empty() && area.size().x > 360.0 {
-        Pen { color: YELLOW, ..small }.aligned(1.0).write(
-            sketch,
-            "| a reload",
-            at(area.max.x - 12.0, area.min.y + 7.0),
-        );
-    }
+    sketch.disc(place(timeline.cursor), 6.0, Ink { fill: Color::WHITE, stroke: ACCENT, width: 2.0 });
 }

@@ -21,10 +21,11 @@ export function downloadFolder(project: Project): void {
   download(`${nameOf(project)}.zip`, zipSync(Object.fromEntries(files)).slice());
 }
 
-/** A pack holds a file from outside the scene's folders under its name in hexadecimal. That goes beside the scene. */
+/** A pack holds a file from outside the scene's folders under its name in hexadecimal. That goes where the name leads from the scene, as far as the zip reaches. */
 function placeOf(path: string, project: Project): string {
   const hexadecimal = /^by-name\/((?:[0-9a-f]{2})+)$/.exec(path)?.[1];
   if (!hexadecimal) return path;
   const name = new TextDecoder().decode(Uint8Array.from(hexadecimal.match(/../g) ?? [], (pair) => parseInt(pair, 16)));
-  return folderOf(project) + name.split(/[/\\]/).filter((part) => !["", ".", ".."].includes(part)).join("/");
+  const parts = name.split(/[/\\]/).filter((part) => !["", "."].includes(part));
+  return (parts[0] === ".." ? "pack/" : folderOf(project)) + parts.filter((part) => part !== "..").join("/");
 }

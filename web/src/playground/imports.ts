@@ -4,7 +4,11 @@ import { Engine } from "../engine";
 import type { Content } from "../project";
 
 const MOST_BYTES = 32 << 20;
-export const ACCEPTED = "image/png,image/jpeg,.gif,.bmp,.webp,.svg,.ase,.aseprite,.lua,.wav,.mp3,.ogg,.flac,.ttf,.otf,.tmx,.tmj,.tsx,.tsj,.tx,.tj,.json,.txt,.csv,.input";
+const PICTURE_ENDINGS = "png jpg jpeg gif bmp webp svg svgz ase aseprite".split(" ");
+/** Those of the files that are taken as they are. */
+const OTHER_ENDINGS = "input wav mp3 ogg flac ttf otf tmx tmj tsx tsj tx tj json txt csv tsv".split(" ");
+/** With the two types, a tablet offers its camera. */
+export const ACCEPTED = ["image/png", "image/jpeg", ...["lua", ...PICTURE_ENDINGS, ...OTHER_ENDINGS].map((ending) => `.${ending}`)].join();
 
 export interface Imported {
   kind: "picture" | "recording" | "other";
@@ -17,11 +21,9 @@ export async function read(file: File, module: WebAssembly.Module): Promise<Impo
   try {
     if (file.size > MOST_BYTES) throw new Error(`it is past the limit of ${MOST_BYTES >> 20} MiB for a file in the playground`);
     const content = new Uint8Array(await file.arrayBuffer());
-    if (/\.lua$/i.test(file.name)) {
-      return { kind: "other", content: readText(content) };
-    } else if (/\.(input|wav|mp3|ogg|flac|ttf|otf|tm[xj]|ts[xj]|t[xj]|json|txt|csv)$/i.test(file.name)) {
-      return { kind: /\.input$/i.test(file.name) ? "recording" : "other", content };
-    }
+    const ending = file.name.split(".").at(-1)?.toLowerCase() ?? "";
+    if (ending === "lua") return { kind: "other", content: readText(content) };
+    if (OTHER_ENDINGS.includes(ending)) return { kind: ending === "input" ? "recording" : "other", content };
     // A worker of its own, since a picture may take all of one's memory.
     const engine = new Engine(module);
     const checked = engine.ask("check_picture", { name: file.name, content: engine.numberOf(content) });

@@ -28,6 +28,7 @@ export class Keeper {
   private readonly store = createStore("carom-playground", "work");
   /** That of the work in hand. There is none until its first change. */
   private kept?: { key: string; changed: number };
+  private newest?: { isPassedOver: boolean };
   private writing: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly origin: string) {}
@@ -47,11 +48,16 @@ export class Keeper {
 
   /** Later changes go to this work or, with none, to a new one. */
   turnTo(work?: Work): void {
+    this.newest = undefined;
     this.writing = this.writing.then(() => (this.kept = work));
   }
 
+  /** A version that is still waiting when the next comes is passed over, since each write stores the pictures too. */
   keep(project: Project): Promise<void> {
-    const written = this.writing.then(() => this.write(project));
+    const version = { isPassedOver: false };
+    if (this.newest) this.newest.isPassedOver = true;
+    this.newest = version;
+    const written = this.writing.then(() => (version.isPassedOver ? undefined : this.write(project)));
     this.writing = written.catch(() => undefined);
     return written;
   }

@@ -94,6 +94,7 @@ class Playground {
     this.heading.textContent = nameOf(this.project);
     this.keeper.turnTo(work);
     this.log.clear();
+    this.notes.withdrawOffers();
     this.editor.open(this.project);
     this.stage.open(launch);
   }

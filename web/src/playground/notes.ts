@@ -10,12 +10,21 @@ export class Notes {
 
   /** A note with something to do or to read at length stays until it is closed. */
   say(text: string, ...extras: ([string, () => void] | HTMLElement)[]): void {
-    const close = () => (this.element.hidden = true);
+    const close = () => this.close();
     const control = (extra: (typeof extras)[number]) => (Array.isArray(extra) ? button(extra[0], () => (close(), extra[1]())) : extra);
     this.element.replaceChildren(element("span", {}, text), ...extras.map(control), button("×", close, { ariaLabel: "Close" }));
     Object.assign(this.element, { hidden: false, className: "note" });
     clearTimeout(this.timer);
     if (extras.length === 0) this.timer = window.setTimeout(close, NOTE_TIME);
+  }
+
+  /** The buttons of a note act on the project that was open when it was shown. */
+  withdrawOffers(): void {
+    if (this.element.querySelectorAll("button").length > 1) this.close();
+  }
+
+  private close(): void {
+    this.element.hidden = true;
   }
 
   refuse(text: string): void {

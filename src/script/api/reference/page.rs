@@ -131,7 +131,8 @@ fn page() -> String {
         of("sound"),
         section("sound.play", kinds::SOUND, &[]) + &voice + &section("sound.tone", kinds::TONE, &[])
     );
-    let is_session = |entry: &Entry| crate::script::api::session::ENTRIES.iter().any(|own| std::ptr::eq(own, entry));
+    let of_the_run = [crate::script::api::session::ENTRIES, crate::script::api::random::ENTRIES];
+    let is_session = |entry: &Entry| of_the_run.into_iter().flatten().any(|own| std::ptr::eq(own, entry));
     out + &format!("## The run\n\n{}`state`: {STATE}\n\n", functions(is_session))
         + section("plot", kinds::PLOT, &[]).trim_end()
         + "\n"

@@ -43,7 +43,7 @@ impl Dial {
 
 /// The params that are ticked, or else the body's velocity.
 pub fn find(subject: &Subject, ticked: &BTreeSet<String>) -> Result<(Source, Vec<Dial>), String> {
-    let params = &subject.sight.params.declared;
+    let params = &subject.preview.params.declared;
     let chosen = params.iter().filter(|param| ticked.contains(&param.name) && param.value.number().is_some());
     let (sources, dials): (Vec<_>, Vec<_>) = chosen.map(|param| of_param(subject, param)).collect::<Result<_, _>>()?;
     match sources.first() {
@@ -84,7 +84,7 @@ fn of_velocity(subject: &Subject) -> Result<(Source, Vec<Dial>), String> {
 
 fn of_param(subject: &Subject, Param { name, value, slider, .. }: &Param) -> Result<(Source, Dial), String> {
     let mut declarations = Vec::new();
-    for (path, bytes) in subject.sight.files.scripts() {
+    for (path, bytes) in subject.preview.files.scripts() {
         let calls = Document::new(bytes).calls("param", None).into_iter().flatten();
         let own = calls.filter(|call| call.argument(0).and_then(Expression::string) == Some(name));
         let place = path.file_name().unwrap_or_default().to_string_lossy().into_owned();

@@ -6,11 +6,11 @@ mod dials;
 mod search;
 mod trial;
 
-use super::ledger::Edit;
 use super::subject::Subject;
+use super::undo_stack::Edit;
 use crate::scene::{Dimension, Units};
 use crate::session::executor::{Executor, Job};
-use crate::session::player::Standing;
+use crate::session::state::PlayerState;
 use crate::view::overlay::measure;
 use glam::DVec2;
 use search::Search;
@@ -91,7 +91,7 @@ impl Aim {
     pub fn new(
         subject: &Subject,
         ticked: &BTreeSet<String>,
-        standing: &Standing,
+        state: &PlayerState,
         ticks: usize,
         target: DVec2,
         pixel: f64,
@@ -99,8 +99,8 @@ impl Aim {
         let (source, dials) = dials::find(subject, ticked)?;
         let (values, body) = (dials.iter().map(|dial| dial.start).collect(), subject.object().clone());
         let reach = subject.scene().body(&body).shape.core_radius().max(4.0 * pixel);
-        let start = standing.replay_to_shown(subject.sight.files.clone()).ok_or("The scene has not started.")?;
-        let shot = Arc::new(Shot { run: standing.supposed_run(), start, source, dials, body, ticks, pixel });
+        let start = state.replay_to_shown(subject.preview.files.clone()).ok_or("The scene has not started.")?;
+        let shot = Arc::new(Shot { run: state.supposed_run(), start, source, dials, body, ticks, pixel });
         Ok(Self {
             shot,
             units: subject.scene().units(),
@@ -179,8 +179,8 @@ impl Aim {
             let (shot, tally) = (self.shot.clone(), tally.clone());
             let mut search = Search::new(&shot.dials, self.values.clone(), lane);
             let mut trial = Trial::new(search.propose());
-            executor.spawn_aside(move |desk| {
-                let Some(miss) = trial.slice(&shot, target, desk) else { return Ok(None) };
+            executor.spawn_aside(move |owner| {
+                let Some(miss) = trial.slice(&shot, target, owner) else { return Ok(None) };
                 let (values, mut tally) = (std::mem::take(&mut trial.values), locked(&tally));
                 tally.trials += 1;
                 let score = |miss: Miss| miss.score(shot.pixel);
@@ -213,8 +213,8 @@ impl Aim {
             Trial::new(shot.dials.iter().zip(values).map(|(dial, value)| dial.rounded(*value, digits)).collect())
         };
         let (mut digits, mut trial) = (1, rounded(&shot, &best.values, 1));
-        self.rounding = Some(executor.spawn_aside(move |desk| {
-            let Some(miss) = trial.slice(&shot, target, desk) else { return Ok(None) };
+        self.rounding = Some(executor.spawn_aside(move |owner| {
+            let Some(miss) = trial.slice(&shot, target, owner) else { return Ok(None) };
             let most = best.miss.score(shot.pixel) + ROUNDING_SLACK * shot.pixel;
             if digits == dials::MOST_DIGITS || miss.is_some_and(|miss| miss.score(shot.pixel) <= most) {
                 return Ok(Some(std::mem::take(&mut trial.values)));

@@ -4,12 +4,12 @@ use super::dials::Dial;
 use crate::runner::{Run, Runner, Start};
 use crate::scene::{Id, Object};
 use crate::script::Fault;
-use crate::session::desk::Desk;
 use crate::session::editor::figures::typed;
-use crate::session::editor::ledger::Edit;
 use crate::session::editor::picking::offset_to_segment;
 use crate::session::editor::subject::{Changes, Source};
+use crate::session::editor::undo_stack::Edit;
 use crate::session::future::TICKS_AHEAD;
+use crate::session::owner::RunnerOwner;
 use glam::DVec2;
 
 /// In the window's pixels: how much worse it counts to pass the target at another time than the dragged point's.
@@ -69,9 +69,9 @@ impl Trial {
     }
 
     /// Does about a tick's work. At the end it gives the miss, of which there is none if the body never came to be.
-    pub fn slice(&mut self, shot: &Shot, target: DVec2, desk: &mut Desk) -> Option<Option<Miss>> {
+    pub fn slice(&mut self, shot: &Shot, target: DVec2, owner: &mut RunnerOwner) -> Option<Option<Miss>> {
         // An error ends the path, as it does the future's.
-        (self.advance(shot, desk) != Ok(true)).then(|| {
+        (self.advance(shot, owner) != Ok(true)).then(|| {
             let on_time = self.path.get(shot.ticks).or(self.path.last())? - target;
             let steps = self.path.windows(2).filter(|step| (step[1] - step[0]).abs().cmplt(self.longest_step).all());
             let offsets = steps.map(|step| offset_to_segment(target, [step[0], step[1]]));
@@ -81,19 +81,19 @@ impl Trial {
     }
 
     /// Says whether the path goes on.
-    fn advance(&mut self, shot: &Shot, desk: &mut Desk) -> Result<bool, Fault> {
+    fn advance(&mut self, shot: &Shot, owner: &mut RunnerOwner) -> Result<bool, Fault> {
         if !std::mem::replace(&mut self.has_started, true) {
             let files = shot.start.files();
             let draft = shot.edit(&self.values).map(|edit| files.with(&edit.rewrite.path, edit.rewrite.new));
-            desk.bring_in(Runner::start(&shot.run, &shot.start.with_files(draft.unwrap_or(files.clone())), None)?.0);
+            owner.bring_in(Runner::start(&shot.run, &shot.start.with_files(draft.unwrap_or(files.clone())), None)?.0);
         } else {
-            let runner = desk.runner()?;
+            let runner = owner.runner()?;
             let before = runner.scene().tick;
             if runner.tick(&mut |_| {}).map(|_| self.body.is_some() && runner.scene().tick <= before)? {
                 return Ok(false);
             }
         }
-        let runner = desk.runner()?;
+        let runner = owner.runner()?;
         if runner.clock() < shot.start.present() {
             return Ok(true);
         }

@@ -43,7 +43,7 @@ enum Way {
 }
 
 #[derive(Default)]
-pub struct Ledger {
+pub struct UndoStack {
     /// Each has the edit that undoes, or redoes, last.
     undos: Vec<Edit>,
     redos: Vec<Edit>,
@@ -53,7 +53,7 @@ pub struct Ledger {
     expected: Option<(Way, Edit)>,
 }
 
-impl Ledger {
+impl UndoStack {
     pub fn is_busy(&self) -> bool {
         self.writing.is_some() || self.expected.is_some()
     }

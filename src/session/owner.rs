@@ -33,7 +33,7 @@ enum Whereabouts {
     Away(Option<Box<Checkpoint>>),
 }
 
-pub struct Desk {
+pub struct RunnerOwner {
     pub(super) stopwatch: Stopwatch,
     runner: Option<Runner>,
     whereabouts: Whereabouts,
@@ -48,7 +48,7 @@ fn no_scene() -> Fault {
     Fault { message: "Carom itself has lost the scene; please report it".into(), ..Fault::default() }
 }
 
-impl Desk {
+impl RunnerOwner {
     pub fn new(stopwatch: Stopwatch) -> Self {
         let (whereabouts, checkpoints) = (Whereabouts::Present, Checkpoints::default());
         Self { stopwatch, runner: None, whereabouts, checkpoints, visited: None, replayed: None }
