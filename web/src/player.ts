@@ -4,7 +4,7 @@ import { Stage } from "./stage";
 import { addressOptions, start } from "./start";
 
 /** The page's buttons show while the pointer is this near to their corner, in pixels. */
-const NEAR = { x: 260, y: 56 };
+const NEAR = { x: 260, y: 70 };
 const MOST_RECORDING_BYTES = 64 << 20;
 
 function addCorner(stage: Stage): void {
