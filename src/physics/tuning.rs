@@ -27,6 +27,10 @@ pub const MARGIN: f64 = 1.0 / 20.0;
 /// Sizes. A body's box in the broad phase has this much room to spare, so that it can be kept from tick to tick.
 /// Test: `a_heap_that_keeps_its_contacts_goes_on_as_one_that_finds_them_afresh`.
 pub const BOX_ROOM: f32 = 1.0 / 50.0;
+/// Sizes. The same for a polygon that creeps in a heap, by less than `MARGIN` a tick. A tall stack sways for seconds, and flat
+/// faces leave few neighbours near that don't touch.
+/// Test: `a_huge_pyramid_stands_and_sleeps`.
+pub const CREEPING_BOX_ROOM: f32 = 1.0 / 5.0;
 /// Sizes. A pair in a heap keeps its contact points until its bodies have moved this far against each other.
 /// Test: `a_heap_that_keeps_its_contacts_goes_on_as_one_that_finds_them_afresh`.
 pub const LEEWAY: f32 = 1.0 / 200.0;

@@ -9,7 +9,7 @@ pub use space::{Space, StillIndex, ordered, tree_of_fixed};
 pub use sweep_and_prune::{Entry, SweepAndPrune};
 
 use super::body::{Body, BodySim, Traits};
-use super::tuning::{BODIES_A_TASK, BOX_ROOM, MARGIN};
+use super::tuning::{BODIES_A_TASK, BOX_ROOM, CREEPING_BOX_ROOM, MARGIN};
 use super::{HEAP_PAIRS, NONE, make_room};
 use crate::crew::{Crew, Parts, task_size};
 use crate::geometry::Bounds;
@@ -76,7 +76,9 @@ pub fn fit_box(body: &Body, sim: &mut BodySim, is_due: bool) {
     if sim.has(Traits::SIDE) {
         return;
     }
-    let (bounds, room) = (reach_of(body, sim), if sim.size.is_finite() { BOX_ROOM * sim.size } else { 0.0 });
+    let creeps = !sim.has(Traits::ROUND) && sim.travel < MARGIN as f32 * sim.size;
+    let share = if creeps { CREEPING_BOX_ROOM } else { BOX_ROOM };
+    let (bounds, room) = (reach_of(body, sim), if sim.size.is_finite() { share * sim.size } else { 0.0 });
     let (min, max) = (bounds.min.as_vec2(), bounds.max.as_vec2());
     let spare = Vec4::from((min - sim.fat_box[0], sim.fat_box[1] - max));
     if !(spare - room).abs().cmple(Vec4::splat(if is_due { room / 2.0 } else { room })).all() {
