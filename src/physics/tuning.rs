@@ -14,6 +14,10 @@ pub const TOP_SPEED: f64 = 1e6;
 /// Radians a tick. No body spins faster, for the same reason.
 /// Test: `everything_stays_finite_under_abuse`.
 pub const TOP_SPIN: f64 = 1e3;
+/// Radians a tick. A slower spin is 0. Each solve shrinks the spin of a locked body by a constant factor, so it would end
+/// among the subnormal numbers, which round differently at each scale.
+/// Test: `a_locked_body_moves_alike_at_another_size`.
+pub const LEAST_SPIN: f64 = 1e-30;
 
 // Geometry
 

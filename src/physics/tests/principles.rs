@@ -257,25 +257,33 @@ fn a_heap_far_away_changes_no_path() {
     });
 }
 
-/// A factor that is a power of two rounds alike, and must give the same run to its end. Any other rounds differently, and
-/// these scenes are chaotic, so it is held to what a change of size by a few parts in a million does.
 #[test]
 fn a_scene_at_another_size_behaves_alike() {
-    for_seeds(20, |seed| {
-        let run = |scale: f64, ticks: usize| {
-            let mut scene = random_scene(seed, Setting::Room, scale);
-            // Without weight, the speed at which a large body may sleep is capped in pixels.
-            scene.rig.world.allow_sleep(scene.rig.like.gravity != DVec2::ZERO);
-            scene.rig.run(ticks);
-            scene.positions().iter().map(|pos| pos / scale).collect::<Vec<_>>()
-        };
-        let apart = |scale: f64, ticks: usize| furthest_apart(&run(1.0, ticks), run(scale, ticks));
-        let larger = |factor: f64| if seed % 2 == 0 { factor } else { 1.0 / factor };
-        let by_rounding = || (1..=16).map(|parts| apart(1.0 + 1e-6 * f64::from(parts), 4)).fold(0.0, f64::max);
-        match (apart(larger(10.0), 4), apart(larger(16.0), TICKS / 4)) {
-            (off, _) if off > 0.5 && off > 4.0 * by_rounding() => Err(format!("a factor of 10 moves a body {off} px")),
-            (_, off) if off > 0.5 => Err(format!("a factor of 16 moves a body {off} px")),
-            _ => Ok(()),
-        }
-    });
+    for_seeds(20, check_scale);
+}
+
+/// In these scenes a joint keeps a body from turning.
+#[test]
+fn a_locked_body_moves_alike_at_another_size() {
+    assert_eq!([2229, 2501, 3273, 4389].map(check_scale), [const { Ok(()) }; 4]);
+}
+
+/// A factor that is a power of two rounds alike, and must give the same run to its end. Any other rounds differently, and
+/// these scenes are chaotic, so it is held to what a change of size by a few parts in a million does.
+fn check_scale(seed: u64) -> Result<(), String> {
+    let run = |scale: f64, ticks: usize| {
+        let mut scene = random_scene(seed, Setting::Room, scale);
+        // Without weight, the speed at which a large body may sleep is capped in pixels.
+        scene.rig.world.allow_sleep(scene.rig.like.gravity != DVec2::ZERO);
+        scene.rig.run(ticks);
+        scene.positions().iter().map(|pos| pos / scale).collect::<Vec<_>>()
+    };
+    let apart = |scale: f64, ticks: usize| furthest_apart(&run(1.0, ticks), run(scale, ticks));
+    let larger = |factor: f64| if seed % 2 == 0 { factor } else { 1.0 / factor };
+    let by_rounding = || (1..=16).map(|parts| apart(1.0 + 1e-6 * f64::from(parts), 4)).fold(0.0, f64::max);
+    match (apart(larger(10.0), 4), apart(larger(16.0), TICKS / 4)) {
+        (off, _) if off > 0.5 && off > 4.0 * by_rounding() => Err(format!("a factor of 10 moves a body {off} px")),
+        (_, off) if off > 0.5 => Err(format!("a factor of 16 moves a body {off} px")),
+        _ => Ok(()),
+    }
 }

@@ -7,8 +7,8 @@ use crate::physics::solver::impact::{self, Bounce, friction_row, push_contact};
 use crate::physics::solver::joint_rows::Kick;
 use crate::physics::solver::system::{Friction, Masses, Row, speed_of, work};
 use crate::physics::tuning::{
-    CRUSHING, DIRECT_SUBSTEPS, GUARD_DEPTH, ISLAND_IMPACT_BUDGET, PARTING_SHARE, PARTING_SPEED, PRECISION, RIGID_GAIN,
-    SLOP, STRIDE, SUBSTEP_ANGLE, SUBSTEP_BUDGET, TOP_SPEED, TOP_SPIN,
+    CRUSHING, DIRECT_SUBSTEPS, GUARD_DEPTH, ISLAND_IMPACT_BUDGET, LEAST_SPIN, PARTING_SHARE, PARTING_SPEED, PRECISION,
+    RIGID_GAIN, SLOP, STRIDE, SUBSTEP_ANGLE, SUBSTEP_BUDGET, TOP_SPEED, TOP_SPIN,
 };
 use glam::DVec3;
 use smallvec::SmallVec;
@@ -156,7 +156,8 @@ impl Direct {
 
     fn limit_speeds(&mut self) {
         for motion in &mut self.motions[..self.masses.free] {
-            *motion = limited(motion.truncate(), TOP_SPEED).extend(motion.z.clamp(-TOP_SPIN, TOP_SPIN));
+            let spin = if motion.z.abs() < LEAST_SPIN { 0.0 } else { motion.z.clamp(-TOP_SPIN, TOP_SPIN) };
+            *motion = limited(motion.truncate(), TOP_SPEED).extend(spin);
         }
     }
 
