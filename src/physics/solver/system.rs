@@ -95,6 +95,12 @@ impl Masses {
         self.scales.len() as u32 - 1
     }
 
+    /// The product of two motions of the free bodies, weighted by mass. With itself, that is twice a motion's energy.
+    pub fn dot(&self, a: &[DVec3], b: &[DVec3]) -> f64 {
+        let of_body = |((a, b), scale): ((&DVec3, &DVec3), &DVec3)| (a * unscale(*scale)).dot(b * unscale(*scale));
+        a.iter().zip(b).zip(&self.scales[..self.free]).map(of_body).sum()
+    }
+
     /// The change in a speed that a unit impulse on it makes, with no other row in the way.
     #[inline]
     pub fn response(&self, [a, b]: [u32; 2], jacobian: &Jacobian) -> f64 {
@@ -103,13 +109,18 @@ impl Masses {
     }
 }
 
+/// The square roots of a body's mass and inertia, or 0 where it can't move.
+fn unscale(scale: DVec3) -> DVec3 {
+    DVec3::select(scale.cmpgt(DVec3::ZERO), scale.recip(), DVec3::ZERO)
+}
+
 /// The energy that the rows gave, apart from the work of belts and of fixed things that move. A share s of their impulses would give s
 /// times the first part and s² times the second. It is measured on the motions, since in a jam the impulses are far larger
 /// than their effect.
 pub fn work(masses: &Masses, rows: &[Row], before: &[DVec3], after: &[DVec3]) -> [f64; 2] {
     let (mut linear, mut square) = (0.0, 0.0);
     for ((before, after), scale) in before.iter().zip(after).zip(&masses.scales[..masses.free]) {
-        let unscale = DVec3::select(scale.cmpgt(DVec3::ZERO), scale.recip(), DVec3::ZERO);
+        let unscale = unscale(*scale);
         let change = (after - before) * unscale;
         linear += (before * unscale).dot(change);
         square += change.length_squared() / 2.0;

@@ -204,6 +204,12 @@ fn joints_that_are_stretched_to_the_end_add_no_energy() {
     assert_eq!(check_energy(4735), Ok(()));
 }
 
+/// In this scene a rod and a rail that cross at right angles hold one body, and a spring drives it to the end of their reach.
+#[test]
+fn a_linkage_at_dead_centre_adds_no_energy() {
+    assert_eq!(check_energy(1725), Ok(()));
+}
+
 fn check_energy(seed: u64) -> Result<(), String> {
     let mut scene = random_scene(seed, Setting::Room, 1.0);
     // The first tick settles what the given velocities mean, and makes them agree with the joints.

@@ -7,7 +7,7 @@
 //! 2. The *kick* applies gravity, springs and motors, and the contacts, friction and joints that hold against them.
 //! 3. The *turn* bends the velocities to follow joints and curved surfaces. It is a reflection, which keeps their energy.
 //! 4. The *drift* moves the bodies, as far as the next impact.
-//! 5. The *projection* moves them back onto their constraints, and leaves their velocities alone.
+//! 5. The *projection* moves them back onto their constraints, and stops a linkage that is at the end of its reach.
 
 mod drift;
 mod pairs;

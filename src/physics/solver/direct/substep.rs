@@ -279,7 +279,7 @@ impl Direct {
     fn project(&mut self, setting: Setting, step: f64) {
         self.rows.clear();
         let mut is_off = self.joints.position_rows(&self.masses, &mut self.rows);
-        let mut is_parting = false;
+        let (joint_rows, mut is_parting) = (self.rows.len(), false);
         for pair in self.pairs.iter().filter(|pair| !pair.is_crushing) {
             for point in &pair.points {
                 let (gap, mut row) = (point.contact.gap, normal_row(pair, point, &self.masses));
@@ -308,6 +308,7 @@ impl Direct {
         self.drift.clear();
         self.drift.resize(self.members.len(), DVec3::ZERO);
         self.system.solve(&self.masses, &mut self.rows, &mut self.drift);
+        self.stop_at_dead_centre(joint_rows);
         // The rows are linear, and know only the contacts that are near. That holds for a short way.
         let mut share = 1.0f64;
         for (member, shift) in self.members.iter().zip(&self.drift).take(self.masses.free) {
@@ -322,5 +323,20 @@ impl Direct {
         }
         self.move_members(setting, share);
         self.refresh(setting);
+    }
+
+    /// Takes away the motion that runs against the shift of the projection, whose first `joint_rows` are the joints'.
+    ///
+    /// At the end of a linkage's reach its rows are nearly dependent, and let a motion pass that the geometry forbids. The
+    /// projection would undo that motion in every substep while forces kept adding to it. Elsewhere the joints' rows have
+    /// no speed, and this changes nothing. Motion into a contact is left for its impact.
+    fn stop_at_dead_centre(&mut self, joint_rows: usize) {
+        let of_joints = self.rows[..joint_rows].iter().map(|row| row.impulse * row.speed(&self.motions)).sum::<f64>();
+        // To take more than the bodies have along the shift could add energy.
+        let along = of_joints.max(self.masses.dot(&self.motions, &self.drift));
+        if along < 0.0 {
+            let share = along / self.masses.dot(&self.drift, &self.drift).max(f64::MIN_POSITIVE);
+            self.motions.iter_mut().zip(&self.drift).for_each(|(motion, shift)| *motion -= share * shift);
+        }
     }
 }
