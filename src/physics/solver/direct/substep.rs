@@ -7,8 +7,8 @@ use crate::physics::solver::impact::{self, Bounce, friction_row, push_contact};
 use crate::physics::solver::joint_rows::Kick;
 use crate::physics::solver::system::{Friction, Masses, Row, speed_of, work};
 use crate::physics::tuning::{
-    CRUSHING, DIRECT_SUBSTEPS, GUARD_DEPTH, ISLAND_IMPACT_BUDGET, LEAST_SPIN, PARTING_SHARE, PARTING_SPEED, PRECISION,
-    RIGID_GAIN, SLOP, STRIDE, SUBSTEP_ANGLE, SUBSTEP_BUDGET, TOP_SPEED, TOP_SPIN,
+    CRUSHING, DIRECT_SUBSTEPS, GUARD_DEPTH, ISLAND_IMPACT_BUDGET, LEAST_SPIN, MARGIN, PARTING_SHARE, PARTING_SPEED,
+    PRECISION, RIGID_GAIN, SLOP, STRIDE, SUBSTEP_ANGLE, SUBSTEP_BUDGET, TOP_SPEED, TOP_SPIN,
 };
 use glam::DVec3;
 use smallvec::SmallVec;
@@ -308,12 +308,16 @@ impl Direct {
         self.drift.clear();
         self.drift.resize(self.members.len(), DVec3::ZERO);
         self.system.solve(&self.masses, &mut self.rows, &mut self.drift);
-        self.stop_at_dead_centre(joint_rows);
         // The rows are linear, and know only the contacts that are near. That holds for a short way.
-        let mut share = 1.0f64;
+        let (mut share, mut is_far) = (1.0f64, false);
         for (member, shift) in self.members.iter().zip(&self.drift).take(self.masses.free) {
-            let reach = STRIDE * f64::from(setting.sims[member.slot as usize].size);
-            share = share.min(reach / shift.truncate().length()).min(SUBSTEP_ANGLE / shift.z.abs());
+            let (size, distance) = (f64::from(setting.sims[member.slot as usize].size), shift.truncate().length());
+            share = share.min(STRIDE * size / distance).min(SUBSTEP_ANGLE / shift.z.abs());
+            is_far |= distance > MARGIN * size;
+        }
+        // An ordinary shift is a few slops, and the next turn takes back the speed that is left against it.
+        if is_far {
+            self.stop_at_dead_centre(joint_rows);
         }
         for (member, shift) in self.members.iter_mut().zip(&self.drift).filter(|(_, shift)| **shift != DVec3::ZERO) {
             if is_parting {
@@ -328,8 +332,8 @@ impl Direct {
     /// Takes away the motion that runs against the shift of the projection, whose first `joint_rows` are the joints'.
     ///
     /// At the end of a linkage's reach its rows are nearly dependent, and let a motion pass that the geometry forbids. The
-    /// projection would undo that motion in every substep while forces kept adding to it. Elsewhere the joints' rows have
-    /// no speed, and this changes nothing. Motion into a contact is left for its impact.
+    /// projection would undo that motion in every substep while forces kept adding to it. Motion into a contact is left for
+    /// its impact.
     fn stop_at_dead_centre(&mut self, joint_rows: usize) {
         let of_joints = self.rows[..joint_rows].iter().map(|row| row.impulse * row.speed(&self.motions)).sum::<f64>();
         // To take more than the bodies have along the shift could add energy.
