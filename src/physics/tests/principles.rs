@@ -285,7 +285,7 @@ fn check_scale(seed: u64) -> Result<(), String> {
         scene.positions().iter().map(|pos| pos / scale).collect::<Vec<_>>()
     };
     let apart = |scale: f64, ticks: usize| furthest_apart(&run(1.0, ticks), run(scale, ticks));
-    let larger = |factor: f64| if seed % 2 == 0 { factor } else { 1.0 / factor };
+    let larger = |factor: f64| if seed.is_multiple_of(2) { factor } else { 1.0 / factor };
     let by_rounding = || (1..=16).map(|parts| apart(1.0 + 1e-6 * f64::from(parts), 4)).fold(0.0, f64::max);
     match (apart(larger(10.0), 4), apart(larger(16.0), TICKS / 4)) {
         (off, _) if off > 0.5 && off > 4.0 * by_rounding() => Err(format!("a factor of 10 moves a body {off} px")),
