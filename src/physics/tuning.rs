@@ -25,7 +25,7 @@ pub const LEAST_SPIN: f64 = 1e-30;
 /// Test: `a_stack_of_boxes_stands_and_sleeps`.
 pub const SLOP: f64 = 1.0 / 400.0;
 /// Sizes. The speculative distance: things this near get a contact ahead of time, and a touch lasts until they are
-/// further apart.
+/// further apart. A linkage that a projection moves further than this is at the end of its reach.
 /// Test: `what_lands_and_then_lies_or_slides_is_reported_once`.
 pub const MARGIN: f64 = 1.0 / 20.0;
 /// Sizes. A body's box in the broad phase has this much room to spare, so that it can be kept from tick to tick.

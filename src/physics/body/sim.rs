@@ -81,6 +81,15 @@ bitflags::bitflags! {
         /// The land round it was painted, so an overlap with land is no sign of force.
         const PAINTED = 1 << 3;
     }
+
+    /// How a body's path was predicted. These last until the next prediction.
+    #[derive(Clone, Copy, Debug, Default)]
+    pub struct Flight: u8 {
+        /// Water had a share in its load.
+        const WET = 1;
+        /// Its velocity has gained the whole of `pull` since the start of the tick, and not half.
+        const WHOLE_PULL = 1 << 1;
+    }
 }
 
 /// What a body's contacts came to. One tick writes it and the next reads it.
@@ -119,8 +128,6 @@ pub struct BodySim {
     pub owner: Owner,
     /// Whether `velocity` is still changing by `pull`.
     pub is_falling: bool,
-    /// As of its last load.
-    pub is_wet: bool,
     /// How often the guard has stopped it in this tick.
     pub stops: u8,
     pub support: Support,
@@ -159,9 +166,10 @@ pub struct BodySim {
     pub bends: u16,
     /// For how many ticks it has been slow enough to sleep.
     pub idle: u8,
-    /// Whether its predicted velocity has gained the whole of `pull` since the start of the tick, and not half.
-    pub has_whole_pull: bool,
+    pub flight: Flight,
 }
+
+const _: () = assert!(size_of::<BodySim>() == 3 * 64);
 
 impl BodySim {
     #[inline]
@@ -233,7 +241,7 @@ impl BodySim {
     /// The predicted vx, vy and spin at the start of the tick.
     #[inline]
     pub fn start_motion(&self) -> DVec3 {
-        let lead = if self.has_whole_pull { 1.0 } else { 0.5 };
+        let lead = if self.flight.contains(Flight::WHOLE_PULL) { 1.0 } else { 0.5 };
         self.velocity.extend(self.spin) - (self.acceleration() * lead).as_dvec3()
     }
 
@@ -285,11 +293,11 @@ impl BodySim {
         if self.has(Traits::LOADED) | load.is_some() {
             self.restart_load(body, load.is_some());
         }
-        let was_wet = std::mem::replace(&mut self.is_wet, load.is_some_and(|load| load.is_wet));
+        let was_wet = self.flight.contains(Flight::WET);
+        self.flight = if load.is_some_and(|load| load.is_wet) { Flight::WET } else { Flight::empty() };
         if self.has(Traits::EXACT) {
             // Half of the pull and of the air's share come before the move, and `end_flight` gives the rest.
             self.velocity = limited(body.vel * body.air_friction.sqrt() + self.pull.as_dvec2() / 2.0, body.max_speed);
-            self.has_whole_pull = false;
         } else {
             self.velocity = if body.fixed { body.vel } else { ball_law::flight_velocity(body) };
             // The law adds a whole tick's pull, which takes a falling body from one mid-tick velocity to the next. A body
@@ -299,7 +307,7 @@ impl BodySim {
             if starts_falling {
                 self.velocity -= self.pull.as_dvec2() / 2.0;
             }
-            self.has_whole_pull = !(self.is_falling || starts_falling);
+            self.flight.set(Flight::WHOLE_PULL, !(self.is_falling || starts_falling));
         }
         self.is_falling = !body.fixed;
         self.spin = body.spin * body.spin_friction;
@@ -330,12 +338,12 @@ impl BodySim {
     /// stays that of the middle.
     #[inline]
     pub fn end_flight(&mut self, body: &Body) {
-        let is_exact = self.has(Traits::EXACT);
+        let (is_exact, is_wet) = (self.has(Traits::EXACT), self.flight.contains(Flight::WET));
         if self.is_falling {
-            let pull = if is_exact || self.is_wet { self.pull } else { self.pull - gravity_of(body) };
+            let pull = if is_exact || is_wet { self.pull } else { self.pull - gravity_of(body) };
             self.velocity += pull.as_dvec2() / 2.0;
             self.spin += f64::from(self.twist) / 2.0;
-            self.is_falling = is_exact || !self.is_wet;
+            self.is_falling = is_exact || !is_wet;
         }
         self.velocity = limited(self.velocity * if is_exact { body.air_friction.sqrt() } else { 1.0 }, body.max_speed);
     }
