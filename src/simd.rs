@@ -1,11 +1,11 @@
-//! Arithmetic on eight numbers at once.
+//! Arithmetic on several numbers at once.
 //!
 //! It uses only operations that every instruction set rounds alike (no fused multiply-add, no approximations), so a
 //! result has the same bits on all of them.
 
+use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, mask32x8};
-use std::ops::{Add, Mul, Sub};
+use std::ops::{Add, Mul, Neg, Sub};
 
 pub const LANES: usize = 8;
 pub type Lanes = [f32; LANES];
@@ -29,29 +29,29 @@ pub fn transpose<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
 
 /// `max` may pick either of two zeros, depending on the instruction set. This is still one instruction on x86.
 #[inline(always)]
-pub fn larger<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> f32x8<S> {
+pub fn larger<S: Simd, V: SimdFloat<S>>(a: V, b: V) -> V {
     a.simd_gt(b).select(a, b)
 }
 
 #[inline(always)]
-pub fn smaller<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> f32x8<S> {
+pub fn smaller<S: Simd, V: SimdFloat<S>>(a: V, b: V) -> V {
     a.simd_lt(b).select(a, b)
 }
 
 /// The value, kept between `-limit` and `limit`.
 #[inline(always)]
-pub fn within<S: Simd>(value: f32x8<S>, limit: f32x8<S>) -> f32x8<S> {
+pub fn within<S: Simd, V: SimdFloat<S>>(value: V, limit: V) -> V {
     smaller(larger(value, -limit), limit)
 }
 
-/// Eight vectors of the plane.
+/// A vector of the plane in each lane.
 #[derive(Clone, Copy)]
-pub struct Wide<S: Simd> {
-    pub x: f32x8<S>,
-    pub y: f32x8<S>,
+pub struct Wide<V> {
+    pub x: V,
+    pub y: V,
 }
 
-impl<S: Simd> Wide<S> {
+impl<S: Simd> Wide<f32x8<S>> {
     #[inline(always)]
     pub fn load(simd: S, [x, y]: &[Lanes; 2]) -> Self {
         Self { x: f32x8::load_array_ref(simd, x), y: f32x8::load_array_ref(simd, y) }
@@ -61,19 +61,24 @@ impl<S: Simd> Wide<S> {
     pub fn to_arrays(self) -> [Lanes; 2] {
         [self.x.to_array(), self.y.to_array()]
     }
+}
 
+impl<V: Copy + Add<Output = V> + Sub<Output = V> + Mul<Output = V> + Neg<Output = V>> Wide<V> {
     #[inline(always)]
-    pub fn select(mask: mask32x8<S>, yes: Self, no: Self) -> Self {
+    pub fn select<S: Simd>(mask: V::Mask, yes: Self, no: Self) -> Self
+    where
+        V: SimdFloat<S>,
+    {
         Self { x: mask.select(yes.x, no.x), y: mask.select(yes.y, no.y) }
     }
 
     #[inline(always)]
-    pub fn dot(self, other: Self) -> f32x8<S> {
+    pub fn dot(self, other: Self) -> V {
         self.x * other.x + self.y * other.y
     }
 
     #[inline(always)]
-    pub fn cross(self, other: Self) -> f32x8<S> {
+    pub fn cross(self, other: Self) -> V {
         self.x * other.y - self.y * other.x
     }
 
@@ -89,7 +94,7 @@ impl<S: Simd> Wide<S> {
     }
 }
 
-impl<S: Simd> Add for Wide<S> {
+impl<V: Add<Output = V>> Add for Wide<V> {
     type Output = Self;
 
     #[inline(always)]
@@ -98,7 +103,7 @@ impl<S: Simd> Add for Wide<S> {
     }
 }
 
-impl<S: Simd> Sub for Wide<S> {
+impl<V: Sub<Output = V>> Sub for Wide<V> {
     type Output = Self;
 
     #[inline(always)]
@@ -107,11 +112,11 @@ impl<S: Simd> Sub for Wide<S> {
     }
 }
 
-impl<S: Simd> Mul<f32x8<S>> for Wide<S> {
+impl<V: Copy + Mul<Output = V>> Mul<V> for Wide<V> {
     type Output = Self;
 
     #[inline(always)]
-    fn mul(self, factor: f32x8<S>) -> Self {
+    fn mul(self, factor: V) -> Self {
         Self { x: self.x * factor, y: self.y * factor }
     }
 }

@@ -163,10 +163,10 @@ impl BoxBatch {
 }
 
 struct Side<S: Simd> {
-    axis: Wide<S>,
-    half: Wide<S>,
+    axis: Wide<f32x8<S>>,
+    half: Wide<f32x8<S>>,
     radius: f32x8<S>,
-    path: Wide<S>,
+    path: Wide<f32x8<S>>,
     turn: f32x8<S>,
     speed_squared: f32x8<S>,
 }
@@ -174,9 +174,9 @@ struct Side<S: Simd> {
 /// A face of either box, as a separating axis.
 #[derive(Clone, Copy)]
 struct Axis<S: Simd> {
-    normal: Wide<S>,
+    normal: Wide<f32x8<S>>,
     /// Half of its box's size along the normal, and across it.
-    half: Wide<S>,
+    half: Wide<f32x8<S>>,
     gap: f32x8<S>,
     /// By how much the drift narrows the gap.
     closing: f32x8<S>,
@@ -185,7 +185,13 @@ struct Axis<S: Simd> {
 impl<S: Simd> Axis<S> {
     /// `other_half` is half of the other box's extent along `direction`.
     #[inline(always)]
-    fn new(direction: Wide<S>, half: Wide<S>, other_half: f32x8<S>, offset: Wide<S>, drift: Wide<S>) -> Self {
+    fn new(
+        direction: Wide<f32x8<S>>,
+        half: Wide<f32x8<S>>,
+        other_half: f32x8<S>,
+        offset: Wide<f32x8<S>>,
+        drift: Wide<f32x8<S>>,
+    ) -> Self {
         let distance = offset.dot(direction);
         let normal = direction * f32x8::splat(distance.simd, 1.0).copysign(distance);
         Self { normal, half, gap: distance.abs() - half.x - other_half, closing: -drift.dot(normal) }

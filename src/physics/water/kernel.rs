@@ -91,7 +91,7 @@ fn gather<T: Copy>(all: &[T], row: &[u32; LANES]) -> [T; LANES] {
 
 /// Each vector is moved as one number of 64 bits, which halves the loads.
 #[inline(always)]
-fn widen<S: Simd>(simd: S, &[a, b, c, d, e, f, g, h]: &[Vec2; LANES]) -> Wide<S> {
+fn widen<S: Simd>(simd: S, &[a, b, c, d, e, f, g, h]: &[Vec2; LANES]) -> Wide<f32x8<S>> {
     #[inline(always)]
     fn whole(vector: Vec2) -> f64 {
         f64::from_bits(u64::from(vector.x.to_bits()) | u64::from(vector.y.to_bits()) << 32)

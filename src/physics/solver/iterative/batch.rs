@@ -1,10 +1,9 @@
-//! Eight contacts side by side, no two of which share a free body.
+//! Contacts side by side, no two of which share a free body.
 
 use super::colouring::Lanewise;
+use super::lanes::{Lanes, Window, ZEROS};
 use super::states::Ends;
-use crate::simd::{LANES, Lanes};
-
-const ZEROS: Lanes = [0.0; LANES];
+use fearless_simd::Simd;
 
 /// Contacts of two plain balls.
 pub type BallBatch = Batch<1, 0>;
@@ -15,7 +14,7 @@ pub type FaceBatch = Batch<2, 1>;
 
 /// An unused lane is all zeros, and has no mass.
 #[derive(Clone, Copy)]
-#[repr(C, align(32))]
+#[repr(C, align(64))]
 pub struct Batch<const POINTS: usize, const LEVERS: usize> {
     pub ends: Ends,
     pub normal: [Lanes; 2],
@@ -39,7 +38,7 @@ pub struct Batch<const POINTS: usize, const LEVERS: usize> {
 /// A squeezed polygon is held by the way its levers change as it turns. With levers that stood still for a whole tick
 /// it would rock ever harder, so they follow the bodies from substep to substep.
 #[derive(Clone, Copy)]
-#[repr(C, align(32))]
+#[repr(C, align(64))]
 pub struct Levers<const POINTS: usize> {
     /// At the start of the tick, the cross product of each body's arm to each point with the normal.
     pub first: [[Lanes; 2]; POINTS],
@@ -57,10 +56,18 @@ pub struct Levers<const POINTS: usize> {
 impl<const POINTS: usize, const LEVERS: usize> Batch<POINTS, LEVERS> {
     /// Sets what starts alike in every lane.
     #[inline(always)]
-    pub fn begin_tick(&mut self) {
-        self.total = [ZEROS; POINTS];
+    pub fn begin_tick<S: Simd>(&mut self, window: Window<S>) {
+        for t in &mut self.total {
+            window.set(t, window.all(0.0));
+        }
         for levers in &mut self.levers {
-            (levers.gain, levers.tilt, levers.gap) = ([ZEROS; 2], ZEROS, self.gap);
+            for t in &mut levers.gain {
+                window.set(t, window.all(0.0));
+            }
+            window.set(&mut levers.tilt, window.all(0.0));
+            for p in 0..POINTS {
+                window.set(&mut levers.gap[p], window.get(&self.gap[p]));
+            }
         }
     }
 }
@@ -86,4 +93,9 @@ impl<const POINTS: usize, const LEVERS: usize> Lanewise for Batch<POINTS, LEVERS
             gap: [ZEROS; POINTS],
         }; LEVERS],
     };
+
+    #[inline(always)]
+    fn ends(&self) -> &Ends {
+        &self.ends
+    }
 }

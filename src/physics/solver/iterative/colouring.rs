@@ -3,10 +3,12 @@
 //! Those of one colour share no free body, and the colours are solved one after another. A colour depends only on what
 //! came before in the same island, so no result depends on what else shares a batch.
 
-use super::states::{State, States};
+use super::lanes::{LANES, Window};
+use super::states::{Bench, Ends, Pairs, Shifts, State, States};
 use crate::crew::Crew;
 use crate::physics::tuning::THREADED_COLOUR;
-use crate::simd::{LANES, prefetch};
+use crate::simd::prefetch;
+use fearless_simd::Simd;
 use std::ops::Range;
 
 /// A body with more contacts than this gets a batch for each of the rest.
@@ -65,16 +67,11 @@ impl Colouring {
     }
 }
 
-/// Does `work` on the colours in turn. Where only one of the kinds of batch is in use, it takes them all at once.
-#[inline(always)]
-pub fn steps(colours: Range<usize>, kinds_in_use: usize) -> impl Iterator<Item = Range<usize>> {
-    let stride = if kinds_in_use > 1 { 1 } else { colours.len().max(1) };
-    colours.step_by(stride).map(move |first| first..first + stride)
-}
-
 pub trait Lanewise: Copy {
     /// All its lanes are unused.
     const EMPTY: Self;
+
+    fn ends(&self) -> &Ends;
 }
 
 /// Batches of one kind, in order of colour. The items are counted, then laid out, and then placed in the order of counting.
@@ -137,12 +134,17 @@ impl<T: Lanewise> Bins<T> {
         (place / LANES, place % LANES)
     }
 
+    /// Runs a kernel on the batches of one colour.
     #[inline(always)]
-    pub fn of(&mut self, colours: Range<usize>) -> &mut [T] {
-        &mut self.all[self.starts[colours.start] as usize..self.starts[colours.end] as usize]
-    }
-
-    pub fn is_used(&self) -> usize {
-        usize::from(!self.all.is_empty())
+    pub fn sweep<S: Simd>(
+        &mut self,
+        (simd, states, bench): (S, States, &mut Bench),
+        colour: usize,
+        shifts: Shifts,
+        kernel: impl Fn(Window<S>, &mut T, &mut Pairs),
+    ) {
+        let batches = &mut self.all[self.starts[colour] as usize..self.starts[colour + 1] as usize];
+        let at_once = if colour < COLOURS { bench.len() } else { 1 };
+        states.sweep(simd, batches, &mut bench[..at_once], shifts, kernel);
     }
 }

@@ -2,11 +2,10 @@
 
 use super::Segment;
 use super::batch::{Batch, Levers};
-use super::colouring::steps;
-use super::states::{Ends, States};
+use super::lanes::{Floats, Lanes, Window};
+use super::states::{Pairs, Shifts, States};
 use crate::physics::tuning::{CONTACT_DAMPING, CONTACT_FREQUENCY, LEVER_LEAK, MOST_TILT};
-use crate::simd::{Lanes, Wide, larger, smaller, within};
-use fearless_simd::f32x8;
+use crate::simd::{Wide, larger, smaller, within};
 use fearless_simd::prelude::*;
 use std::ops::Range;
 
@@ -44,26 +43,32 @@ pub struct Pass {
     pub overshoot: f32,
 }
 
-impl Segment {
-    #[inline(always)]
-    fn kinds_in_use(&self) -> usize {
-        self.balls.is_used() + self.corners.is_used() + self.faces.is_used()
-    }
-}
-
 /// Applies the impulses that the contacts had in the last tick.
 #[inline(always)]
 pub(super) fn warm_start<S: Simd>(simd: S, segment: &mut Segment, colours: Range<usize>, states: States) {
-    for colours in steps(colours, segment.kinds_in_use()) {
-        for batch in segment.balls.of(colours.clone()) {
-            warm_start_batch(simd, batch, states);
-        }
-        for batch in segment.corners.of(colours.clone()) {
-            warm_start_batch(simd, batch, states);
-        }
-        for batch in segment.faces.of(colours) {
-            warm_start_batch(simd, batch, states);
-        }
+    let Segment { balls, corners, faces, bench, .. } = segment;
+    for colour in colours {
+        balls.sweep(
+            (simd, states, bench),
+            colour,
+            Shifts::Neither,
+            #[inline(always)]
+            |window, batch, pairs| warm_start_batch(window, batch, pairs),
+        );
+        corners.sweep(
+            (simd, states, bench),
+            colour,
+            Shifts::Neither,
+            #[inline(always)]
+            |window, batch, pairs| warm_start_batch(window, batch, pairs),
+        );
+        faces.sweep(
+            (simd, states, bench),
+            colour,
+            Shifts::Neither,
+            #[inline(always)]
+            |window, batch, pairs| warm_start_batch(window, batch, pairs),
+        );
     }
 }
 
@@ -77,37 +82,52 @@ pub(super) fn solve<S: Simd, const SPRINGY: bool, const HAVE_MOVED: bool>(
     states: States,
     pass: Pass,
 ) {
-    for colours in steps(colours, segment.kinds_in_use()) {
-        for batch in segment.balls.of(colours.clone()) {
-            solve_batch::<S, SPRINGY, HAVE_MOVED, _, _>(simd, batch, states, pass);
-        }
-        for batch in segment.corners.of(colours.clone()) {
-            solve_batch::<S, SPRINGY, HAVE_MOVED, _, _>(simd, batch, states, pass);
-        }
-        for batch in segment.faces.of(colours) {
-            solve_batch::<S, SPRINGY, HAVE_MOVED, _, _>(simd, batch, states, pass);
-        }
+    let Segment { balls, corners, faces, bench, .. } = segment;
+    let shifts = if HAVE_MOVED { Shifts::Both } else { Shifts::Neither };
+    for colour in colours {
+        balls.sweep(
+            (simd, states, bench),
+            colour,
+            Shifts::Difference,
+            #[inline(always)]
+            |window, batch, pairs| solve_batch::<S, SPRINGY, HAVE_MOVED, _, _>(window, batch, pairs, pass),
+        );
+        corners.sweep(
+            (simd, states, bench),
+            colour,
+            shifts,
+            #[inline(always)]
+            |window, batch, pairs| solve_batch::<S, SPRINGY, HAVE_MOVED, _, _>(window, batch, pairs, pass),
+        );
+        faces.sweep(
+            (simd, states, bench),
+            colour,
+            shifts,
+            #[inline(always)]
+            |window, batch, pairs| solve_batch::<S, SPRINGY, HAVE_MOVED, _, _>(window, batch, pairs, pass),
+        );
     }
 }
 
 /// The spin that a unit of friction gives to a ball. Its arm is its radius r or 0, and its inertia is m r² / 2.
 #[inline(always)]
-fn ball_twist<S: Simd>(simd: S, inv_mass: f32x8<S>, arm: f32x8<S>) -> f32x8<S> {
-    inv_mass * (arm * 2.0 / larger(arm * arm, f32x8::splat(simd, TINY)))
+fn ball_twist<S: Simd>(window: Window<S>, inv_mass: Floats<S>, arm: Floats<S>) -> Floats<S> {
+    inv_mass * (arm * 2.0 / larger(arm * arm, window.all(TINY)))
 }
 
 #[inline(always)]
 fn warm_start_batch<S: Simd, const POINTS: usize, const LEVERS: usize>(
-    simd: S,
+    window: Window<S>,
     batch: &mut Batch<POINTS, LEVERS>,
-    states: States,
+    pairs: &mut Pairs,
 ) {
-    batch.begin_tick();
-    let get = |lanes: &Lanes| f32x8::load_array_ref(simd, lanes);
-    let (normal, rub) = (Wide::load(simd, &batch.normal), get(&batch.rub));
+    batch.begin_tick(window);
+    let get = |lanes: &Lanes| window.get(lanes);
+    let (normal, rub) = (window.get_wide(&batch.normal), get(&batch.rub));
     let push = if POINTS == 1 { get(&batch.push[0]) } else { get(&batch.push[0]) + get(&batch.push[POINTS - 1]) };
-    let (impulse, mut motions) = (normal * push + normal.perp() * rub, states.motions(simd, &batch.ends));
-    for (side, [x, y, spin, inv_mass]) in motions.iter_mut().enumerate() {
+    let impulse = normal * push + normal.perp() * rub;
+    for side in 0..2 {
+        let [x, y, spin, inv_mass] = window.get_four(&pairs.motions[side]);
         let (arm, sign) = (get(&batch.rub_arm[side]), [1.0, -1.0][side]);
         let turning = if let Some(levers) = batch.levers.first() {
             let mut torque = arm * rub;
@@ -116,24 +136,24 @@ fn warm_start_batch<S: Simd, const POINTS: usize, const LEVERS: usize>(
             }
             get(&levers.inv_inertia[side]) * torque
         } else {
-            ball_twist(simd, *inv_mass, arm) * rub
+            ball_twist(window, inv_mass, arm) * rub
         };
-        (*x, *y, *spin) =
-            (*x + *inv_mass * impulse.x * sign, *y + *inv_mass * impulse.y * sign, *spin + turning * sign);
+        let motion = [x + inv_mass * impulse.x * sign, y + inv_mass * impulse.y * sign, spin + turning * sign];
+        pairs.set_motion(window, side, motion);
     }
-    states.store(simd, &batch.ends, motions);
 }
 
 #[inline(always)]
 fn solve_batch<S: Simd, const SPRINGY: bool, const HAVE_MOVED: bool, const POINTS: usize, const LEVERS: usize>(
-    simd: S,
+    window: Window<S>,
     batch: &mut Batch<POINTS, LEVERS>,
-    states: States,
+    pairs: &mut Pairs,
     pass: Pass,
 ) {
-    let (get, all) = (|lanes: &Lanes| f32x8::load_array_ref(simd, lanes), |value: f32| f32x8::splat(simd, value));
-    let (normal, zero, has_levers) = (Wide::load(simd, &batch.normal), all(0.0), LEVERS > 0);
-    let [[ax, ay, mut a_spin, a_mass], [bx, by, mut b_spin, b_mass]] = states.motions(simd, &batch.ends);
+    let (get, all) = (|lanes: &Lanes| window.get(lanes), |value: f32| window.all(value));
+    let (normal, zero, has_levers) = (window.get_wide(&batch.normal), all(0.0), LEVERS > 0);
+    let [ax, ay, mut a_spin, a_mass] = window.get_four(&pairs.motions[0]);
+    let [bx, by, mut b_spin, b_mass] = window.get_four(&pairs.motions[1]);
     // Working the masses out on each pass is quicker than fetching them.
     let lightness = larger(a_mass + b_mass, all(TINY));
 
@@ -145,7 +165,7 @@ fn solve_batch<S: Simd, const SPRINGY: bool, const HAVE_MOVED: bool, const POINT
         (a_inertia, b_inertia) = (get(&levers.inv_inertia[0]), get(&levers.inv_inertia[1]));
         if HAVE_MOVED {
             let before = [get(&levers.gain[0]), get(&levers.gain[1]), get(&levers.tilt)];
-            follow(simd, &batch.ends, normal, &batch.gap, levers, states);
+            follow(window, pairs, normal, &batch.gap, levers);
             // The impulse so far was given along the old levers.
             let old =
                 if POINTS == 1 { get(&batch.push[0]) } else { get(&batch.push[0]) + get(&batch.push[POINTS - 1]) };
@@ -170,8 +190,7 @@ fn solve_batch<S: Simd, const SPRINGY: bool, const HAVE_MOVED: bool, const POINT
             response += a_inertia * a_lever * a_lever + b_inertia * b_lever * b_lever;
             get(&levers.gap[point])
         } else {
-            let [x, y, ..] = states.relative_shift(simd, &batch.ends);
-            get(&batch.gap[point]) + Wide { x, y }.dot(normal)
+            get(&batch.gap[point]) + window.get_wide(&pairs.difference).dot(normal)
         };
         let (old, is_apart, mass) = (get(&batch.push[point]), gap.simd_gt(zero), all(1.0) / response);
         // While apart, they may close the gap in this substep and no more.
@@ -190,8 +209,9 @@ fn solve_batch<S: Simd, const SPRINGY: bool, const HAVE_MOVED: bool, const POINT
         };
         let push = larger(old.simd_gt(zero).select(old + (push - old) * pass.overshoot, push), zero);
         let pushed = push - old;
-        batch.push[point] = push.to_array();
-        batch.total[point] = (get(&batch.total[point]) + if pass.is_first { push } else { pushed }).to_array();
+        window.set(&mut batch.push[point], push);
+        let total = get(&batch.total[point]) + if pass.is_first { push } else { pushed };
+        window.set(&mut batch.total[point], total);
         (all_push, all_pushed) = if turn == 0 { (push, pushed) } else { (all_push + push, all_pushed + pushed) };
         if has_levers {
             a_spin += a_inertia * a_lever * pushed;
@@ -205,17 +225,17 @@ fn solve_batch<S: Simd, const SPRINGY: bool, const HAVE_MOVED: bool, const POINT
         slip += lightness * sideways;
         (a_inertia * a_arm, b_inertia * b_arm)
     } else {
-        (ball_twist(simd, a_mass, a_arm), ball_twist(simd, b_mass, b_arm))
+        (ball_twist(window, a_mass, a_arm), ball_twist(window, b_mass, b_arm))
     };
     slip += a_spin * a_arm - b_spin * b_arm;
     let (old, mass) = (get(&batch.rub), all(1.0) / (lightness + (a_twist * a_arm + b_twist * b_arm)));
     let rub = within(old - slip * mass, get(&batch.grip) * all_push);
     let rubbed = rub - old;
-    batch.rub = rub.to_array();
+    window.set(&mut batch.rub, rub);
 
     let Wide { x, y } = normal * all_pushed + normal.perp() * if has_levers { sideways + rubbed } else { rubbed };
-    let a = [ax + a_mass * x, ay + a_mass * y, a_spin + a_twist * rubbed, a_mass];
-    states.store(simd, &batch.ends, [a, [bx - b_mass * x, by - b_mass * y, b_spin - b_twist * rubbed, b_mass]]);
+    pairs.set_motion(window, 0, [ax + a_mass * x, ay + a_mass * y, a_spin + a_twist * rubbed]);
+    pairs.set_motion(window, 1, [bx - b_mass * x, by - b_mass * y, b_spin - b_twist * rubbed]);
 }
 
 /// Brings the levers, the tilt and the gaps up to date with the bodies' shifts.
@@ -224,15 +244,15 @@ fn solve_batch<S: Simd, const SPRINGY: bool, const HAVE_MOVED: bool, const POINT
 /// `α r_a × n - β r_b × n + β d + α (β - α/2) r_a · n - β²/2 r_b · n`. The levers are its derivatives.
 #[inline(always)]
 fn follow<S: Simd, const POINTS: usize>(
-    simd: S,
-    ends: &Ends,
-    normal: Wide<S>,
+    window: Window<S>,
+    pairs: &Pairs,
+    normal: Wide<Floats<S>>,
     first_gaps: &[Lanes; POINTS],
     levers: &mut Levers<POINTS>,
-    states: States,
 ) {
-    let (get, all) = (|lanes: &Lanes| f32x8::load_array_ref(simd, lanes), |value: f32| f32x8::splat(simd, value));
-    let [[ax, ay, a_turn, _], [bx, by, b_turn, _]] = states.shifts(simd, ends);
+    let (get, all) = (|lanes: &Lanes| window.get(lanes), |value: f32| window.all(value));
+    let [[ax, ay, a_turn, _], [bx, by, b_turn, _]] =
+        [window.get_four(&pairs.shifts[0]), window.get_four(&pairs.shifts[1])];
     let (shift, most_tilt, a_depth) = (Wide { x: ax - bx, y: ay - by }, get(&levers.most_tilt), get(&levers.depth[0]));
     let (a_tilt, tilt) = (within(a_turn, all(MOST_TILT)), within(b_turn, most_tilt));
     let across = most_tilt.simd_gt(all(0.0)).select(normal.cross(shift), all(0.0));
@@ -240,7 +260,8 @@ fn follow<S: Simd, const POINTS: usize>(
     let b_gain = tilt * get(&levers.depth[1]) - a_tilt * a_depth - across;
     let shared = shift.dot(normal) + (tilt * (across - b_gain) + a_tilt * a_gain) * 0.5;
     for ((gap, first_gap), [a_lever, b_lever]) in levers.gap.iter_mut().zip(first_gaps).zip(&levers.first) {
-        *gap = (get(first_gap) + shared + (a_turn * get(a_lever) - b_turn * get(b_lever))).to_array();
+        window.set(gap, get(first_gap) + shared + (a_turn * get(a_lever) - b_turn * get(b_lever)));
     }
-    (levers.gain, levers.tilt) = ([a_gain.to_array(), b_gain.to_array()], tilt.to_array());
+    window.set_each(&mut levers.gain, [a_gain, b_gain]);
+    window.set(&mut levers.tilt, tilt);
 }

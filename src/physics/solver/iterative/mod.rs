@@ -8,6 +8,7 @@ mod batch;
 mod colouring;
 mod joints;
 mod kernel;
+mod lanes;
 mod mesh;
 mod parting;
 mod prepare;
@@ -33,7 +34,7 @@ use joints::{Choice, JointPass};
 use kernel::Pass;
 use mesh::Mesh;
 use rebound::Rebound;
-use states::{Bodies, Numbering};
+use states::{Bench, Bodies, Numbering};
 use tally::{Effect, Lawful, Tallies};
 
 /// A stretch of a job's manifolds, and one of its ball contacts.
@@ -43,6 +44,7 @@ struct Segment {
     balls: Bins<BallBatch>,
     corners: Bins<CornerBatch>,
     faces: Bins<FaceBatch>,
+    bench: Bench,
     // Each of these two has a list for the manifolds and one for the ball contacts.
     /// The points that came in fast enough to bounce.
     rebounds: [Vec<Rebound>; 2],

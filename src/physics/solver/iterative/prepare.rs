@@ -3,6 +3,7 @@
 use super::Segment;
 use super::batch::Batch;
 use super::colouring::Colouring;
+use super::lanes::LANES;
 use super::rebound::{Place, Rebound};
 use super::states::{Bodies, Numbering};
 use super::surfaces::Surfaces;
@@ -14,7 +15,6 @@ use crate::physics::shape::Surface;
 use crate::physics::solver::Setting;
 use crate::physics::solver::results::Share;
 use crate::physics::tuning::{MOST_TILT, PUSH_OUT_SPEED, STILL_SPEED};
-use crate::simd::LANES;
 use glam::{Vec2, Vec4Swizzles};
 use std::hint::select_unpredictable;
 

@@ -1,15 +1,16 @@
 //! The bodies as the iterative solver has them, and how a batch reads and writes them.
 
+use super::colouring::Lanewise;
+use super::lanes::{Floats, LANES, Lanes, Window};
 use crate::crew::{Crew, pieces};
 use crate::physics::body::BodySim;
 use crate::physics::island::Job;
 use crate::physics::make_room;
 use crate::physics::solver::Setting;
 use crate::physics::tuning::{LOADED, MARGIN, STILL_SPEED};
-use crate::simd::{LANES, smaller, transpose};
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x8};
 use glam::{Vec2, Vec3, Vec4};
+use std::hint::select_unpredictable;
 use std::marker::PhantomData;
 
 #[derive(Clone, Copy, Default)]
@@ -140,7 +141,7 @@ impl<'a> Numbering<'a> {
 
 /// For each lane of a batch, where the states of its two bodies are, in bytes.
 #[derive(Clone, Copy)]
-#[repr(C, align(32))]
+#[repr(C, align(64))]
 pub struct Ends([[u32; LANES]; 2]);
 
 impl Ends {
@@ -152,6 +153,13 @@ impl Ends {
         [0, 1].map(|side| self.0[side][lane] / size_of::<State>() as u32)
     }
 
+    /// The windows that have a lane in use. Lanes are used from the first on.
+    #[inline(always)]
+    pub fn windows<S: Simd>(&self, simd: S) -> impl Iterator<Item = Window<S>> + use<S> {
+        let is_used = |window: &Window<S>| window.first == 0 || self.0[0][window.first] | self.0[1][window.first] != 0;
+        Window::each(simd).take(Window::each(simd).filter(is_used).count())
+    }
+
     /// Both must come from the job's [`Numbering`].
     #[inline]
     pub fn join(&mut self, lane: usize, states: [u32; 2]) {
@@ -159,8 +167,36 @@ impl Ends {
     }
 }
 
-/// The vx, vy, spin and inverse mass of eight bodies.
-pub type Motions<S> = [f32x8<S>; 4];
+/// Copies of the states of the two bodies of each lane of a batch.
+#[derive(Default)]
+#[repr(C, align(64))]
+pub struct Pairs {
+    pub motions: [[Lanes; 4]; 2],
+    pub shifts: [[Lanes; 4]; 2],
+    /// The x and y of the first shift less the second.
+    pub difference: [Lanes; 2],
+}
+
+impl Pairs {
+    /// Sets vx, vy and spin.
+    #[inline(always)]
+    pub fn set_motion<S: Simd>(&mut self, window: Window<S>, side: usize, [x, y, spin]: [Floats<S>; 3]) {
+        window.set(&mut self.motions[side][0], x);
+        window.set(&mut self.motions[side][1], y);
+        window.set(&mut self.motions[side][2], spin);
+    }
+}
+
+/// Those of the batches that are being worked on.
+pub type Bench = [Pairs; 4];
+
+/// What a kernel needs of the shifts.
+#[derive(Clone, Copy)]
+pub enum Shifts {
+    Neither,
+    Difference,
+    Both,
+}
 
 /// The states during one colour of a pass. They are reached without checks, which would be a quarter of the work.
 #[derive(Clone, Copy)]
@@ -185,72 +221,78 @@ impl<'a> States<'a> {
         self.first.wrapping_byte_add(offset as usize)
     }
 
-    /// One half of each state, with lanes 4 apart side by side.
     #[inline(always)]
-    fn rows<S: Simd>(self, simd: S, offsets: &[u32; LANES], half: impl Fn(&State) -> &Vec4) -> [f32x8<S>; 4] {
-        let mut rows = [f32x8::splat(simd, 0.0); 4];
-        for (lane, row) in rows.iter_mut().enumerate() {
-            // SAFETY: each lane of each batch is either unused or was joined in this job, which made a state for every
-            // number that its `Numbering` gives.
-            let (low, high) = unsafe { (&*self.at(offsets[lane]), &*self.at(offsets[lane + 4])) };
-            *row = f32x4::load_array_ref(simd, half(low).as_ref())
-                .combine(f32x4::load_array_ref(simd, half(high).as_ref()));
+    fn read(self, offset: u32) -> &'a State {
+        // SAFETY: each lane of each batch is either unused or was joined in this job, which made a state for every number
+        // that its `Numbering` gives. Callers copy from the reference at once.
+        unsafe { &*self.at(offset) }
+    }
+
+    /// Runs a kernel on the batches, as many at a time as the `bench` has room for. Those must share no free body.
+    ///
+    /// A kernel is one long chain of steps that each wait for the last. So a few batches go through each of three short
+    /// loops together, in which the processor can work on several at once.
+    #[inline(always)]
+    pub fn sweep<S: Simd, B: Lanewise>(
+        self,
+        simd: S,
+        batches: &mut [B],
+        bench: &mut [Pairs],
+        shifts: Shifts,
+        kernel: impl Fn(Window<S>, &mut B, &mut Pairs),
+    ) {
+        for batches in batches.chunks_mut(bench.len()) {
+            for (batch, pairs) in batches.iter().zip(&mut *bench) {
+                for window in batch.ends().windows(simd) {
+                    self.load(window, batch.ends(), shifts, pairs);
+                }
+            }
+            for (batch, pairs) in batches.iter_mut().zip(&mut *bench) {
+                for window in batch.ends().windows(simd) {
+                    kernel(window, batch, pairs);
+                }
+            }
+            for (batch, pairs) in batches.iter().zip(&*bench) {
+                for window in batch.ends().windows(simd) {
+                    for (offsets, motions) in batch.ends().0.iter().zip(&pairs.motions) {
+                        self.store(window, offsets, window.get_four(motions));
+                    }
+                }
+            }
         }
-        rows
     }
 
     #[inline(always)]
-    pub fn motions<S: Simd>(self, simd: S, ends: &Ends) -> [Motions<S>; 2] {
-        [
-            transpose(self.rows(simd, &ends.0[0], |state| &state.motion)),
-            transpose(self.rows(simd, &ends.0[1], |state| &state.motion)),
-        ]
-    }
-
-    /// The changes of x, y and angle, and the inverses of the inertias.
-    #[inline(always)]
-    pub fn shifts<S: Simd>(self, simd: S, ends: &Ends) -> [[f32x8<S>; 4]; 2] {
-        [
-            transpose(self.rows(simd, &ends.0[0], |state| &state.shift)),
-            transpose(self.rows(simd, &ends.0[1], |state| &state.shift)),
-        ]
-    }
-
-    /// The shift of each first body less that of the second.
-    #[inline(always)]
-    pub fn relative_shift<S: Simd>(self, simd: S, ends: &Ends) -> [f32x8<S>; 4] {
-        let (a, b) =
-            (self.rows(simd, &ends.0[0], |state| &state.shift), self.rows(simd, &ends.0[1], |state| &state.shift));
-        transpose([a[0] - b[0], a[1] - b[1], a[2] - b[2], a[3] - b[3]])
+    fn load<S: Simd>(self, window: Window<S>, Ends(sides): &Ends, shifts: Shifts, pairs: &mut Pairs) {
+        let mut first_shifts = [window.all(0.0); 4];
+        for (side, offsets) in sides.iter().enumerate() {
+            window.set_each(&mut pairs.motions[side], window.gather(|lane| &self.read(offsets[lane]).motion));
+            let rows = window.rows(|lane| &self.read(offsets[lane]).shift);
+            match shifts {
+                Shifts::Neither => {}
+                Shifts::Both => window.set_each(&mut pairs.shifts[side], window.columns(rows)),
+                Shifts::Difference if side == 0 => first_shifts = rows,
+                Shifts::Difference => {
+                    let [a, b, c, d] = first_shifts;
+                    let [x, y, ..] = window.columns([a - rows[0], b - rows[1], c - rows[2], d - rows[3]]);
+                    window.set_each(&mut pairs.difference, [x, y]);
+                }
+            }
+        }
     }
 
     /// Writes the motions of the free bodies, which are those with an inverse mass.
     #[inline(always)]
-    pub fn store<S: Simd>(self, simd: S, ends: &Ends, [a, b]: [Motions<S>; 2]) {
-        let zero = f32x8::splat(simd, 0.0);
-        if smaller(a[3], b[3]).simd_gt(zero).all_true() {
-            self.store_side(&ends.0[0], a, u8::MAX);
-            self.store_side(&ends.0[1], b, u8::MAX);
-        } else {
-            self.store_side(&ends.0[0], a, a[3].simd_gt(zero).to_bitmask() as u8);
-            self.store_side(&ends.0[1], b, b[3].simd_gt(zero).to_bitmask() as u8);
+    fn store<S: Simd>(self, window: Window<S>, offsets: &[u32; LANES], motions: [Floats<S>; 4]) {
+        // SAFETY: as in `read`. No other thread has a batch with this free body.
+        let write = |state: *mut State, motion| unsafe { (*state).motion = motion };
+        let are_free = motions[3].simd_gt(window.all(0.0));
+        if are_free.all_true() {
+            return window.scatter(motions, |lane, motion| write(self.at(offsets[lane]), motion));
         }
-    }
-
-    #[inline(always)]
-    fn store_side<S: Simd>(self, offsets: &[u32; LANES], motions: Motions<S>, are_free: u8) {
-        let mut unwanted = State::default();
-        for (row, both) in transpose(motions).into_iter().enumerate() {
-            let (low, high) = both.split();
-            for (lane, motion) in [(row, low), (row + 4, high)] {
-                let state = std::hint::select_unpredictable(
-                    are_free >> lane & 1 != 0,
-                    self.at(offsets[lane]),
-                    &raw mut unwanted,
-                );
-                // SAFETY: as in `rows`. No other thread has a batch with this free body.
-                unsafe { (*state).motion = Vec4::from_array(motion.to_array()) };
-            }
-        }
+        let (are_free, mut unwanted) = (are_free.to_bitmask() << window.first, State::default());
+        window.scatter(motions, |lane, motion| {
+            write(select_unpredictable(are_free >> lane & 1 != 0, self.at(offsets[lane]), &raw mut unwanted), motion);
+        });
     }
 }

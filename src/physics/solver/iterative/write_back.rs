@@ -13,7 +13,7 @@ use std::hint::select_unpredictable;
 
 impl Segment {
     pub(super) fn write_back(&mut self, reader: &Reader, piece: Share) {
-        let Self { balls, corners, faces, rebounds, effects, lawful, slack, report } = self;
+        let Self { balls, corners, faces, rebounds, effects, lawful, slack, report, .. } = self;
         let ((point_colours, ball_colours), setting) = (reader.colours_of(&piece), reader.setting);
         let rate = 1.0 / reader.step;
         balls.rewind();

@@ -4,10 +4,10 @@ use super::kernel::{AxisBatch, FAR, PinBatch};
 use super::{Link, Segment};
 use crate::physics::joint::{Constraint, Coordinate, Joint, Law, Strain};
 use crate::physics::solver::Setting;
+use crate::physics::solver::iterative::lanes::Lanes;
 use crate::physics::solver::joint_rows::{Active, Axis, JointEnd, spring_gain};
 use crate::physics::solver::results::Strained;
 use crate::physics::tuning::{MESH_SOFTNESS, TENSION_ANGLES};
-use crate::simd::Lanes;
 use glam::DVec2;
 
 pub(super) struct Reader<'a> {

@@ -1,18 +1,17 @@
-//! The inner loop for a mesh, eight joints at a time.
+//! The inner loop for a mesh, a batch of joints at a time.
 //!
 //! A sweep takes back each joint's impulse along its old levers, and gives the new one along the levers that it has now.
 
 use crate::physics::solver::iterative::colouring::Lanewise;
 use crate::physics::solver::iterative::kernel::TINY;
-use crate::physics::solver::iterative::states::{Ends, Motions, States};
+use crate::physics::solver::iterative::lanes::{Floats, Lanes, Window, ZEROS};
+use crate::physics::solver::iterative::states::{Ends, Pairs};
 use crate::physics::tuning::MESH_SOFTNESS;
-use crate::simd::{LANES, Lanes, Wide, larger, smaller, within};
-use fearless_simd::f32x8;
+use crate::simd::{Wide, larger, smaller, within};
 use fearless_simd::prelude::*;
 
 /// It stands for infinity, and gives 0 when it is multiplied by 0.
 pub const FAR: f32 = 1e30;
-const ZEROS: Lanes = [0.0; LANES];
 
 #[derive(Clone, Copy, Default)]
 pub struct Sweep {
@@ -25,7 +24,7 @@ pub struct Sweep {
 
 /// Holds a point of one body on a point of another.
 #[derive(Clone, Copy)]
-#[repr(C, align(32))]
+#[repr(C, align(64))]
 pub struct PinBatch {
     pub ends: Ends,
     /// From each centre to its point, at the start of the tick and as of the last sweep.
@@ -49,11 +48,16 @@ impl Lanewise for PinBatch {
         most: ZEROS,
         impulse: [ZEROS; 2],
     };
+
+    #[inline(always)]
+    fn ends(&self) -> &Ends {
+        &self.ends
+    }
 }
 
 /// Any one constraint. Its value counts from that at the start of the tick.
 #[derive(Clone, Copy)]
-#[repr(C, align(32))]
+#[repr(C, align(64))]
 pub struct AxisBatch {
     pub ends: Ends,
     pub first_arms: [[Lanes; 2]; 2],
@@ -101,23 +105,36 @@ impl Lanewise for AxisBatch {
         bounds: [ZEROS; 2],
         impulse: ZEROS,
     };
-}
 
-/// The two bodies of each lane.
-struct Pairs<S: Simd> {
-    motions: [Motions<S>; 2],
-    shifts: [[f32x8<S>; 4]; 2],
-}
-
-impl<S: Simd> Pairs<S> {
     #[inline(always)]
-    fn load(simd: S, states: States, ends: &Ends) -> Self {
-        Self { motions: states.motions(simd, ends), shifts: states.shifts(simd, ends) }
+    fn ends(&self) -> &Ends {
+        &self.ends
+    }
+}
+
+/// The two bodies of each lane of a window, in registers.
+struct Held<S: Simd> {
+    motions: [[Floats<S>; 4]; 2],
+    shifts: [[Floats<S>; 4]; 2],
+}
+
+impl<S: Simd> Held<S> {
+    #[inline(always)]
+    fn load(window: Window<S>, Pairs { motions, shifts, .. }: &Pairs) -> Self {
+        let motions = [window.get_four(&motions[0]), window.get_four(&motions[1])];
+        Self { motions, shifts: [window.get_four(&shifts[0]), window.get_four(&shifts[1])] }
+    }
+
+    #[inline(always)]
+    fn store(&self, window: Window<S>, pairs: &mut Pairs) {
+        for (side, [x, y, spin, _]) in self.motions.into_iter().enumerate() {
+            pairs.set_motion(window, side, [x, y, spin]);
+        }
     }
 
     /// Gives the first body an impulse and a torque, and the second the opposite of that impulse and of its own torque.
     #[inline(always)]
-    fn push(&mut self, impulse: Wide<S>, [a_torque, b_torque]: [f32x8<S>; 2]) {
+    fn push(&mut self, impulse: Wide<Floats<S>>, [a_torque, b_torque]: [Floats<S>; 2]) {
         let ([a, b], [a_inertia, b_inertia]) = (self.motions, [self.shifts[0][3], self.shifts[1][3]]);
         self.motions = [
             [a[0] + a[3] * impulse.x, a[1] + a[3] * impulse.y, a[2] + a_inertia * a_torque, a[3]],
@@ -127,9 +144,9 @@ impl<S: Simd> Pairs<S> {
 
     /// The arms as they are now, and how far the first anchor has moved against the second.
     #[inline(always)]
-    fn follow(&self, simd: S, first_arms: &[[Lanes; 2]; 2]) -> ([Wide<S>; 2], Wide<S>) {
-        let ([a, b], first) = (self.shifts, [Wide::load(simd, &first_arms[0]), Wide::load(simd, &first_arms[1])]);
-        let swings = [swing(first[0], a[2]), swing(first[1], b[2])];
+    fn follow(&self, window: Window<S>, first_arms: &[[Lanes; 2]; 2]) -> ([Wide<Floats<S>>; 2], Wide<Floats<S>>) {
+        let ([a, b], first) = (self.shifts, [window.get_wide(&first_arms[0]), window.get_wide(&first_arms[1])]);
+        let swings = [swing::<S>(first[0], a[2]), swing::<S>(first[1], b[2])];
         (
             [first[0] + swings[0], first[1] + swings[1]],
             Wide { x: a[0] - b[0], y: a[1] - b[1] } + (swings[0] - swings[1]),
@@ -137,7 +154,7 @@ impl<S: Simd> Pairs<S> {
     }
 
     #[inline(always)]
-    fn relative_velocity(&self) -> Wide<S> {
+    fn relative_velocity(&self) -> Wide<Floats<S>> {
         let [a, b] = self.motions;
         Wide { x: a[0] - b[0], y: a[1] - b[1] }
     }
@@ -146,7 +163,7 @@ impl<S: Simd> Pairs<S> {
 /// How far the tip of an arm moves as it turns. With t = tan(angle / 2), sin is 2t / (1 + t²) and cos - 1 is -t sin, so
 /// the arm keeps its length even where the series for t falls short.
 #[inline(always)]
-fn swing<S: Simd>(arm: Wide<S>, angle: f32x8<S>) -> Wide<S> {
+fn swing<S: Simd>(arm: Wide<Floats<S>>, angle: Floats<S>) -> Wide<Floats<S>> {
     let squared = angle * angle;
     let tangent = angle * ((squared * (1.0 / 240.0) + 1.0 / 24.0) * squared + 0.5);
     let sin = (tangent + tangent) / (tangent * tangent + 1.0);
@@ -155,77 +172,79 @@ fn swing<S: Simd>(arm: Wide<S>, angle: f32x8<S>) -> Wide<S> {
 
 impl PinBatch {
     #[inline(always)]
-    fn give<S: Simd>(&self, simd: S, pairs: &mut Pairs<S>, sign: f32) {
-        let impulse = Wide::load(simd, &self.impulse) * f32x8::splat(simd, sign);
-        pairs.push(
+    fn give<S: Simd>(&self, window: Window<S>, held: &mut Held<S>, sign: f32) {
+        let impulse = window.get_wide(&self.impulse) * window.all(sign);
+        held.push(
             impulse,
-            [Wide::load(simd, &self.arms[0]).cross(impulse), Wide::load(simd, &self.arms[1]).cross(impulse)],
+            [window.get_wide(&self.arms[0]).cross(impulse), window.get_wide(&self.arms[1]).cross(impulse)],
         );
     }
 
     #[inline(always)]
-    pub fn warm_start<S: Simd>(&self, simd: S, states: States) {
-        let mut pairs = Pairs::load(simd, states, &self.ends);
-        self.give(simd, &mut pairs, 1.0);
-        states.store(simd, &self.ends, pairs.motions);
+    pub fn warm_start<S: Simd>(&self, window: Window<S>, pairs: &mut Pairs) {
+        let mut held = Held::load(window, pairs);
+        self.give(window, &mut held, 1.0);
+        held.store(window, pairs);
     }
 
     #[inline(always)]
-    pub fn solve<S: Simd>(&mut self, simd: S, states: States, sweep: Sweep) {
-        let (mut pairs, all) = (Pairs::load(simd, states, &self.ends), |value: f32| f32x8::splat(simd, value));
-        self.give(simd, &mut pairs, -1.0);
-        let (([a, b], moved), closing) = (pairs.follow(simd, &self.first_arms), Wide::load(simd, &self.closing));
+    pub fn solve<S: Simd>(&mut self, window: Window<S>, pairs: &mut Pairs, sweep: Sweep) {
+        let (mut held, all) = (Held::load(window, pairs), |value: f32| window.all(value));
+        self.give(window, &mut held, -1.0);
+        let (([a, b], moved), closing) = (held.follow(window, &self.first_arms), window.get_wide(&self.closing));
         let correction =
-            (Wide::load(simd, &self.error) + moved - closing * all(sweep.time)) * all(MESH_SOFTNESS[0] * sweep.rate);
-        let most = f32x8::load_array_ref(simd, &self.most);
+            (window.get_wide(&self.error) + moved - closing * all(sweep.time)) * all(MESH_SOFTNESS[0] * sweep.rate);
+        let most = window.get(&self.most);
         let target = closing - Wide { x: within(correction.x, most), y: within(correction.y, most) };
         let lacking =
-            target - (pairs.relative_velocity() + (a.perp() * pairs.motions[0][2] - b.perp() * pairs.motions[1][2]));
+            target - (held.relative_velocity() + (a.perp() * held.motions[0][2] - b.perp() * held.motions[1][2]));
 
         // The response is (1 + α a⊥ a⊥ᵀ + β b⊥ b⊥ᵀ) / mass, whose adjugate has a and b in place of a⊥ and b⊥.
-        let mass = all(1.0) / larger(pairs.motions[0][3] + pairs.motions[1][3], all(TINY));
-        let (alpha, beta, area) = (pairs.shifts[0][3] * mass, pairs.shifts[1][3] * mass, a.cross(b));
+        let mass = all(1.0) / larger(held.motions[0][3] + held.motions[1][3], all(TINY));
+        let (alpha, beta, area) = (held.shifts[0][3] * mass, held.shifts[1][3] * mass, a.cross(b));
         let determinant = alpha * a.dot(a) + beta * b.dot(b) + (alpha * area) * (beta * area) + 1.0;
         let kept = if sweep.is_first { 1.0 - MESH_SOFTNESS[1] } else { 1.0 };
         let impulse =
             (lacking + a * (alpha * a.dot(lacking)) + b * (beta * b.dot(lacking))) * (mass * kept / determinant);
-        (self.arms, self.impulse) = ([a.to_arrays(), b.to_arrays()], impulse.to_arrays());
-        self.give(simd, &mut pairs, 1.0);
-        states.store(simd, &self.ends, pairs.motions);
+        window.set_wide(&mut self.arms[0], a);
+        window.set_wide(&mut self.arms[1], b);
+        window.set_wide(&mut self.impulse, impulse);
+        self.give(window, &mut held, 1.0);
+        held.store(window, pairs);
     }
 }
 
 impl AxisBatch {
     #[inline(always)]
-    fn give<S: Simd>(&self, simd: S, pairs: &mut Pairs<S>, sign: f32) {
-        let get = |lanes: &Lanes| f32x8::load_array_ref(simd, lanes);
+    fn give<S: Simd>(&self, window: Window<S>, held: &mut Held<S>, sign: f32) {
+        let get = |lanes: &Lanes| window.get(lanes);
         let impulse = get(&self.impulse) * sign;
-        pairs.push(
-            Wide::load(simd, &self.way) * impulse,
+        held.push(
+            window.get_wide(&self.way) * impulse,
             [get(&self.levers[0]) * impulse, get(&self.levers[1]) * impulse],
         );
     }
 
     #[inline(always)]
-    pub fn warm_start<S: Simd>(&self, simd: S, states: States) {
-        let mut pairs = Pairs::load(simd, states, &self.ends);
-        self.give(simd, &mut pairs, 1.0);
-        states.store(simd, &self.ends, pairs.motions);
+    pub fn warm_start<S: Simd>(&self, window: Window<S>, pairs: &mut Pairs) {
+        let mut held = Held::load(window, pairs);
+        self.give(window, &mut held, 1.0);
+        held.store(window, pairs);
     }
 
     #[inline(always)]
-    pub fn solve<S: Simd>(&mut self, simd: S, states: States, sweep: Sweep) {
-        let (get, all) = (|lanes: &Lanes| f32x8::load_array_ref(simd, lanes), |value: f32| f32x8::splat(simd, value));
-        let (mut pairs, zero) = (Pairs::load(simd, states, &self.ends), all(0.0));
-        self.give(simd, &mut pairs, -1.0);
+    pub fn solve<S: Simd>(&mut self, window: Window<S>, pairs: &mut Pairs, sweep: Sweep) {
+        let (get, all) = (|lanes: &Lanes| window.get(lanes), |value: f32| window.all(value));
+        let (mut held, zero) = (Held::load(window, pairs), all(0.0));
+        self.give(window, &mut held, -1.0);
         let (([a, b], moved), twist, closing) =
-            (pairs.follow(simd, &self.first_arms), get(&self.twist), get(&self.closing));
-        let offset = Wide::load(simd, &self.first_offset) + moved;
+            (held.follow(window, &self.first_arms), get(&self.twist), get(&self.closing));
+        let offset = window.get_wide(&self.first_offset) + moved;
         let length = offset.dot(offset).sqrt();
         let follows = (length * get(&self.follows)).simd_gt(all(1e-15));
-        let way = Wide::select(follows, offset * (all(1.0) / length), Wide::load(simd, &self.way));
+        let way = Wide::select(follows, offset * (all(1.0) / length), window.get_wide(&self.way));
         let levers = [a.cross(way) + twist, b.cross(way) + twist];
-        let ([.., a_turn, a_inertia], [.., b_turn, b_inertia]) = (pairs.shifts[0], pairs.shifts[1]);
+        let ([.., a_turn, a_inertia], [.., b_turn, b_inertia]) = (held.shifts[0], held.shifts[1]);
         let value = offset.dot(way) - get(&self.first_value) + twist * (a_turn - b_turn) - closing * sweep.time;
 
         // A goal that is still ahead may be reached in this substep. One that has been passed is corrected softly.
@@ -235,16 +254,18 @@ impl AxisBatch {
         let greatest = larger(above * sweep.rate, larger(smaller(above, zero) * share * sweep.rate, -most));
         let target = closing + smaller(larger(get(&self.speed), least), greatest);
 
-        let ([.., a_spin, a_mass], [.., b_spin, b_mass]) = (pairs.motions[0], pairs.motions[1]);
-        let speed = pairs.relative_velocity().dot(way) + (a_spin * levers[0] - b_spin * levers[1]);
+        let ([.., a_spin, a_mass], [.., b_spin, b_mass]) = (held.motions[0], held.motions[1]);
+        let speed = held.relative_velocity().dot(way) + (a_spin * levers[0] - b_spin * levers[1]);
         let response =
             (a_mass + b_mass) * way.dot(way) + (a_inertia * levers[0] * levers[0] + b_inertia * levers[1] * levers[1]);
         let rigid = response.simd_gt(zero).select(within((target - speed) / response, all(FAR)), zero);
         let leak = get(&self.leaks[usize::from(!sweep.is_first)]);
         let impulse = rigid * (all(1.0) - leak) + leak * (get(&self.stiffness) * below);
-        self.impulse = smaller(larger(impulse, get(&self.bounds[0])), get(&self.bounds[1])).to_array();
-        (self.way, self.levers) = (way.to_arrays(), [levers[0].to_array(), levers[1].to_array()]);
-        self.give(simd, &mut pairs, 1.0);
-        states.store(simd, &self.ends, pairs.motions);
+        let impulse = smaller(larger(impulse, get(&self.bounds[0])), get(&self.bounds[1]));
+        window.set(&mut self.impulse, impulse);
+        window.set_wide(&mut self.way, way);
+        window.set_each(&mut self.levers, levers);
+        self.give(window, &mut held, 1.0);
+        held.store(window, pairs);
     }
 }

@@ -3,8 +3,8 @@
 mod fill;
 mod kernel;
 
-use super::colouring::{Bins, Colouring, steps};
-use super::states::{Numbering, State};
+use super::colouring::{Bins, Colouring};
+use super::states::{Bench, Numbering, Shifts, State};
 use super::task_count;
 use crate::crew::{Crew, Parts, pieces};
 use crate::physics::island::Job;
@@ -30,6 +30,7 @@ struct Link {
 struct Segment {
     pins: Bins<PinBatch>,
     axes: Bins<AxisBatch>,
+    bench: Bench,
     /// Its constraints, in the order of its links.
     strained: Vec<Strained>,
     /// States, each with the most that its inverse inertia may be.
@@ -86,14 +87,11 @@ impl Mesh {
             return;
         }
         self.colouring.run(crew, &mut self.segments, states, |segment, colours, states| {
+            let Segment { pins, axes, bench, .. } = segment;
             dispatch!(level, simd => {
-                for colours in steps(colours, segment.pins.is_used() + segment.axes.is_used()) {
-                    for batch in segment.pins.of(colours.clone()) {
-                        batch.warm_start(simd, states);
-                    }
-                    for batch in segment.axes.of(colours) {
-                        batch.warm_start(simd, states);
-                    }
+                for colour in colours {
+                    pins.sweep((simd, states, bench), colour, Shifts::Both, #[inline(always)] |window, batch, pairs| batch.warm_start(window, pairs));
+                    axes.sweep((simd, states, bench), colour, Shifts::Both, #[inline(always)] |window, batch, pairs| batch.warm_start(window, pairs));
                 }
             });
         });
@@ -112,14 +110,11 @@ impl Mesh {
         let sweep = self.sweep;
         self.sweep.is_first = false;
         self.colouring.run(crew, &mut self.segments, states, |segment, colours, states| {
+            let Segment { pins, axes, bench, .. } = segment;
             dispatch!(level, simd => {
-                for colours in steps(colours, segment.pins.is_used() + segment.axes.is_used()) {
-                    for batch in segment.pins.of(colours.clone()) {
-                        batch.solve(simd, states, sweep);
-                    }
-                    for batch in segment.axes.of(colours) {
-                        batch.solve(simd, states, sweep);
-                    }
+                for colour in colours {
+                    pins.sweep((simd, states, bench), colour, Shifts::Both, #[inline(always)] |window, batch, pairs| batch.solve(window, pairs, sweep));
+                    axes.sweep((simd, states, bench), colour, Shifts::Both, #[inline(always)] |window, batch, pairs| batch.solve(window, pairs, sweep));
                 }
             });
         });
