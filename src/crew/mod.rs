@@ -110,10 +110,6 @@ impl<'a> Crew<'a> {
         Self(Manner::Shuffled(generator), PhantomData)
     }
 
-    pub fn is_alone(self) -> bool {
-        matches!(self.0, Manner::Alone)
-    }
-
     /// How many threads could work on a stage that started now, this one included.
     pub fn hands(self) -> usize {
         match self.0 {

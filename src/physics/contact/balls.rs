@@ -1,7 +1,7 @@
 //! Pairs of balls, which are most of the pairs of a large scene.
 
 use super::cache::Past;
-use super::{BallContact, Contacts, PairState};
+use super::{BallContact, Contacts};
 use crate::geometry::unit;
 use crate::physics::body::BodySim;
 use crate::physics::collide::{ContactPoint, offset_ahead};
@@ -66,7 +66,7 @@ impl Meeting {
     #[inline(always)]
     pub fn to_contact(self, a: u32, b: u32, past: Past, old: &Contacts) -> Option<BallContact> {
         let normal = self.normal.as_vec2();
-        let new = BallContact { a, b, normal, gap: self.gap as f32, push: 0.0, rub: 0.0, state: PairState::Apart };
+        let new = BallContact { a, b, normal, gap: self.gap as f32, ..BallContact::default() };
         match past {
             Past::Nothing => Some(new),
             Past::Ball(index) => {

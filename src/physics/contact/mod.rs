@@ -184,6 +184,9 @@ pub struct BallContact {
     pub push: f32,
     pub rub: f32,
     pub state: PairState,
+    /// Whether it pushed in the iterative solver, and whether its force there counts as a load.
+    pub was_pushed: bool,
+    pub is_load: bool,
 }
 
 impl BallContact {
@@ -229,7 +232,7 @@ impl Contacts {
         let Manifold { a, b, state, .. } = manifold;
         match self.points.pop_if(|point| point.slack == 0.0) {
             Some(Point { normal, gap, push, rub, .. }) => {
-                self.balls.push(BallContact { a, b, normal, gap, push, rub, state })
+                self.balls.push(BallContact { a, b, normal, gap, push, rub, state, ..BallContact::default() })
             }
             None => self.manifolds.push(manifold),
         }

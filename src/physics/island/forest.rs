@@ -35,9 +35,10 @@ impl Forest {
     /// The lower root becomes that of both, so a parent is never above its child.
     #[inline]
     pub fn join(&mut self, a: u32, b: u32) {
-        // In a heap nearly all have one parent already.
-        let parent = self.parents[a as usize];
-        if (parent == self.parents[b as usize]) & (parent != NONE) {
+        // In a heap `b` nearly always has the parent of `a` already, or is in no set.
+        let (parent, other) = (self.parents[a as usize], self.parents[b as usize]);
+        if (parent <= b) & ((other == parent) | (other == NONE)) {
+            self.parents[b as usize] = parent;
             return;
         }
         let (a, b) = (self.root(a), self.root(b));

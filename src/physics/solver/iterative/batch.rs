@@ -2,7 +2,7 @@
 
 use super::colouring::Lanewise;
 use super::lanes::{Lanes, Window, ZEROS};
-use super::states::Ends;
+use super::states::{Ends, Pairs};
 use fearless_simd::Simd;
 
 /// Contacts of two plain balls.
@@ -54,19 +54,18 @@ pub struct Levers<const POINTS: usize> {
 }
 
 impl<const POINTS: usize, const LEVERS: usize> Batch<POINTS, LEVERS> {
-    /// Sets what starts alike in every lane.
+    /// Sets what needs nothing of the contacts themselves.
     #[inline(always)]
-    pub fn begin_tick<S: Simd>(&mut self, window: Window<S>) {
-        for t in &mut self.total {
-            window.set(t, window.all(0.0));
-        }
+    pub fn begin_tick<S: Simd>(&mut self, window: Window<S>, pairs: &Pairs) {
+        let zero = window.all(0.0);
+        window.set_each(&mut self.total, [zero; POINTS]);
         for levers in &mut self.levers {
-            for t in &mut levers.gain {
-                window.set(t, window.all(0.0));
-            }
-            window.set(&mut levers.tilt, window.all(0.0));
-            for p in 0..POINTS {
-                window.set(&mut levers.gap[p], window.get(&self.gap[p]));
+            window
+                .set_each(&mut levers.inv_inertia, [window.get(&pairs.shifts[0][3]), window.get(&pairs.shifts[1][3])]);
+            window.set_each(&mut levers.gain, [zero; 2]);
+            window.set(&mut levers.tilt, zero);
+            for (gap, first_gap) in levers.gap.iter_mut().zip(&self.gap) {
+                window.set(gap, window.get(first_gap));
             }
         }
     }

@@ -28,8 +28,6 @@ impl Colouring {
     pub fn clear(&mut self, free: usize) {
         self.taken.clear();
         self.taken.resize(free + 1, 0);
-        self.sizes.clear();
-        self.sizes.resize(COLOURS + KINDS, 0);
     }
 
     #[inline(always)]
@@ -39,12 +37,14 @@ impl Colouring {
         let bit = !both & both.wrapping_add(1);
         taken[a] |= if a > 0 { bit } else { 0 };
         taken[b] |= if b > 0 { bit } else { 0 };
-        let colour = both.trailing_ones() as u8 + if bit == 0 { kind } else { 0 };
-        self.sizes[usize::from(colour)] += 1;
-        colour
+        both.trailing_ones() as u8 + if bit == 0 { kind } else { 0 }
     }
 
-    pub fn finish(&mut self) {
+    /// Takes the counts of all the bins.
+    pub fn finish<'a>(&mut self, counts: impl Iterator<Item = &'a [u32]>) {
+        self.sizes.clear();
+        self.sizes.resize(COLOURS + KINDS, 0);
+        counts.for_each(|counts| self.sizes.iter_mut().zip(counts).for_each(|(size, count)| *size += count));
         self.sizes.truncate(self.sizes.iter().rposition(|size| *size > 0).map_or(0, |last| last + 1));
     }
 
@@ -99,9 +99,16 @@ impl<T: Lanewise> Bins<T> {
         self.cursors.fill(0);
     }
 
+    /// Gives the colour back.
     #[inline(always)]
-    pub fn count(&mut self, colour: u8) {
+    pub fn count(&mut self, colour: u8) -> u8 {
         self.cursors[usize::from(colour)] += 1;
+        colour
+    }
+
+    /// By colour, until they are laid out.
+    pub fn counts(&self) -> &[u32] {
+        &self.cursors
     }
 
     pub fn lay_out(&mut self) {

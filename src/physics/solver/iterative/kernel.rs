@@ -58,14 +58,14 @@ pub(super) fn warm_start<S: Simd>(simd: S, segment: &mut Segment, colours: Range
         corners.sweep(
             (simd, states, bench),
             colour,
-            Shifts::Neither,
+            Shifts::Both,
             #[inline(always)]
             |window, batch, pairs| warm_start_batch(window, batch, pairs),
         );
         faces.sweep(
             (simd, states, bench),
             colour,
-            Shifts::Neither,
+            Shifts::Both,
             #[inline(always)]
             |window, batch, pairs| warm_start_batch(window, batch, pairs),
         );
@@ -121,7 +121,7 @@ fn warm_start_batch<S: Simd, const POINTS: usize, const LEVERS: usize>(
     batch: &mut Batch<POINTS, LEVERS>,
     pairs: &mut Pairs,
 ) {
-    batch.begin_tick(window);
+    batch.begin_tick(window, pairs);
     let get = |lanes: &Lanes| window.get(lanes);
     let (normal, rub) = (window.get_wide(&batch.normal), get(&batch.rub));
     let push = if POINTS == 1 { get(&batch.push[0]) } else { get(&batch.push[0]) + get(&batch.push[POINTS - 1]) };

@@ -28,11 +28,12 @@ use crate::physics::contact::Report;
 use crate::physics::island::{Job, Schedule};
 use crate::physics::tuning::{CONTACTS_A_TASK, OVER_RELAXATION};
 use batch::{BallBatch, CornerBatch, FaceBatch};
-use colouring::{Bins, Colouring};
+use colouring::Bins;
 use fearless_simd::{Level, dispatch};
 use joints::{Choice, JointPass};
 use kernel::Pass;
 use mesh::Mesh;
+use prepare::Colours;
 use rebound::Rebound;
 use states::{Bench, Bodies, Numbering};
 use tally::{Effect, Lawful, Tallies};
@@ -45,10 +46,10 @@ struct Segment {
     corners: Bins<CornerBatch>,
     faces: Bins<FaceBatch>,
     bench: Bench,
-    // Each of these two has a list for the manifolds and one for the ball contacts.
-    /// The points that came in fast enough to bounce.
+    /// What came in fast enough to bounce: a list for the manifolds' points, and one for the ball contacts.
     rebounds: [Vec<Rebound>; 2],
-    effects: [Vec<Effect>; 2],
+    /// Those of the manifolds. A ball contact has room for its own.
+    effects: Vec<Effect>,
     lawful: Vec<Lawful>,
     /// The indices of the manifolds that have slack.
     slack: Vec<usize>,
@@ -58,11 +59,7 @@ struct Segment {
 #[derive(Default)]
 pub struct Iterative {
     bodies: Bodies,
-    /// The slots of the fixed things that move, sorted.
-    movers: Vec<u32>,
-    colouring: Colouring,
-    /// The colour of each point, and of each ball contact. Two points on one face have that of the first.
-    colours: [Vec<u8>; 2],
+    colours: Colours,
     segments: Parts<Segment>,
     surfaces: surfaces::Surfaces,
     /// Each joint is in one of these two.
@@ -72,9 +69,10 @@ pub struct Iterative {
     parting: parting::Parting,
 }
 
-/// Into how many tasks so many contacts or joints are cut. For one thread, more would only leave lanes unused.
+/// Into how many segments so many contacts or joints are cut. A colour of one takes microseconds, so more segments than threads
+/// would only leave lanes unused and move batches between the cores' caches.
 fn task_count(crew: Crew, items: usize) -> usize {
-    if crew.is_alone() { 1 } else { (items / CONTACTS_A_TASK).clamp(1, MOST_TASKS).next_power_of_two() }
+    (items / CONTACTS_A_TASK).clamp(1, crew.hands().min(MOST_TASKS))
 }
 
 impl Iterative {
@@ -87,35 +85,26 @@ impl Iterative {
         mut share: Share,
         results: &mut Results,
     ) {
-        let (step, mut movers) = (1.0 / f32::from(schedule.substeps), std::mem::take(&mut self.movers));
-        let Self { bodies, colouring, colours, surfaces, .. } = self;
+        let (step, count) =
+            (1.0 / f32::from(schedule.substeps), task_count(crew, share.manifolds.len() + share.balls.len()));
+        let Self { bodies, colours, segments, surfaces, .. } = self;
         crew.both(
-            || {
-                prepare::colour(
-                    setting,
-                    job,
-                    schedule,
-                    &share,
-                    colouring,
-                    colours,
-                    (&mut movers, &mut surfaces.manifolds),
-                )
-            },
+            || colours.find(setting, job, schedule, &mut share, segments.resize(count)),
             || bodies.fill(setting.sims, job.bodies, step),
         );
+        let movers = std::mem::take(&mut colours.movers);
         movers.iter().for_each(|slot| bodies.add(&setting.sims[*slot as usize], step));
         let numbering = Numbering::new(setting, job, &movers);
-        surfaces.gather(setting, numbering, &share, bodies, step);
+        surfaces.gather(setting, numbering, (&share, &colours.odd), bodies, step);
         if schedule.is_mesh || !self.joints.gather(setting, job, numbering, step, Choice::All) {
             self.joints.gather(setting, job, numbering, step, Choice::Guided);
             self.mesh.gather(crew, setting, job, numbering, &mut self.bodies.states, step);
         }
 
-        let count = task_count(crew, share.manifolds.len() + share.balls.len());
         let (bodies, colours, starts) = (&self.bodies, &self.colours, share.starts);
         let reader =
             prepare::Reader { setting, schedule, surfaces: &self.surfaces, numbering, bodies, colours, starts, step };
-        crew.each(self.segments.resize(count).iter_mut().zip(share.pieces(count)), |(segment, piece)| {
+        crew.each(self.segments.iter_mut().zip(share.pieces(count)), |(segment, piece)| {
             segment.fill(&reader, &piece);
         });
 
@@ -139,7 +128,7 @@ impl Iterative {
         crew.each(self.segments.iter_mut().zip(share.pieces(count)), |(segment, piece)| {
             segment.write_back(&reader, piece);
         });
-        self.tallies.add_up(&mut self.segments, &mut share, &mut results.report);
+        self.tallies.add_up(&mut self.segments, numbering, &mut share, &mut results.report);
         results.report.dropped += self.tallies.write(crew, &self.bodies.states, share.solved);
         self.joints.store(&mut results.constraints);
         self.mesh.store(crew, &mut results.mesh_constraints);
@@ -147,7 +136,7 @@ impl Iterative {
             let slack = self.segments.iter().flat_map(|segment| segment.slack.iter().copied());
             self.parting.part_overlaps(setting.sims, numbering, &share, slack, &mut results.shifts);
         }
-        self.movers = movers;
+        self.colours.movers = movers;
     }
 
     fn run(&mut self, crew: Crew, level: Level, Schedule { substeps, passes, relax_period, .. }: Schedule) {
@@ -160,7 +149,7 @@ impl Iterative {
             Pass { rate, is_first, is_reversed, overshoot }
         };
         self.bodies.advance::<false, true>(crew, tasks, 1.0 / rate);
-        self.colouring.run(crew, &mut self.segments, &mut self.bodies.states, |segment, colours, states| {
+        self.colours.colouring.run(crew, &mut self.segments, &mut self.bodies.states, |segment, colours, states| {
             dispatch!(level, simd => kernel::warm_start(simd, segment, colours, states));
         });
         self.mesh.warm_start(crew, level, &mut self.bodies.states);
@@ -192,7 +181,7 @@ impl Iterative {
     }
 
     fn pass<const SPRINGY: bool, const HAVE_MOVED: bool>(&mut self, crew: Crew, level: Level, pass: Pass) {
-        self.colouring.run(crew, &mut self.segments, &mut self.bodies.states, |segment, colours, states| {
+        self.colours.colouring.run(crew, &mut self.segments, &mut self.bodies.states, |segment, colours, states| {
             dispatch!(level, simd => kernel::solve::<_, SPRINGY, HAVE_MOVED>(simd, segment, colours, states, pass));
         });
         self.surfaces.brake(&mut self.bodies.states);

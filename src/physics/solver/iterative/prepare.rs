@@ -15,8 +15,8 @@ use crate::physics::shape::Surface;
 use crate::physics::solver::Setting;
 use crate::physics::solver::results::Share;
 use crate::physics::tuning::{MOST_TILT, PUSH_OUT_SPEED, STILL_SPEED};
-use glam::{Vec2, Vec4Swizzles};
-use std::hint::select_unpredictable;
+use crate::physics::{HEAP_PAIRS, make_room};
+use glam::{Vec2, Vec4, Vec4Swizzles};
 
 /// What a segment reads.
 pub(super) struct Reader<'a> {
@@ -25,53 +25,83 @@ pub(super) struct Reader<'a> {
     pub numbering: Numbering<'a>,
     pub bodies: &'a Bodies,
     pub surfaces: &'a Surfaces,
-    pub colours: &'a [Vec<u8>; 2],
+    pub colours: &'a Colours,
     /// Where the job's share starts.
     pub starts: [usize; 4],
     /// The length of a substep, in ticks.
     pub step: f32,
 }
 
-/// Also lists the fixed things that move and that the job's contacts and joints act on, and the manifolds that are odd.
-pub(super) fn colour(
-    setting: Setting,
-    job: &Job,
-    schedule: Schedule,
-    share: &Share,
-    colouring: &mut Colouring,
-    [points, balls]: &mut [Vec<u8>; 2],
-    (movers, odd): (&mut Vec<u32>, &mut Vec<usize>),
-) {
-    let numbering = Numbering::new(setting, job, &[]);
-    let is_mover = |slot: &u32| numbering.of(*slot) == 0 && !setting.sims[*slot as usize].sweep.is_still();
-    colouring.clear(job.bodies.len());
-    movers.clear();
-    odd.clear();
-    points.resize(share.points.len(), 0);
-    for (index, manifold) in share.manifolds.iter().enumerate().filter(|(_, manifold)| !schedule.skips(manifold)) {
-        if manifold.is_odd {
-            odd.push(index);
+/// What the colouring of a job's contacts comes to, besides the counts in the segments' bins.
+#[derive(Default)]
+pub(super) struct Colours {
+    pub colouring: Colouring,
+    /// The colour of each point, and of each ball contact. Two points on one face have that of the first.
+    points: Vec<u8>,
+    balls: Vec<u8>,
+    /// The slots of the fixed things that move, and that the job's contacts and joints act on. They are sorted.
+    pub movers: Vec<u32>,
+    /// The indices among the job's manifolds of those that are odd.
+    pub odd: Vec<usize>,
+}
+
+impl Colours {
+    pub fn find(
+        &mut self,
+        setting: Setting,
+        job: &Job,
+        schedule: Schedule,
+        share: &mut Share,
+        segments: &mut [Segment],
+    ) {
+        let Self { colouring, points, balls, movers, odd } = self;
+        let (numbering, starts) = (Numbering::new(setting, job, &[]), share.starts);
+        let is_mover = |slot: &u32| numbering.of(*slot) == 0 && !setting.sims[*slot as usize].sweep.is_still();
+        colouring.clear(job.bodies.len());
+        movers.clear();
+        odd.clear();
+        points.resize(share.points.len(), 0);
+        for (piece, Segment { corners, faces, .. }) in share.pieces(segments.len()).zip(&mut *segments) {
+            corners.clear();
+            faces.clear();
+            let manifolds = piece.manifolds.iter().zip(piece.starts[0] - starts[0]..);
+            for (manifold, index) in manifolds.filter(|(manifold, _)| !schedule.skips(manifold)) {
+                let (states, first) = (
+                    [numbering.free_of(manifold.a), numbering.free_of(manifold.b)],
+                    manifold.first as usize - starts[1],
+                );
+                if manifold.is_flat {
+                    points[first] = faces.count(colouring.colour(states, 2));
+                } else {
+                    for colour in &mut points[first..][..manifold.count.into()] {
+                        *colour = corners.count(colouring.colour(states, 1));
+                    }
+                }
+                if manifold.is_odd {
+                    odd.push(index);
+                }
+                if manifold.movable != Movable::Both {
+                    movers.extend([manifold.a, manifold.b].into_iter().filter(is_mover));
+                }
+            }
         }
-        let (slots, colours) = ([manifold.a, manifold.b], &mut points[share.range_of(manifold)]);
-        let states = slots.map(|slot| numbering.of(slot));
-        if manifold.is_flat {
-            colours[0] = colouring.colour(states, 2);
-        } else {
-            colours.fill_with(|| colouring.colour(states, 1));
+        make_room(balls, HEAP_PAIRS * job.bodies.len());
+        balls.resize(share.balls.len(), 0);
+        for (piece, segment) in share.pieces(segments.len()).zip(&mut *segments) {
+            segment.balls.clear();
+            for (ball, colour) in piece.balls.iter().zip(&mut balls[piece.starts[2] - starts[2]..]) {
+                *colour =
+                    segment.balls.count(colouring.colour([numbering.free_of(ball.a), numbering.free_of(ball.b)], 0));
+            }
         }
-        if manifold.movable != Movable::Both {
-            movers.extend(slots.into_iter().filter(is_mover));
+        colouring.finish(segments.iter().flat_map(|it| [it.balls.counts(), it.corners.counts(), it.faces.counts()]));
+        if setting.has_movers {
+            let joints = job.joints.iter().map(|index| &setting.space.joints.summaries[*index as usize]);
+            movers.extend(joints.flat_map(|joint| joint.members).filter(is_mover));
         }
+        movers.sort_unstable();
+        movers.dedup();
     }
-    balls.clear();
-    balls.extend(share.balls.iter().map(|ball| colouring.colour([ball.a, ball.b].map(|slot| numbering.of(slot)), 0)));
-    colouring.finish();
-    if setting.has_movers {
-        let joints = job.joints.iter().map(|index| &setting.space.joints.summaries[*index as usize]);
-        movers.extend(joints.flat_map(|joint| joint.members).filter(is_mover));
-    }
-    movers.sort_unstable();
-    movers.dedup();
 }
 
 /// The lever of friction on a ball. One that is upright, or whose pair has no grip of its own, is never set spinning.
@@ -86,53 +116,37 @@ fn grip_of([a, b]: [&BodySim; 2], surface: Surface, heap_grip: f32) -> f32 {
 }
 
 impl Segment {
+    /// The bins must have counted the piece's contacts.
     pub(super) fn fill(&mut self, reader: &Reader, piece: &Share) {
         let (point_colours, ball_colours) = reader.colours_of(piece);
-        self.balls.clear();
-        self.corners.clear();
-        self.faces.clear();
-        for manifold in piece.manifolds.iter().filter(|manifold| !reader.schedule.skips(manifold)) {
-            let colours = &point_colours[piece.range_of(manifold)];
-            match manifold.is_flat {
-                true => self.faces.count(colours[0]),
-                false => colours.iter().for_each(|colour| self.corners.count(*colour)),
-            }
-        }
-        ball_colours.iter().for_each(|colour| self.balls.count(*colour));
-        self.balls.lay_out();
-        self.corners.lay_out();
-        self.faces.lay_out();
-
-        let [rebounds, ball_rebounds] = &mut self.rebounds;
+        let Self { balls, corners, faces, rebounds: [rebounds, ball_rebounds], .. } = self;
+        balls.lay_out();
+        corners.lay_out();
+        faces.lay_out();
         rebounds.clear();
         ball_rebounds.clear();
         for manifold in piece.manifolds.iter().filter(|manifold| !reader.schedule.skips(manifold)) {
             let range = piece.range_of(manifold);
             if let (true, Some(points)) = (manifold.is_flat, piece.points[range.clone()].as_array::<2>()) {
-                let (batch, lane) = self.faces.next(point_colours[range.start]);
+                let (batch, lane) = faces.next(point_colours[range.start]);
                 let place = Place { number: range.start as u32, batch: batch as u32, lane: lane as u8, point: Some(0) };
-                reader.fill_lane(&mut self.faces.all[batch], place, (manifold, 0), points, rebounds);
+                reader.fill_lane(&mut faces.all[batch], place, (manifold, 0), points, rebounds);
                 continue;
             }
             for (offset, number) in range.enumerate() {
-                let (batch, lane) = self.corners.next(point_colours[number]);
+                let (batch, lane) = corners.next(point_colours[number]);
                 let place = Place { number: number as u32, batch: batch as u32, lane: lane as u8, point: None };
-                reader.fill_lane(
-                    &mut self.corners.all[batch],
-                    place,
-                    (manifold, offset),
-                    std::array::from_ref(&piece.points[number]),
-                    rebounds,
-                );
+                let points = std::array::from_ref(&piece.points[number]);
+                reader.fill_lane(&mut corners.all[batch], place, (manifold, offset), points, rebounds);
             }
         }
         for (number, (ball, colour)) in piece.balls.iter().zip(ball_colours).enumerate() {
             if let Some(later) = piece.balls.get(number + 12) {
                 reader.setting.sims[later.b as usize].prefetch_material();
             }
-            let (batch, lane) = self.balls.next(*colour);
+            let (batch, lane) = balls.next(*colour);
             let place = Place { number: number as u32, batch: batch as u32, lane: lane as u8, point: None };
-            reader.fill_ball_lane(&mut self.balls.all[batch], place, ball, ball_rebounds);
+            reader.fill_ball_lane(&mut balls.all[batch], place, ball, ball_rebounds);
         }
     }
 }
@@ -141,7 +155,7 @@ impl Reader<'_> {
     /// The colours of a piece's points, and of its ball contacts.
     pub fn colours_of(&self, piece: &Share) -> (&[u8], &[u8]) {
         let [points, balls] = [1, 2].map(|list| piece.starts[list] - self.starts[list]);
-        (&self.colours[0][points..][..piece.points.len()], &self.colours[1][balls..][..piece.balls.len()])
+        (&self.colours.points[points..][..piece.points.len()], &self.colours.balls[balls..][..piece.balls.len()])
     }
 
     #[inline(always)]
@@ -166,6 +180,7 @@ impl Reader<'_> {
         }
     }
 
+    /// In a lane the corner or the ball comes first, and the face second. A manifold's arms are from its own first body.
     #[inline(always)]
     fn fill_lane<const POINTS: usize>(
         &self,
@@ -175,68 +190,90 @@ impl Reader<'_> {
         points: &[Point; POINTS],
         rebounds: &mut Vec<Rebound>,
     ) {
-        let (lane, first) = (usize::from(place.lane) % LANES, &points[0]);
-        let pair = [&self.setting.sims[manifold.a as usize], &self.setting.sims[manifold.b as usize]];
-        let surface = match (pair[0].traits | pair[1].traits).contains(Traits::COMPOUND) {
-            true => {
-                let shapes = [manifold.a, manifold.b].map(|slot| &self.setting.space.body(slot).shape);
-                material::surface_at(pair, shapes, first.feature)
-            }
-            false => material::surface(pair[0], pair[1]),
-        };
-        batch.grip[lane] = grip_of(pair, surface, self.setting.heap_grip);
-        batch.push_out[lane] = PUSH_OUT_SPEED * pair[0].size_with(pair[1]);
-
-        // In a lane the corner or the ball comes first, and the face second. Arms are from the manifold's first body.
-        let is_reversed = (first.face == Face::OnA) | (pair[1].has(Traits::ROUND) & !pair[0].has(Traits::ROUND));
-        let own = usize::from(is_reversed);
-        let normal = first.normal * [1.0, -1.0][own];
+        let (lane, first, last) = (usize::from(place.lane) % LANES, &points[0], &points[POINTS - 1]);
+        let (a, b) = (&self.setting.sims[manifold.a as usize], &self.setting.sims[manifold.b as usize]);
         let mut states = [self.numbering.of(manifold.a), self.numbering.of(manifold.b)];
-        if manifold.is_odd {
+        let is_plain = !((a.traits | b.traits).intersects(Traits::ROUND | Traits::COMPOUND)
+            | manifold.is_odd
+            | manifold.is_buried);
+        let (mut surface, mut is_reversed) = (material::surface(a, b), first.face == Face::OnA);
+        if !is_plain {
+            surface = self.surface_at(manifold, first);
             states[1] = self.surfaces.belt_at(manifold.first as usize + first_point).unwrap_or(states[1]);
+            is_reversed |= b.has(Traits::ROUND) & !a.has(Traits::ROUND);
         }
-        let sided = [
-            select_unpredictable(is_reversed, states[1], states[0]),
-            select_unpredictable(is_reversed, states[0], states[1]),
-        ];
-        batch.ends.join(lane, sided);
-        (batch.normal[0][lane], batch.normal[1][lane]) = (normal.x, normal.y);
-        batch.rub[lane] = (first.rub + if POINTS > 1 { points[POINTS - 1].rub } else { 0.0 }) * self.step;
-
-        let [levers] = &mut batch.levers;
-        let deepest = points[usize::from(points[POINTS - 1].gap < first.gap) % POINTS].arm;
-        let offset = (pair[0].sweep.centre - pair[1].sweep.centre).as_vec2();
-        for (body, offset) in [Vec2::ZERO, offset].into_iter().enumerate() {
-            let (sim, other, side) = (pair[body], pair[1 - body], body ^ own);
-            let mut depth = (deepest + offset).dot(normal);
-            let mut rub_arm = depth;
-            // A way out doesn't turn a body, but a wall that turns still carries what is buried in it.
-            let is_buried = manifold.is_buried && sim.is_free();
-            let has_levers = !is_buried && !sim.has(Traits::ROUND);
-            if !has_levers {
-                depth = 0.0;
-                rub_arm = if is_buried { 0.0 } else { [-1.0, 1.0][side] * ball_rub_arm(sim, surface) };
-            } else if other.has(Traits::ROUND) && side == 1 {
-                // A ball's corner is its centre.
-                depth += other.radius as f32;
-            }
-            for (first, point) in levers.first.iter_mut().zip(points) {
-                first[side][lane] = if has_levers { (point.arm + offset).perp_dot(normal) } else { 0.0 };
-            }
-            (levers.depth[side][lane], batch.rub_arm[side][lane]) = (depth, rub_arm);
-            levers.inv_inertia[side][lane] = self.bodies.states[states[body] as usize].shift.w;
-        }
-        levers.most_tilt[lane] = if first.face == Face::Neither { 0.0 } else { MOST_TILT };
+        let own = usize::from(is_reversed);
+        batch.ends.join(lane, [states[own], states[1 - own]]);
+        batch.grip[lane] = grip_of([a, b], surface, self.setting.heap_grip);
+        batch.push_out[lane] = PUSH_OUT_SPEED * a.size_with(b);
+        batch.rub[lane] = (first.rub + if POINTS > 1 { last.rub } else { 0.0 }) * self.step;
         for (index, point) in points.iter().enumerate() {
             (batch.push[index][lane], batch.gap[index][lane]) = (point.push * self.step, point.gap);
         }
-        if may_rebound(pair, surface) && manifold.state != PairState::Resting && !manifold.is_buried {
-            for (index, first) in levers.first.iter().enumerate() {
-                let place =
-                    Place { number: place.number + index as u32, point: place.point.map(|_| index as u8), ..place };
-                let (pair, levers) = ([pair[own], pair[1 - own]], [first[0][lane], first[1][lane]]);
-                rebounds.extend(Rebound::of(place, sided, pair, normal, levers, surface));
+
+        // The arms of both sides to the first point, and then to the last.
+        let (normal, offset) = (first.normal * [1.0, -1.0][own], (a.sweep.centre - b.sweep.centre).as_vec2());
+        let is_of_b = [Vec4::new(0.0, 1.0, 0.0, 1.0), Vec4::new(1.0, 0.0, 1.0, 0.0)][own];
+        let arms = Vec4::from((first.arm, last.arm));
+        let (x, y) = (arms.xxzz() + is_of_b * offset.x, arms.yyww() + is_of_b * offset.y);
+        let (crosses, dots) = (x * normal.y - y * normal.x, x * normal.x + y * normal.y);
+        let depths = Vec4::select(Vec4::splat(last.gap).cmplt(Vec4::splat(first.gap)), dots.zwzw(), dots);
+        let [levers] = &mut batch.levers;
+        for side in 0..2 {
+            batch.normal[side][lane] = normal[side];
+            (levers.depth[side][lane], batch.rub_arm[side][lane]) = (depths[side], depths[side]);
+            levers
+                .first
+                .iter_mut()
+                .enumerate()
+                .for_each(|(point, first)| first[side][lane] = crosses[2 * point + side]);
+        }
+        levers.most_tilt[lane] = if first.face == Face::Neither { 0.0 } else { MOST_TILT };
+
+        if !is_plain {
+            batch.remove_levers(lane, if is_reversed { [b, a] } else { [a, b] }, surface, manifold.is_buried);
+        }
+        if may_rebound([a, b], surface) && manifold.state != PairState::Resting && !manifold.is_buried {
+            batch.foresee_rebounds(place, if is_reversed { [b, a] } else { [a, b] }, surface, rebounds);
+        }
+    }
+
+    #[inline(never)]
+    fn surface_at(&self, manifold: &Manifold, point: &Point) -> Surface {
+        let slots = [manifold.a, manifold.b];
+        let [a, b] = slots.map(|slot| &self.setting.sims[slot as usize]);
+        match (a.traits | b.traits).contains(Traits::COMPOUND) {
+            true => material::surface_at([a, b], slots.map(|slot| &self.setting.space.body(slot).shape), point.feature),
+            false => material::surface(a, b),
+        }
+    }
+}
+
+impl<const POINTS: usize> Batch<POINTS, 1> {
+    /// A push doesn't turn a ball, and nor does a way out turn a body. But a wall that turns still carries what is buried in it.
+    #[inline(never)]
+    fn remove_levers(&mut self, lane: usize, pair: [&BodySim; 2], surface: Surface, is_buried: bool) {
+        let [levers] = &mut self.levers;
+        for (side, sim) in pair.into_iter().enumerate() {
+            let is_buried = is_buried && sim.is_free();
+            if is_buried || sim.has(Traits::ROUND) {
+                levers.depth[side][lane] = 0.0;
+                levers.first.iter_mut().for_each(|first| first[side][lane] = 0.0);
+                self.rub_arm[side][lane] = if is_buried { 0.0 } else { [-1.0, 1.0][side] * ball_rub_arm(sim, surface) };
+            } else if side == 1 && pair[0].has(Traits::ROUND) {
+                // A ball's corner is its centre.
+                levers.depth[side][lane] += pair[0].radius as f32;
             }
+        }
+    }
+
+    #[inline(never)]
+    fn foresee_rebounds(&self, place: Place, pair: [&BodySim; 2], surface: Surface, rebounds: &mut Vec<Rebound>) {
+        let lane = usize::from(place.lane);
+        let (states, normal) = (self.ends.states(lane), Vec2::new(self.normal[0][lane], self.normal[1][lane]));
+        for (index, [first, second]) in self.levers[0].first.iter().enumerate() {
+            let place = Place { number: place.number + index as u32, point: place.point.map(|_| index as u8), ..place };
+            rebounds.extend(Rebound::of(place, states, pair, normal, [first[lane], second[lane]], surface));
         }
     }
 }

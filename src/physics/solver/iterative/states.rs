@@ -127,10 +127,22 @@ impl<'a> Numbering<'a> {
 
     #[inline(always)]
     pub fn of(&self, slot: u32) -> u32 {
-        match self.places[slot as usize].wrapping_sub(self.first_place) {
-            index if index < self.free => index + 1,
-            _ => self.movers.binary_search(&slot).map_or(0, |index| self.free + 1 + index as u32),
+        match self.free_of(slot) {
+            0 => self.fixed_of(slot),
+            state => state,
         }
+    }
+
+    /// It is 0 for a body that is not free.
+    #[inline(always)]
+    pub fn free_of(&self, slot: u32) -> u32 {
+        let index = self.places[slot as usize].wrapping_sub(self.first_place);
+        if index < self.free { index + 1 } else { 0 }
+    }
+
+    #[cold]
+    fn fixed_of(&self, slot: u32) -> u32 {
+        self.movers.binary_search(&slot).map_or(0, |index| self.free + 1 + index as u32)
     }
 
     #[inline(always)]

@@ -14,18 +14,23 @@ struct Brake {
 
 #[derive(Default)]
 pub(super) struct Surfaces {
-    /// The indices among the job's manifolds of those that are odd.
-    pub manifolds: Vec<usize>,
     /// The index of each point on a belt among all points, rising, and the state that stands in for the belt there.
     belts: Vec<(usize, u32)>,
     brakes: Vec<Brake>,
 }
 
 impl Surfaces {
-    pub fn gather(&mut self, setting: Setting, numbering: Numbering, share: &Share, bodies: &mut Bodies, step: f32) {
+    pub fn gather(
+        &mut self,
+        setting: Setting,
+        numbering: Numbering,
+        (share, odd): (&Share, &[usize]),
+        bodies: &mut Bodies,
+        step: f32,
+    ) {
         self.belts.clear();
         self.brakes.clear();
-        for manifold in self.manifolds.iter().map(|index| &share.manifolds[*index]) {
+        for manifold in odd.iter().map(|index| &share.manifolds[*index]) {
             let points = &share.points[share.range_of(manifold)];
             let belt = setting.space.belt(setting.sims, manifold.b) as f32;
             for (point, index) in points.iter().zip(manifold.range()).filter(|_| belt != 0.0) {

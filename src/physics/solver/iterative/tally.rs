@@ -1,13 +1,14 @@
 //! Adds up what the contacts did to each body, and gives it its new path.
 
-use super::states::State;
+use super::states::{Numbering, State};
 use super::{Segment, task_count};
 use crate::crew::{Crew, pieces};
 use crate::physics::body::{Body, BodySim, Owner, Support, Traits, limited};
-use crate::physics::contact::{Hit, PairState, Report};
+use crate::physics::contact::{BallContact, Hit, PairState, Report};
 use crate::physics::solver::results::Share;
 use crate::physics::tuning::ROCKING_SPEED;
 use glam::Vec3;
+use std::hint::select_unpredictable;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 bitflags::bitflags! {
@@ -22,13 +23,31 @@ bitflags::bitflags! {
     }
 }
 
+/// How a pair came out of the tick.
+#[derive(Clone, Copy)]
+pub(super) struct Verdict {
+    pub state: PairState,
+    pub was_pushed: bool,
+    /// Whether both are free, and the force between them counts as a load.
+    pub is_load: bool,
+}
+
 /// What one pair adds to the tallies of its two bodies.
 #[derive(Clone, Copy)]
 pub(super) struct Effect {
     pub states: [u32; 2],
-    pub load: f32,
-    pub neighbours: u16,
-    pub marks: Marks,
+    tally: Tally,
+}
+
+impl Effect {
+    #[inline(always)]
+    pub fn new(states: [u32; 2], Verdict { state, was_pushed, is_load }: Verdict, force: f32, overlaps: bool) -> Self {
+        let marks = select_unpredictable(was_pushed, Marks::PUSHED | Marks::DRIVEN, Marks::empty())
+            | select_unpredictable(overlaps, Marks::DRIVEN, Marks::empty())
+            | select_unpredictable(state != PairState::Apart, Marks::TOUCHING, Marks::empty());
+        let load = f32::from_bits(force.to_bits() * u32::from(is_load));
+        Self { states, tally: Tally { load, neighbours: is_load.into(), marks } }
+    }
 }
 
 /// A ball on a side. That counts only if something else has pushed the ball, and is otherwise left to its law.
@@ -51,11 +70,13 @@ struct Tally {
 pub(super) struct Tallies(Vec<Tally>);
 
 impl Tallies {
-    pub fn add_up(&mut self, segments: &mut [Segment], share: &mut Share, report: &mut Report) {
+    pub fn add_up(&mut self, segments: &mut [Segment], numbering: Numbering, share: &mut Share, report: &mut Report) {
         self.0.clear();
         self.0.resize(share.solved.len(), Tally::default());
-        for list in 0..2 {
-            segments.iter().flat_map(|segment| &segment.effects[list]).for_each(|effect| self.add(effect));
+        segments.iter().flat_map(|segment| &segment.effects).for_each(|effect| self.add(effect));
+        for &BallContact { a, b, push, state, was_pushed, is_load, .. } in &*share.balls {
+            let states = [numbering.free_of(a), numbering.free_of(b)];
+            self.add(&Effect::new(states, Verdict { state, was_pushed, is_load }, push, false));
         }
         for segment in segments {
             report.take_from(&mut segment.report);
@@ -74,9 +95,9 @@ impl Tallies {
     fn add(&mut self, effect: &Effect) {
         for state in effect.states {
             if let Some(tally) = self.0.get_mut(state.wrapping_sub(1) as usize) {
-                tally.marks |= effect.marks;
-                tally.load += effect.load;
-                tally.neighbours = tally.neighbours.saturating_add(effect.neighbours);
+                tally.marks |= effect.tally.marks;
+                tally.load += effect.tally.load;
+                tally.neighbours = tally.neighbours.saturating_add(effect.tally.neighbours);
             }
         }
     }

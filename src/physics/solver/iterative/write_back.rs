@@ -4,84 +4,106 @@ use super::Segment;
 use super::batch::Batch;
 use super::prepare::Reader;
 use super::rebound::Rebound;
-use super::tally::{Effect, Lawful, Marks};
+use super::tally::{Effect, Lawful, Verdict};
 use crate::physics::body::BodySim;
 use crate::physics::collide::ContactPoint;
 use crate::physics::contact::{Hit, PairState, Point};
+use crate::physics::solver::Setting;
 use crate::physics::solver::results::Share;
 use std::hint::select_unpredictable;
 
 impl Segment {
-    pub(super) fn write_back(&mut self, reader: &Reader, piece: Share) {
-        let Self { balls, corners, faces, rebounds, effects, lawful, slack, report, .. } = self;
-        let ((point_colours, ball_colours), setting) = (reader.colours_of(&piece), reader.setting);
-        let rate = 1.0 / reader.step;
-        balls.rewind();
+    pub(super) fn write_back(&mut self, reader: &Reader, mut piece: Share) {
+        self.write_manifolds(reader, &mut piece);
+        self.write_balls(reader, &mut piece);
+    }
+
+    fn write_manifolds(&mut self, reader: &Reader, piece: &mut Share) {
+        let Self { corners, faces, rebounds: [rebounds, _], effects, lawful, slack, report, .. } = self;
+        let ((colours, _), Setting { sims, wants_hits, .. }) = (reader.colours_of(piece), reader.setting);
+        let (rate, [first_index, first_point, ..], mut pending) = (1.0 / reader.step, piece.starts, &rebounds[..]);
         corners.rewind();
         faces.rewind();
-        effects.iter_mut().for_each(Vec::clear);
+        effects.clear();
         slack.clear();
-
-        let mut pending = &rebounds[0][..];
-        for index in 0..piece.manifolds.len() {
-            let range = piece.range_of(&piece.manifolds[index]);
-            let (manifold, points) = (&mut piece.manifolds[index], &mut piece.points[range.clone()]);
-            let mut reading = Reading::default();
-            let mut states = [0; 2];
+        for (manifold, index) in piece.manifolds.iter_mut().zip(first_index..) {
+            let slots = [manifold.a, manifold.b];
             if reader.schedule.skips(manifold) {
                 if manifold.is_open {
                     manifold.leeway -=
-                        reader.bodies.travel([manifold.a, manifold.b].map(|slot| reader.numbering.of(slot)));
+                        reader.bodies.travel([reader.numbering.of(slots[0]), reader.numbering.of(slots[1])]);
                 }
                 continue;
-            } else if manifold.is_flat {
-                let (batch, lane) = faces.next(point_colours[range.start]);
-                states = faces.all[batch].ends.states(lane);
-                reading.add_lane(&faces.all[batch], lane, points, range.start, &mut pending, rate);
+            }
+            let first = manifold.first as usize - first_point;
+            let points = &mut piece.points[first..][..manifold.count.into()];
+            let may_hit = wants_hits & (manifold.state == PairState::Apart);
+            let (mut reading, mut states, mut struck) = (Reading::NOTHING, [0; 2], None);
+            if let (true, Some(points)) = (manifold.is_flat, points.as_mut_array::<2>()) {
+                let (batch, lane) = faces.next(colours[first]);
+                let batch = &faces.all[batch];
+                if may_hit {
+                    struck = first_struck(batch, lane, points);
+                }
+                (reading, states) = (Reading::of_lane(batch, lane, points, rate), batch.ends.states(lane));
+            } else {
+                for (point, colour) in points.iter_mut().zip(&colours[first..]) {
+                    let (batch, lane) = corners.next(*colour);
+                    let (batch, points) = (&corners.all[batch], std::array::from_mut(point));
+                    if may_hit && struck.is_none() {
+                        struck = first_struck(batch, lane, points);
+                    }
+                    (reading, states) =
+                        (reading.and(Reading::of_lane(batch, lane, points, rate)), batch.ends.states(lane));
+                }
+            }
+            if pending.first().is_some_and(|rebound| (rebound.place.number as usize) < first + points.len()) {
+                reading = reading.after_rebounds(points, first, &mut pending);
+            }
+            if manifold.is_flat {
                 let travel = reader.bodies.travel(states);
                 // The gap must outlast two more ticks like this one.
                 manifold.is_open = (reading.impulse == 0.0) & !reading.overlaps & (reading.gap > 2.0 * travel);
-                let room = select_unpredictable(manifold.is_open, reading.gap - travel, f32::INFINITY);
-                manifold.leeway = (manifold.leeway - travel).min(room);
+                let (leeway, room) = (manifold.leeway - travel, reading.gap - travel);
+                manifold.leeway = select_unpredictable(manifold.is_open & (room < leeway), room, leeway);
+            }
+            let verdict = reading.judge(reader, states, manifold.state);
+            manifold.state = verdict.state;
+            if reading.overlaps {
+                slack.push(index);
+            }
+            let effect = Effect::new(states, verdict, reading.force, reading.overlaps);
+            let hit = || struck.map(|point| hit_of(sims, slots, &point, reading.impulse));
+            if manifold.is_lawful {
+                lawful.push(Lawful { manifold: index, effect, hit: hit() });
             } else {
-                for (point, number) in points.chunks_mut(1).zip(range.clone()) {
-                    let (batch, lane) = corners.next(point_colours[number]);
-                    states = corners.all[batch].ends.states(lane);
-                    reading.add_lane(&corners.all[batch], lane, point, number, &mut pending, rate);
+                effects.push(effect);
+                if may_hit {
+                    report.hits.extend(hit());
                 }
             }
-            let slots = [manifold.a, manifold.b];
-            let first_push = reading.first_push.filter(|_| manifold.state == PairState::Apart && setting.wants_hits);
-            let hit = first_push.map(|(number, gap)| {
-                hit_of(setting.sims, slots, &Point { gap, ..points[number - range.start] }, reading.impulse)
-            });
-            let (state, effect) = reading.judge(reader, states, manifold.state);
-            manifold.state = state;
-            slack.extend(reading.overlaps.then_some(piece.starts[0] + index));
-            if manifold.is_lawful {
-                lawful.push(Lawful { manifold: piece.starts[0] + index, effect, hit });
-            } else {
-                effects[0].push(effect);
-                report.hits.extend(hit);
-            }
         }
+    }
 
-        let mut pending = &rebounds[1][..];
-        effects[1].extend(piece.balls.iter_mut().zip(ball_colours).enumerate().map(|(number, (ball, colour))| {
+    fn write_balls(&mut self, reader: &Reader, piece: &mut Share) {
+        let Self { balls, rebounds: [_, rebounds], report, .. } = self;
+        let ((_, colours), Setting { sims, wants_hits, .. }) = (reader.colours_of(piece), reader.setting);
+        let (rate, mut pending) = (1.0 / reader.step, &rebounds[..]);
+        balls.rewind();
+        for (number, (ball, colour)) in piece.balls.iter_mut().zip(colours).enumerate() {
             let (batch, lane) = balls.next(*colour);
             let (batch, rebound) = (&balls.all[batch], rebound_of(&mut pending, number));
             let (impulse, has_bounced) = (batch.total[0][lane] + rebound, rebound > 0.0);
             let rate = if has_bounced { 0.0 } else { rate };
             (ball.push, ball.rub) = (batch.push[0][lane] * rate, batch.rub[lane] * rate);
-            if setting.wants_hits && ball.state == PairState::Apart && impulse > 0.0 {
-                let point = ball.to_point(setting.sims[ball.a as usize].radius as f32);
-                report.hits.push(hit_of(setting.sims, [ball.a, ball.b], &point, impulse));
+            if wants_hits && ball.state == PairState::Apart && impulse > 0.0 {
+                let point = ball.to_point(sims[ball.a as usize].radius as f32);
+                report.hits.push(hit_of(sims, [ball.a, ball.b], &point, impulse));
             }
-            let reading = Reading { force: ball.push, impulse, gap: ball.gap, has_bounced, ..Reading::default() };
-            let (state, effect) = reading.judge(reader, batch.ends.states(lane), ball.state);
-            ball.state = state;
-            effect
-        }));
+            let reading = Reading { force: ball.push, impulse, gap: ball.gap, has_bounced, overlaps: false };
+            Verdict { state: ball.state, was_pushed: ball.was_pushed, is_load: ball.is_load } =
+                reading.judge(reader, batch.ends.states(lane), ball.state);
+        }
     }
 }
 
@@ -97,7 +119,18 @@ fn rebound_of(pending: &mut &[Rebound], number: usize) -> f32 {
     }
 }
 
+/// The first of a lane's points that pushed or overlaps, as it was at the start of the tick.
+#[inline(never)]
+fn first_struck<const POINTS: usize>(batch: &Batch<POINTS, 1>, lane: usize, points: &[Point; POINTS]) -> Option<Point> {
+    points
+        .iter()
+        .zip(&batch.total)
+        .find(|(point, total)| total[lane] > 0.0 || point.slack > 0.0)
+        .map(|(point, _)| *point)
+}
+
 /// The sums over a pair's points.
+#[derive(Clone, Copy)]
 struct Reading {
     force: f32,
     impulse: f32,
@@ -105,60 +138,66 @@ struct Reading {
     gap: f32,
     has_bounced: bool,
     overlaps: bool,
-    /// The number of the first point that pushed, and its gap at the start of the tick.
-    first_push: Option<(usize, f32)>,
-}
-
-impl Default for Reading {
-    fn default() -> Self {
-        Self { force: 0.0, impulse: 0.0, gap: f32::INFINITY, has_bounced: false, overlaps: false, first_push: None }
-    }
 }
 
 impl Reading {
-    /// Adds the points of a lane, and gives them the gaps and the forces that the next tick starts with.
+    const NOTHING: Self = Self { force: 0.0, impulse: 0.0, gap: f32::INFINITY, has_bounced: false, overlaps: false };
+
     #[inline(always)]
-    fn add_lane<const POINTS: usize>(
-        &mut self,
-        batch: &Batch<POINTS, 1>,
-        lane: usize,
-        points: &mut [Point],
-        first_number: usize,
-        pending: &mut &[Rebound],
-        rate: f32,
-    ) {
-        let all_push: f32 = batch.push.iter().map(|push| push[lane]).sum();
-        let rub_share = if all_push > 0.0 { batch.rub[lane] / all_push } else { 0.0 };
-        for (index, point) in points[..POINTS].iter_mut().enumerate() {
-            let (total, rebound) = (batch.total[index][lane], rebound_of(pending, first_number + index));
-            if self.first_push.is_none() & ((total > 0.0) | (point.slack > 0.0)) {
-                self.first_push = Some((first_number + index, point.gap));
-            }
-            point.gap = batch.levers[0].gap[index][lane];
-            point.push = if rebound > 0.0 { 0.0 } else { batch.push[index][lane] * rate };
-            point.rub = point.push * rub_share;
-            self.force += point.push;
-            self.impulse += total + rebound;
-            self.gap = if point.gap < self.gap { point.gap } else { self.gap };
-            self.has_bounced |= rebound > 0.0;
-            self.overlaps |= point.slack > 0.0;
+    fn and(self, other: Self) -> Self {
+        Self {
+            force: self.force + other.force,
+            impulse: self.impulse + other.impulse,
+            gap: if other.gap < self.gap { other.gap } else { self.gap },
+            has_bounced: self.has_bounced | other.has_bounced,
+            overlaps: self.overlaps | other.overlaps,
         }
     }
 
-    /// The pair's new state, and what it does to its bodies.
+    /// Also gives the points the gaps and the forces that the next tick starts with.
     #[inline(always)]
-    fn judge(&self, reader: &Reader, states: [u32; 2], old: PairState) -> (PairState, Effect) {
-        let [a, b] = states.map(|state| reader.bodies.thresholds[state as usize]);
+    fn of_lane<const POINTS: usize>(
+        batch: &Batch<POINTS, 1>,
+        lane: usize,
+        points: &mut [Point; POINTS],
+        rate: f32,
+    ) -> Self {
+        let all_push: f32 = batch.push.iter().map(|push| push[lane]).sum();
+        let rub_share = batch.rub[lane] / select_unpredictable(all_push > 0.0, all_push, f32::INFINITY);
+        let mut sum = Self::NOTHING;
+        for (index, point) in points.iter_mut().enumerate() {
+            point.gap = batch.levers[0].gap[index][lane];
+            point.push = batch.push[index][lane] * rate;
+            point.rub = point.push * rub_share;
+            let (impulse, overlaps) = (batch.total[index][lane], point.slack > 0.0);
+            let own = Self { force: point.push, impulse, gap: point.gap, has_bounced: false, overlaps };
+            sum = if index == 0 { own } else { sum.and(own) };
+        }
+        sum
+    }
+
+    /// Takes the pair's rebounds from those that are `pending`. A point that has bounced bears no force.
+    #[inline(never)]
+    fn after_rebounds(mut self, points: &mut [Point], first_number: usize, pending: &mut &[Rebound]) -> Self {
+        for (point, number) in points.iter_mut().zip(first_number..) {
+            let rebound = rebound_of(pending, number);
+            if rebound > 0.0 {
+                (point.push, point.rub) = (0.0, 0.0);
+                (self.impulse, self.has_bounced) = (self.impulse + rebound, true);
+            }
+        }
+        Self { force: points.iter().map(|point| point.push).sum(), ..self }
+    }
+
+    #[inline(always)]
+    fn judge(&self, reader: &Reader, states: [u32; 2], old: PairState) -> Verdict {
+        let (a, b) = (&reader.bodies.thresholds[states[0] as usize], &reader.bodies.thresholds[states[1] as usize]);
         let are_free = reader.numbering.is_free(states[0]) & reader.numbering.is_free(states[1]);
         let is_load = are_free & ((self.force > a.least_load) | (self.force > b.least_load));
         let (was_pushed, is_near) = (self.impulse > 0.0, (self.gap < a.margin) & (self.gap < b.margin));
         let state =
             select_unpredictable(self.has_bounced, PairState::Apart, old.after(was_pushed, self.overlaps, is_near));
-        let marks = select_unpredictable(was_pushed, Marks::PUSHED | Marks::DRIVEN, Marks::empty())
-            | select_unpredictable(self.overlaps, Marks::DRIVEN, Marks::empty())
-            | select_unpredictable(state != PairState::Apart, Marks::TOUCHING, Marks::empty());
-        let load = f32::from_bits(self.force.to_bits() * u32::from(is_load));
-        (state, Effect { states, load, neighbours: is_load.into(), marks })
+        Verdict { state, was_pushed, is_load }
     }
 }
 

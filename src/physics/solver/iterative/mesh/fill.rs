@@ -22,13 +22,20 @@ fn set([x, y]: &mut [Lanes; 2], lane: usize, value: DVec2) {
 }
 
 impl Segment {
-    pub(super) fn fill(&mut self, reader: &Reader, links: &[Link]) {
-        self.strained.clear();
+    pub(super) fn count(&mut self, links: &[Link]) {
         self.pins.clear();
         self.axes.clear();
-        links
-            .iter()
-            .for_each(|link| if link.is_pin { self.pins.count(link.colour) } else { self.axes.count(link.colour) });
+        for link in links {
+            if link.is_pin {
+                self.pins.count(link.colour)
+            } else {
+                self.axes.count(link.colour)
+            };
+        }
+    }
+
+    pub(super) fn fill(&mut self, reader: &Reader, links: &[Link]) {
+        self.strained.clear();
         self.pins.lay_out();
         self.axes.lay_out();
         for link in links {

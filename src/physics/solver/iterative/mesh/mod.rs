@@ -71,7 +71,10 @@ impl Mesh {
         );
         let count = task_count(crew, links.len());
         let reader = fill::Reader { setting, members, step };
-        crew.each(self.segments.resize(count).iter_mut().zip(pieces(links, count)), |(segment, (_, links))| {
+        let segments = self.segments.resize(count);
+        crew.each(segments.iter_mut().zip(pieces(links, count)), |(segment, (_, links))| segment.count(links));
+        colouring.finish(segments.iter().flat_map(|segment| [segment.pins.counts(), segment.axes.counts()]));
+        crew.each(segments.iter_mut().zip(pieces(links, count)), |(segment, (_, links))| {
             segment.fill(&reader, links);
         });
         self.sweep = Sweep { rate: 1.0 / step, ..Sweep::default() };
@@ -153,5 +156,4 @@ fn colour(setting: Setting, job: &Job, numbering: Numbering, colouring: &mut Col
             links.push(Link { joint: index, states, number, is_pin, colour: colouring.colour(free, is_pin.into()) });
         }
     }
-    colouring.finish();
 }
