@@ -52,3 +52,13 @@ const HEAP_PAIRS: usize = 4;
 fn make_room<T>(list: &mut Vec<T>, count: usize) {
     list.reserve(count.saturating_sub(list.len()));
 }
+
+/// Empties a task's list, and gives back the room that its last use left far from filled. A blow that goes through a heap
+/// swells one task's list after another, and each would otherwise keep the most that it ever had.
+fn renew<T>(list: &mut Vec<T>) {
+    let usual = list.len() + list.len() / 4 + 256;
+    list.clear();
+    if list.capacity() > usual + usual / 4 {
+        *list = Vec::with_capacity(usual);
+    }
+}

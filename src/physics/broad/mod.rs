@@ -10,7 +10,7 @@ pub use sweep_and_prune::{Entry, SweepAndPrune};
 
 use super::body::{Body, BodySim, Traits};
 use super::tuning::{BODIES_A_TASK, BOX_ROOM, CREEPING_BOX_ROOM, MARGIN};
-use super::{HEAP_PAIRS, NONE, make_room};
+use super::{NONE, renew};
 use crate::crew::{Crew, Parts, task_size};
 use crate::geometry::Bounds;
 use crate::limits;
@@ -124,10 +124,9 @@ impl Pairs {
     /// Finds the pairs within the index.
     pub fn find_moving(&mut self, crew: Crew, count: &PairCount) -> Result<(), TooManyPairs> {
         if !self.are_sorted {
-            let (index, tasks, room) = (&self.index, self.chunks.len(), HEAP_PAIRS * self.chunk_size);
+            let (index, tasks) = (&self.index, self.chunks.len());
             crew.each(self.moving.resize(tasks).iter_mut().enumerate(), |(task, pairs)| {
-                pairs.clear();
-                make_room(pairs, room);
+                renew(pairs);
                 index.pairs([task, tasks], pairs, count);
             });
         } else {

@@ -12,7 +12,7 @@ use crate::crew::{Crew, Parts};
 use crate::physics::body::{BodySim, Dirty, Traits, ball_law};
 use crate::physics::broad::{Pairs, Space};
 use crate::physics::collide::{ContactPoint, Query, manifold};
-use crate::physics::make_room;
+use crate::physics::renew;
 use crate::physics::shape::Shape;
 use crate::physics::tuning::{LEEWAY, MARGIN, MOST_DEEP_CONTACTS, SLOP, STILL_SPEED, STRIDE};
 use crate::simd::LANES;
@@ -64,7 +64,7 @@ pub fn find_contacts(
 ) {
     let (tasks, are_listed) = (pairs.chunks.len(), pairs.are_sorted);
     let swept = findings.swept.resize(tasks);
-    swept.iter_mut().for_each(Vec::clear);
+    swept.iter_mut().for_each(renew);
     sorter.sort(crew, narrow.sims, awake, pairs, swept);
     let (tags, sorted) = sorter.chunks(awake, pairs.chunk_size);
     let (with_still, with_moving) = findings.contacts.resize(2 * tasks).split_at_mut(tasks);
@@ -72,6 +72,7 @@ pub fn find_contacts(
     let outputs = with_still.iter_mut().zip(with_moving).zip(swept).zip(findings.notes.resize(tasks));
     crew.each(inputs.zip(outputs), |(((chunk, sorted), moving), (((with_still, with_moving), swept), notes))| {
         with_still.clear();
+        renew(&mut with_moving.balls);
         with_moving.clear();
         let Notes { found, near, buried } = notes;
         let mut output =
@@ -81,7 +82,6 @@ pub fn find_contacts(
         if !are_listed {
             sorted.list(awake, moving);
         }
-        make_room(&mut output.contacts.balls, moving.capacity());
         let mut batches = [BoxBatch::default(); HANDFUL / LANES];
         for start in (0..moving.len()).step_by(HANDFUL) {
             narrow.collide_handful(&moving[start..], tags, &mut batches, &mut output);

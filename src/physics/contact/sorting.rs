@@ -149,7 +149,8 @@ fn class_of(sim: &BodySim) -> u32 {
         | sim.dirty.contains(Dirty::PLACED);
     if sim.is_fixed() {
         FIXED
-    } else if !sim.is_free() | is_special | (sim.shifted != Vec2::ZERO) {
+    } else if !sim.is_free() | is_special | (sim.has(Traits::ROUND) & (sim.shifted != Vec2::ZERO)) {
+        // A ball that was moved out of an overlap may hand slack on, which a compact contact can't hold.
         0
     } else if sim.has(Traits::ROUND) {
         if sim.support.is_resting { PLAIN_BALL } else { PLAIN_BALL | FLYING }

@@ -10,11 +10,11 @@ pub mod wake;
 pub use effort::{Effort, Schedule};
 pub use jobs::{Job, Jobs};
 
-use super::NONE;
 use super::body::BodySim;
 use super::contact::{Contacts, Findings, Manifold, Movable};
 use super::joint::{Joints, Summary};
 use super::tuning::{BODIES_A_TASK, MEDIUM_ISLAND};
+use super::{NONE, renew};
 use crate::crew::{Crew, Parts, task_size};
 use effort::Census;
 use forest::Forest;
@@ -106,7 +106,7 @@ impl Islands {
         let (numbers, awake) = (&self.numbers[..], if self.censuses.is_empty() { &[] } else { awake });
         let chunks = awake.chunks(task_size(awake.len(), 4 * BODIES_A_TASK));
         crew.each(self.counted.resize(chunks.len()).iter_mut().zip(chunks), |(counted, slots)| {
-            counted.clear();
+            renew(counted);
             for slots in slots.chunk_by(|a, b| numbers[*a as usize] == numbers[*b as usize]) {
                 let (island, mut census) = (numbers[slots[0] as usize], Census::default());
                 if island != NONE {
@@ -173,7 +173,7 @@ fn keeper(manifold: &Manifold) -> u32 {
 }
 
 fn find_runs(numbers: &[u32], parts: &[Contacts], part: usize, runs: &mut Vec<Run>) {
-    runs.clear();
+    renew(runs);
     let (contacts, part) = (&parts[part], part as u32);
     let mut end = 0;
     for balls in contacts.balls.chunk_by(|x, y| numbers[x.a as usize] == numbers[y.a as usize]) {

@@ -52,12 +52,12 @@ impl Bodies {
             make_room(list, count + 1);
             list.push(ground);
         }
-        restart(&mut self.states, slots.len(), State::default());
-        restart(&mut self.pulls, slots.len(), Vec3::ZERO);
-        restart(&mut self.unpushed, slots.len(), Vec4::ZERO);
+        restart(&mut self.states, sims.len(), State::default());
+        restart(&mut self.pulls, sims.len(), Vec3::ZERO);
+        restart(&mut self.unpushed, sims.len(), Vec4::ZERO);
         restart(
             &mut self.thresholds,
-            slots.len(),
+            sims.len(),
             Thresholds { least_load: f32::INFINITY, margin: f32::INFINITY, rim: 0.0 },
         );
         slots.iter().for_each(|slot| self.add(&sims[*slot as usize], step));
