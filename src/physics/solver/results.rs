@@ -2,11 +2,12 @@
 
 use super::iterative::Solved;
 use crate::crew::{Crew, MOST_TASKS, Parts, pieces};
-use crate::physics::body::BodySim;
+use crate::physics::body::{BodySim, Owner, Support};
 use crate::physics::contact::{BallContact, Contacts, Manifold, Point, Report};
 use crate::physics::island::Job;
 use crate::physics::joint::{Joints, Strain};
-use glam::Vec2;
+use crate::physics::renew;
+use glam::{DVec3, Vec2};
 
 /// A stretch of each list that is sorted by job.
 pub(super) struct Share<'a> {
@@ -72,11 +73,38 @@ pub(super) struct Strained {
     pub strain: Strain,
 }
 
+/// What the direct solver made of one body.
+pub(super) struct Followed {
+    pub slot: u32,
+    /// The number of its job.
+    pub island: u32,
+    pub support: Support,
+    pub shifted: Vec2,
+    /// With `Flight` it keeps the path that it had, and the rest doesn't count.
+    pub owner: Owner,
+    pub lookout: f32,
+    /// Its change of place and of angle in the tick, and its velocity and spin at the end.
+    pub path: DVec3,
+    pub motion: DVec3,
+}
+
+impl Followed {
+    /// The sim must have been released.
+    fn drive(&self, sim: &mut BodySim) {
+        (sim.island, sim.support, sim.shifted) = (self.island, self.support, self.shifted);
+        if self.owner != Owner::Flight {
+            (sim.owner, sim.lookout, sim.is_falling) = (self.owner, self.lookout, false);
+            (sim.sweep.path, sim.sweep.turn) = (self.path.truncate(), self.path.z);
+            (sim.velocity, sim.spin) = (self.motion.truncate(), self.motion.z);
+        }
+    }
+}
+
 /// What the jobs of one task came to, apart from what they wrote into their shares.
 #[derive(Default)]
 pub(super) struct Results {
-    /// The bodies of the direct solver, with their slots.
-    pub sims: Vec<(u32, BodySim)>,
+    /// The bodies of the direct solver.
+    pub bodies: Vec<Followed>,
     /// Its manifolds, each with the index of the one that it replaces or `NONE`, and their points.
     pub manifolds: Vec<(u32, Manifold)>,
     pub points: Vec<Point>,
@@ -90,7 +118,8 @@ pub(super) struct Results {
 
 impl Results {
     pub fn drive(&mut self, sims: &mut [BodySim]) {
-        self.sims.drain(..).for_each(|(slot, sim)| sims[slot as usize] = sim);
+        self.bodies.iter().for_each(|body| body.drive(&mut sims[body.slot as usize]));
+        renew(&mut self.bodies);
         for (slot, shift) in self.shifts.drain(..) {
             let sim = &mut sims[slot as usize];
             sim.shifted = shift;

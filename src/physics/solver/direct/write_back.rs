@@ -3,13 +3,13 @@
 use super::Direct;
 use super::pairs::{Pair, Source};
 use crate::physics::NONE;
-use crate::physics::body::{Owner, Traits, limited};
+use crate::physics::body::{Owner, Support, Traits, limited};
 use crate::physics::contact::{BallContact, Hit, Manifold, Movable, PairState, Point};
 use crate::physics::island::Job;
 use crate::physics::solver::Setting;
-use crate::physics::solver::results::{Results, Share};
+use crate::physics::solver::results::{Followed, Results, Share};
 use crate::physics::tuning::{MARGIN, SLOP};
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 
 impl Direct {
     /// An island that is not `is_finished` ran out of substeps, and is left to the guard for the rest of the tick.
@@ -29,14 +29,20 @@ impl Direct {
                 .iter()
                 .for_each(|member| self.members[*member as usize].is_driven |= pair.hit.is_some() || overlaps);
         }
-        let first = results.sims.len();
-        for member in &self.members[..free] {
-            let mut sim = setting.sims[member.slot as usize];
-            sim.release();
-            sim.island = job.number;
-            sim.support.is_touching = sim.has(Traits::JOINTED);
-            results.sims.push((member.slot, sim));
-        }
+        let first = results.bodies.len();
+        results.bodies.extend(self.members[..free].iter().map(|member| Followed {
+            slot: member.slot,
+            island: job.number,
+            support: Support {
+                is_touching: setting.sims[member.slot as usize].has(Traits::JOINTED),
+                ..Support::default()
+            },
+            shifted: member.shifted.as_vec2(),
+            owner: Owner::Flight,
+            lookout: 0.0,
+            path: DVec3::ZERO,
+            motion: DVec3::ZERO,
+        }));
         for pair in &self.pairs {
             // The sides of a ball that nothing else has pushed are left to its law.
             let is_void = pair.is_lawful && !self.members[pair.members[0] as usize].is_driven;
@@ -51,12 +57,12 @@ impl Direct {
             let force: f64 = pair.points.iter().map(|point| point.push).sum();
             let are_free = (pair.members[0].max(pair.members[1]) as usize) < free;
             for member in pair.members {
-                if let Some((_, sim)) = results.sims.get_mut(first + member as usize) {
-                    sim.support.is_touching |= state != PairState::Apart;
-                    sim.support.is_resting |= state == PairState::Resting;
+                if let Some(Followed { slot, support, .. }) = results.bodies.get_mut(first + member as usize) {
+                    support.is_touching |= state != PairState::Apart;
+                    support.is_resting |= state == PairState::Resting;
                     if are_free && force > pair.least_load {
-                        sim.support.load += force as f32 * sim.inv_mass;
-                        sim.support.neighbours = sim.support.neighbours.saturating_add(1);
+                        support.load += force as f32 * setting.sims[*slot as usize].inv_mass;
+                        support.neighbours = support.neighbours.saturating_add(1);
                     }
                 }
             }
@@ -86,23 +92,20 @@ impl Direct {
 
         let speed = |index: usize| self.motions[index].truncate().length() as f32;
         let top_speed = (0..free).map(speed).fold(0.0, f32::max);
-        for (index, member) in self.members[..free].iter().enumerate() {
-            let (sim, frame, motion) = (&mut results.sims[first + index].1, &self.frames[index], self.motions[index]);
-            sim.shifted = member.shifted.as_vec2();
+        for (index, body) in results.bodies[first..].iter_mut().enumerate() {
+            let (sim, frame, motion) = (&setting.sims[body.slot as usize], &self.frames[index], self.motions[index]);
             if !(frame.centre.is_finite() && frame.angle.is_finite() && motion.is_finite()) {
                 results.report.dropped += 1;
-            } else if member.is_driven {
-                sim.owner = if is_finished { Owner::Direct } else { Owner::Guard };
-                sim.is_falling = false;
-                sim.sweep.path = frame.centre - sim.sweep.centre;
-                sim.sweep.turn = frame.angle - sim.sweep.angle;
-                (sim.velocity, sim.spin) = (motion.truncate(), motion.z);
+            } else if self.members[index].is_driven {
+                body.owner = if is_finished { Owner::Direct } else { Owner::Guard };
+                body.path = (frame.centre - sim.sweep.centre).extend(frame.angle - sim.sweep.angle);
+                body.motion = motion;
                 if sim.has(Traits::CAPPED) {
-                    sim.velocity = limited(sim.velocity, setting.space.body(member.slot).max_speed);
+                    body.motion = limited(motion.truncate(), setting.space.body(body.slot).max_speed).extend(motion.z);
                 }
                 // A blow may give it the speed of the fastest in its island, or turn its own round.
                 let lookout = top_speed.min(speed(index).max(4.0 * sim.radius as f32));
-                sim.lookout = if f64::from(lookout) > MARGIN * f64::from(sim.size) { lookout } else { 0.0 };
+                body.lookout = if f64::from(lookout) > MARGIN * f64::from(sim.size) { lookout } else { 0.0 };
             }
         }
     }

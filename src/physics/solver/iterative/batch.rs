@@ -1,9 +1,8 @@
 //! Contacts side by side, no two of which share a free body.
 
 use super::colouring::Lanewise;
-use super::lanes::{Lanes, Window, ZEROS};
-use super::states::{Ends, Pairs};
-use fearless_simd::Simd;
+use super::lanes::{Floats, Lanes, Window, ZEROS};
+use super::states::Ends;
 
 /// Contacts of two plain balls.
 pub type BallBatch = Batch<1, 0>;
@@ -54,14 +53,12 @@ pub struct Levers<const POINTS: usize> {
 }
 
 impl<const POINTS: usize, const LEVERS: usize> Batch<POINTS, LEVERS> {
-    /// Sets what needs nothing of the contacts themselves.
+    /// Sets what starts alike in every lane.
     #[inline(always)]
-    pub fn begin_tick<S: Simd>(&mut self, window: Window<S>, pairs: &Pairs) {
+    pub fn begin_tick<V: Floats>(&mut self, window: Window<V>) {
         let zero = window.all(0.0);
         window.set_each(&mut self.total, [zero; POINTS]);
         for levers in &mut self.levers {
-            window
-                .set_each(&mut levers.inv_inertia, [window.get(&pairs.shifts[0][3]), window.get(&pairs.shifts[1][3])]);
             window.set_each(&mut levers.gain, [zero; 2]);
             window.set(&mut levers.tilt, zero);
             for (gap, first_gap) in levers.gap.iter_mut().zip(&self.gap) {

@@ -3,12 +3,11 @@
 //! Those of one colour share no free body, and the colours are solved one after another. A colour depends only on what
 //! came before in the same island, so no result depends on what else shares a batch.
 
-use super::lanes::{LANES, Window};
+use super::lanes::{Floats, LANES, Window};
 use super::states::{Bench, Ends, Pairs, Shifts, State, States};
 use crate::crew::Crew;
 use crate::physics::tuning::THREADED_COLOUR;
 use crate::simd::prefetch;
-use fearless_simd::Simd;
 use std::ops::Range;
 
 /// A body with more contacts than this gets a batch for each of the rest.
@@ -143,15 +142,15 @@ impl<T: Lanewise> Bins<T> {
 
     /// Runs a kernel on the batches of one colour.
     #[inline(always)]
-    pub fn sweep<S: Simd>(
+    pub fn sweep<V: Floats>(
         &mut self,
-        (simd, states, bench): (S, States, &mut Bench),
+        (window, states, bench): (Window<V>, States, &mut Bench),
         colour: usize,
         shifts: Shifts,
-        kernel: impl Fn(Window<S>, &mut T, &mut Pairs),
+        kernel: impl Fn(Window<V>, &mut T, &mut Pairs),
     ) {
         let batches = &mut self.all[self.starts[colour] as usize..self.starts[colour + 1] as usize];
         let at_once = if colour < COLOURS { bench.len() } else { 1 };
-        states.sweep(simd, batches, &mut bench[..at_once], shifts, kernel);
+        states.sweep(window, batches, &mut bench[..at_once], shifts, kernel);
     }
 }

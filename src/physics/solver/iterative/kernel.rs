@@ -45,27 +45,27 @@ pub struct Pass {
 
 /// Applies the impulses that the contacts had in the last tick.
 #[inline(always)]
-pub(super) fn warm_start<S: Simd>(simd: S, segment: &mut Segment, colours: Range<usize>, states: States) {
+pub(super) fn warm_start<V: Floats>(window: Window<V>, segment: &mut Segment, colours: Range<usize>, states: States) {
     let Segment { balls, corners, faces, bench, .. } = segment;
     for colour in colours {
         balls.sweep(
-            (simd, states, bench),
+            (window, states, bench),
             colour,
             Shifts::Neither,
             #[inline(always)]
             |window, batch, pairs| warm_start_batch(window, batch, pairs),
         );
         corners.sweep(
-            (simd, states, bench),
+            (window, states, bench),
             colour,
-            Shifts::Both,
+            Shifts::Neither,
             #[inline(always)]
             |window, batch, pairs| warm_start_batch(window, batch, pairs),
         );
         faces.sweep(
-            (simd, states, bench),
+            (window, states, bench),
             colour,
-            Shifts::Both,
+            Shifts::Neither,
             #[inline(always)]
             |window, batch, pairs| warm_start_batch(window, batch, pairs),
         );
@@ -75,8 +75,8 @@ pub(super) fn warm_start<S: Simd>(simd: S, segment: &mut Segment, colours: Range
 /// One pass over the contacts. With `SPRINGY` overlap pushes bodies apart; without, the speed that this gave is taken back.
 /// `HAVE_MOVED` says whether the bodies have moved since the last pass.
 #[inline(always)]
-pub(super) fn solve<S: Simd, const SPRINGY: bool, const HAVE_MOVED: bool>(
-    simd: S,
+pub(super) fn solve<V: Floats, const SPRINGY: bool, const HAVE_MOVED: bool>(
+    window: Window<V>,
     segment: &mut Segment,
     colours: Range<usize>,
     states: States,
@@ -86,42 +86,42 @@ pub(super) fn solve<S: Simd, const SPRINGY: bool, const HAVE_MOVED: bool>(
     let shifts = if HAVE_MOVED { Shifts::Both } else { Shifts::Neither };
     for colour in colours {
         balls.sweep(
-            (simd, states, bench),
+            (window, states, bench),
             colour,
             Shifts::Difference,
             #[inline(always)]
-            |window, batch, pairs| solve_batch::<S, SPRINGY, HAVE_MOVED, _, _>(window, batch, pairs, pass),
+            |window, batch, pairs| solve_batch::<V, SPRINGY, HAVE_MOVED, _, _>(window, batch, pairs, pass),
         );
         corners.sweep(
-            (simd, states, bench),
+            (window, states, bench),
             colour,
             shifts,
             #[inline(always)]
-            |window, batch, pairs| solve_batch::<S, SPRINGY, HAVE_MOVED, _, _>(window, batch, pairs, pass),
+            |window, batch, pairs| solve_batch::<V, SPRINGY, HAVE_MOVED, _, _>(window, batch, pairs, pass),
         );
         faces.sweep(
-            (simd, states, bench),
+            (window, states, bench),
             colour,
             shifts,
             #[inline(always)]
-            |window, batch, pairs| solve_batch::<S, SPRINGY, HAVE_MOVED, _, _>(window, batch, pairs, pass),
+            |window, batch, pairs| solve_batch::<V, SPRINGY, HAVE_MOVED, _, _>(window, batch, pairs, pass),
         );
     }
 }
 
 /// The spin that a unit of friction gives to a ball. Its arm is its radius r or 0, and its inertia is m r² / 2.
 #[inline(always)]
-fn ball_twist<S: Simd>(window: Window<S>, inv_mass: Floats<S>, arm: Floats<S>) -> Floats<S> {
+fn ball_twist<V: Floats>(window: Window<V>, inv_mass: V, arm: V) -> V {
     inv_mass * (arm * 2.0 / larger(arm * arm, window.all(TINY)))
 }
 
 #[inline(always)]
-fn warm_start_batch<S: Simd, const POINTS: usize, const LEVERS: usize>(
-    window: Window<S>,
+fn warm_start_batch<V: Floats, const POINTS: usize, const LEVERS: usize>(
+    window: Window<V>,
     batch: &mut Batch<POINTS, LEVERS>,
     pairs: &mut Pairs,
 ) {
-    batch.begin_tick(window, pairs);
+    batch.begin_tick(window);
     let get = |lanes: &Lanes| window.get(lanes);
     let (normal, rub) = (window.get_wide(&batch.normal), get(&batch.rub));
     let push = if POINTS == 1 { get(&batch.push[0]) } else { get(&batch.push[0]) + get(&batch.push[POINTS - 1]) };
@@ -144,8 +144,8 @@ fn warm_start_batch<S: Simd, const POINTS: usize, const LEVERS: usize>(
 }
 
 #[inline(always)]
-fn solve_batch<S: Simd, const SPRINGY: bool, const HAVE_MOVED: bool, const POINTS: usize, const LEVERS: usize>(
-    window: Window<S>,
+fn solve_batch<V: Floats, const SPRINGY: bool, const HAVE_MOVED: bool, const POINTS: usize, const LEVERS: usize>(
+    window: Window<V>,
     batch: &mut Batch<POINTS, LEVERS>,
     pairs: &mut Pairs,
     pass: Pass,
@@ -243,10 +243,10 @@ fn solve_batch<S: Simd, const SPRINGY: bool, const HAVE_MOVED: bool, const POINT
 /// With the arms r to a corner, the turns α and β, and the shift d across the normal n, the gap gains
 /// `α r_a × n - β r_b × n + β d + α (β - α/2) r_a · n - β²/2 r_b · n`. The levers are its derivatives.
 #[inline(always)]
-fn follow<S: Simd, const POINTS: usize>(
-    window: Window<S>,
+fn follow<V: Floats, const POINTS: usize>(
+    window: Window<V>,
     pairs: &Pairs,
-    normal: Wide<Floats<S>>,
+    normal: Wide<V>,
     first_gaps: &[Lanes; POINTS],
     levers: &mut Levers<POINTS>,
 ) {

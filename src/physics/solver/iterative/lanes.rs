@@ -1,6 +1,5 @@
-//! A batch has sixteen lanes, and a kernel takes as many of them at a time as the processor's own vectors hold.
-//!
-//! No lane depends on another, so the width changes no result.
+//! A batch has sixteen lanes. A kernel takes them all at once where the processor's vectors are that wide, and otherwise
+//! eight at a time. No lane depends on another, so the width changes no result.
 
 use crate::simd::{Wide, transpose};
 use fearless_simd::prelude::*;
@@ -11,139 +10,166 @@ pub const LANES: usize = 16;
 pub type Lanes = [f32; LANES];
 pub const ZEROS: Lanes = [0.0; LANES];
 
-/// A vector of 4, 8 or 16 numbers.
-pub type Floats<S> = <S as Simd>::f32s;
+/// Runs the body with the instruction set of a `Level`, and with the first window of a batch for that.
+macro_rules! with_window {
+    ($level:expr, $window:ident => $body:expr) => {
+        fearless_simd::dispatch!($level, simd => if $crate::physics::solver::iterative::lanes::has_sixteen(simd) {
+            let $window = $crate::physics::solver::iterative::lanes::Window::<fearless_simd::f32x16<_>>::first(simd);
+            $body
+        } else {
+            let $window = $crate::physics::solver::iterative::lanes::Window::<fearless_simd::f32x8<_>>::first(simd);
+            $body
+        })
+    };
+}
+pub(super) use with_window;
 
-/// The lanes of a batch that one vector holds.
-#[derive(Clone, Copy)]
-pub struct Window<S> {
-    simd: S,
-    pub first: usize,
+#[inline(always)]
+pub fn has_sixteen<S: Simd>(_: S) -> bool {
+    <S::f32s>::LEN == LANES
 }
 
-impl<S: Simd> Window<S> {
-    pub const WIDTH: usize = <Floats<S>>::LEN;
+/// A vector of 8 or 16 numbers. Four of them hold a record of four numbers for each lane, either as *rows*, in which the
+/// records lie end to end, or as *columns*, each of which has one number of every record.
+pub trait Floats: SimdFloat<Self::Token, Element = f32> {
+    type Token: Simd;
 
-    /// All those of a batch.
+    /// Makes one of the rows, from the records of its lanes.
+    fn row(index: usize, record: impl Fn(usize) -> f32x4<Self::Token>) -> Self;
+    /// Hands out the records of this row, each with its lane.
+    fn records(self, index: usize, take: impl FnMut(usize, f32x4<Self::Token>));
+    fn to_columns(rows: [Self; 4]) -> [Self; 4];
+    fn to_rows(columns: [Self; 4]) -> [Self; 4];
+}
+
+/// AVX2 is slow to shuffle across the halves of a vector, so a row has two lanes that are 4 apart.
+impl<S: Simd> Floats for f32x8<S> {
+    type Token = S;
+
     #[inline(always)]
-    pub fn each(simd: S) -> impl Iterator<Item = Self> {
-        (0..LANES / Self::WIDTH).map(move |index| Self { simd, first: index * Self::WIDTH })
+    fn row(index: usize, record: impl Fn(usize) -> f32x4<S>) -> Self {
+        record(index).combine(record(index + 4))
     }
 
     #[inline(always)]
-    pub fn all(self, value: f32) -> Floats<S> {
-        <Floats<S>>::splat(self.simd, value)
+    fn records(self, index: usize, mut take: impl FnMut(usize, f32x4<S>)) {
+        let (low, high) = self.split();
+        take(index, low);
+        take(index + 4, high);
     }
 
     #[inline(always)]
-    pub fn get(self, lanes: &Lanes) -> Floats<S> {
-        <Floats<S>>::from_slice(self.simd, &lanes[self.first..][..Self::WIDTH])
+    fn to_columns(rows: [Self; 4]) -> [Self; 4] {
+        transpose(rows)
     }
 
     #[inline(always)]
-    pub fn set(self, lanes: &mut Lanes, value: Floats<S>) {
-        value.store_slice(&mut lanes[self.first..][..Self::WIDTH]);
+    fn to_rows(columns: [Self; 4]) -> [Self; 4] {
+        transpose(columns)
+    }
+}
+
+impl<S: Simd> Floats for f32x16<S> {
+    type Token = S;
+
+    #[inline(always)]
+    fn row(index: usize, record: impl Fn(usize) -> f32x4<S>) -> Self {
+        let first = 4 * index;
+        record(first).combine(record(first + 1)).combine(record(first + 2).combine(record(first + 3)))
     }
 
     #[inline(always)]
-    pub fn get_wide(self, [x, y]: &[Lanes; 2]) -> Wide<Floats<S>> {
-        Wide { x: self.get(x), y: self.get(y) }
-    }
-
-    #[inline(always)]
-    pub fn set_wide(self, [x, y]: &mut [Lanes; 2], value: Wide<Floats<S>>) {
-        self.set(x, value.x);
-        self.set(y, value.y);
-    }
-
-    #[inline(always)]
-    pub fn get_four(self, [x, y, z, w]: &[Lanes; 4]) -> [Floats<S>; 4] {
-        [self.get(x), self.get(y), self.get(z), self.get(w)]
-    }
-
-    #[inline(always)]
-    pub fn set_each<const N: usize>(self, lanes: &mut [Lanes; N], values: [Floats<S>; N]) {
-        for (lanes, value) in lanes.iter_mut().zip(values) {
-            self.set(lanes, value);
+    fn records(self, index: usize, mut take: impl FnMut(usize, f32x4<S>)) {
+        let (low, high) = self.split();
+        let ((a, b), (c, d)) = (low.split(), high.split());
+        for (record, lane) in [a, b, c, d].into_iter().zip(4 * index..) {
+            take(lane, record);
         }
     }
 
-    /// Takes a record of four numbers for each of its lanes, and lays them end to end in four vectors.
     #[inline(always)]
-    pub fn rows<'a>(self, record: impl Fn(usize) -> &'a Vec4) -> [Floats<S>; 4] {
-        [self.row(0, &record), self.row(1, &record), self.row(2, &record), self.row(3, &record)]
-    }
-
-    /// Gives a vector for each of the four numbers of the records in those rows.
-    #[inline(always)]
-    pub fn columns(self, [a, b, c, d]: [Floats<S>; 4]) -> [Floats<S>; 4] {
-        if Self::WIDTH == 8 {
-            return self.transpose_halves([a, b, c, d]);
-        }
+    fn to_columns([a, b, c, d]: [Self; 4]) -> [Self; 4] {
         let (first, second) = (a.deinterleave(b), c.deinterleave(d));
         let ((x, z), (y, w)) = (first.0.deinterleave(second.0), first.1.deinterleave(second.1));
         [x, y, z, w]
     }
 
     #[inline(always)]
-    pub fn gather<'a>(self, record: impl Fn(usize) -> &'a Vec4) -> [Floats<S>; 4] {
-        self.columns(self.rows(record))
+    fn to_rows([x, y, z, w]: [Self; 4]) -> [Self; 4] {
+        let (first, second) = (x.interleave(z), y.interleave(w));
+        let ((a, b), (c, d)) = (first.0.interleave(second.0), first.1.interleave(second.1));
+        [a, b, c, d]
+    }
+}
+
+/// The lanes of a batch that one vector holds.
+#[derive(Clone, Copy)]
+pub struct Window<V: Floats> {
+    simd: V::Token,
+    pub start: usize,
+}
+
+impl<V: Floats> Window<V> {
+    #[inline(always)]
+    pub fn first(simd: V::Token) -> Self {
+        Self { simd, start: 0 }
+    }
+
+    /// The first `count` windows of a batch, as far as it has so many.
+    #[inline(always)]
+    pub fn each(self, count: usize) -> impl Iterator<Item = Self> {
+        (0..count.min(LANES / V::LEN)).map(move |index| Self { start: index * V::LEN, ..self })
+    }
+
+    #[inline(always)]
+    pub fn all(self, value: f32) -> V {
+        V::splat(self.simd, value)
+    }
+
+    #[inline(always)]
+    pub fn get(self, lanes: &Lanes) -> V {
+        V::from_slice(self.simd, &lanes[self.start..][..V::LEN])
+    }
+
+    #[inline(always)]
+    pub fn set(self, lanes: &mut Lanes, value: V) {
+        value.store_slice(&mut lanes[self.start..][..V::LEN]);
+    }
+
+    #[inline(always)]
+    pub fn get_wide(self, [x, y]: &[Lanes; 2]) -> Wide<V> {
+        Wide { x: self.get(x), y: self.get(y) }
+    }
+
+    #[inline(always)]
+    pub fn set_wide(self, lanes: &mut [Lanes; 2], value: Wide<V>) {
+        self.set_each(lanes, [value.x, value.y]);
+    }
+
+    #[inline(always)]
+    pub fn get_four(self, [x, y, z, w]: &[Lanes; 4]) -> [V; 4] {
+        [self.get(x), self.get(y), self.get(z), self.get(w)]
+    }
+
+    #[inline(always)]
+    pub fn set_each<const N: usize>(self, lanes: &mut [Lanes; N], values: [V; N]) {
+        for (lanes, value) in lanes.iter_mut().zip(values) {
+            self.set(lanes, value);
+        }
+    }
+
+    /// The rows of its lanes' records.
+    #[inline(always)]
+    pub fn gather<'a>(self, record: impl Fn(usize) -> &'a Vec4) -> [V; 4] {
+        let load = |lane| f32x4::load_array_ref(self.simd, record(self.start + lane).as_ref());
+        [V::row(0, load), V::row(1, load), V::row(2, load), V::row(3, load)]
     }
 
     /// The reverse of `gather`.
     #[inline(always)]
-    pub fn scatter(self, [x, y, z, w]: [Floats<S>; 4], mut write: impl FnMut(usize, Vec4)) {
-        let rows = if Self::WIDTH == 8 {
-            self.transpose_halves([x, y, z, w])
-        } else {
-            let (first, second) = (x.interleave(z), y.interleave(w));
-            let ((a, b), (c, d)) = (first.0.interleave(second.0), first.1.interleave(second.1));
-            [a, b, c, d]
-        };
+    pub fn scatter(self, rows: [V; 4], mut write: impl FnMut(usize, Vec4)) {
         for (index, row) in rows.into_iter().enumerate() {
-            let mut put = |place, record: f32x4<S>| write(self.lane_at(index, place), record.to_array().into());
-            let mut put_two = |place, records: f32x8<S>| {
-                put(place, records.split().0);
-                put(place + 1, records.split().1);
-            };
-            match Self::WIDTH {
-                4 => put(0, self.cast(row)),
-                8 => put_two(0, self.cast(row)),
-                _ => {
-                    let (low, high) = self.cast::<f32x16<S>>(row).split();
-                    put_two(0, low);
-                    put_two(2, high);
-                }
-            }
+            row.records(index, |lane, record| write(self.start + lane, record.to_array().into()));
         }
-    }
-
-    /// The lane whose record has this place in a row. AVX2 is slow to shuffle across the halves of a vector, so there each
-    /// half holds a matrix of its own.
-    #[inline(always)]
-    fn lane_at(self, row: usize, place: usize) -> usize {
-        self.first + if Self::WIDTH == 8 { 4 * place + row } else { Self::WIDTH / 4 * row + place }
-    }
-
-    #[inline(always)]
-    fn row<'a>(self, row: usize, record: &impl Fn(usize) -> &'a Vec4) -> Floats<S> {
-        let at = |place| f32x4::load_array_ref(self.simd, record(self.lane_at(row, place)).as_ref());
-        match Self::WIDTH {
-            4 => self.cast(at(0)),
-            8 => self.cast(at(0).combine(at(1))),
-            _ => self.cast(at(0).combine(at(1)).combine(at(2).combine(at(3)))),
-        }
-    }
-
-    #[inline(always)]
-    fn transpose_halves(self, [a, b, c, d]: [Floats<S>; 4]) -> [Floats<S>; 4] {
-        let [x, y, z, w] = transpose([self.cast(a), self.cast(b), self.cast(c), self.cast(d)]);
-        [self.cast(x), self.cast(y), self.cast(z), self.cast(w)]
-    }
-
-    /// Between two names for vectors of one width.
-    #[inline(always)]
-    fn cast<V: SimdBase<S, Element = f32>>(self, vector: impl SimdBase<S, Element = f32>) -> V {
-        V::from_slice(self.simd, vector.as_slice())
     }
 }

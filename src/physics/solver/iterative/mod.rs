@@ -29,9 +29,10 @@ use crate::physics::island::{Job, Schedule};
 use crate::physics::tuning::{CONTACTS_A_TASK, OVER_RELAXATION};
 use batch::{BallBatch, CornerBatch, FaceBatch};
 use colouring::Bins;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 use joints::{Choice, JointPass};
 use kernel::Pass;
+use lanes::with_window;
 use mesh::Mesh;
 use prepare::Colours;
 use rebound::Rebound;
@@ -150,7 +151,7 @@ impl Iterative {
         };
         self.bodies.advance::<false, true>(crew, tasks, 1.0 / rate);
         self.colours.colouring.run(crew, &mut self.segments, &mut self.bodies.states, |segment, colours, states| {
-            dispatch!(level, simd => kernel::warm_start(simd, segment, colours, states));
+            with_window!(level, window => kernel::warm_start(window, segment, colours, states));
         });
         self.mesh.warm_start(crew, level, &mut self.bodies.states);
         for substep in 1..=substeps {
@@ -182,7 +183,7 @@ impl Iterative {
 
     fn pass<const SPRINGY: bool, const HAVE_MOVED: bool>(&mut self, crew: Crew, level: Level, pass: Pass) {
         self.colours.colouring.run(crew, &mut self.segments, &mut self.bodies.states, |segment, colours, states| {
-            dispatch!(level, simd => kernel::solve::<_, SPRINGY, HAVE_MOVED>(simd, segment, colours, states, pass));
+            with_window!(level, window => kernel::solve::<_, SPRINGY, HAVE_MOVED>(window, segment, colours, states, pass));
         });
         self.surfaces.brake(&mut self.bodies.states);
     }

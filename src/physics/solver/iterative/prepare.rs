@@ -203,7 +203,8 @@ impl Reader<'_> {
             is_reversed |= b.has(Traits::ROUND) & !a.has(Traits::ROUND);
         }
         let own = usize::from(is_reversed);
-        batch.ends.join(lane, [states[own], states[1 - own]]);
+        let states = [states[own], states[1 - own]];
+        batch.ends.join(lane, states);
         batch.grip[lane] = grip_of([a, b], surface, self.setting.heap_grip);
         batch.push_out[lane] = PUSH_OUT_SPEED * a.size_with(b);
         batch.rub[lane] = (first.rub + if POINTS > 1 { last.rub } else { 0.0 }) * self.step;
@@ -221,6 +222,7 @@ impl Reader<'_> {
         let [levers] = &mut batch.levers;
         for side in 0..2 {
             batch.normal[side][lane] = normal[side];
+            levers.inv_inertia[side][lane] = self.bodies.states[states[side] as usize].shift.w;
             (levers.depth[side][lane], batch.rub_arm[side][lane]) = (depths[side], depths[side]);
             levers
                 .first

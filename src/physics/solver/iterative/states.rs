@@ -165,11 +165,10 @@ impl Ends {
         [0, 1].map(|side| self.0[side][lane] / size_of::<State>() as u32)
     }
 
-    /// The windows that have a lane in use. Lanes are used from the first on.
+    /// The windows that have a lane in use. Lanes are used from the first on, and no lane in use joins state 0 to itself.
     #[inline(always)]
-    pub fn windows<S: Simd>(&self, simd: S) -> impl Iterator<Item = Window<S>> + use<S> {
-        let is_used = |window: &Window<S>| window.first == 0 || self.0[0][window.first] | self.0[1][window.first] != 0;
-        Window::each(simd).take(Window::each(simd).filter(is_used).count())
+    fn windows<V: Floats>(&self, window: Window<V>) -> impl Iterator<Item = Window<V>> + use<V> {
+        window.each(1 + usize::from(self.0[0][LANES / 2] | self.0[1][LANES / 2] != 0))
     }
 
     /// Both must come from the job's [`Numbering`].
@@ -192,7 +191,7 @@ pub struct Pairs {
 impl Pairs {
     /// Sets vx, vy and spin.
     #[inline(always)]
-    pub fn set_motion<S: Simd>(&mut self, window: Window<S>, side: usize, [x, y, spin]: [Floats<S>; 3]) {
+    pub fn set_motion<V: Floats>(&mut self, window: Window<V>, side: usize, [x, y, spin]: [V; 3]) {
         window.set(&mut self.motions[side][0], x);
         window.set(&mut self.motions[side][1], y);
         window.set(&mut self.motions[side][2], spin);
@@ -245,27 +244,27 @@ impl<'a> States<'a> {
     /// A kernel is one long chain of steps that each wait for the last. So a few batches go through each of three short
     /// loops together, in which the processor can work on several at once.
     #[inline(always)]
-    pub fn sweep<S: Simd, B: Lanewise>(
+    pub fn sweep<V: Floats, B: Lanewise>(
         self,
-        simd: S,
+        window: Window<V>,
         batches: &mut [B],
         bench: &mut [Pairs],
         shifts: Shifts,
-        kernel: impl Fn(Window<S>, &mut B, &mut Pairs),
+        kernel: impl Fn(Window<V>, &mut B, &mut Pairs),
     ) {
         for batches in batches.chunks_mut(bench.len()) {
             for (batch, pairs) in batches.iter().zip(&mut *bench) {
-                for window in batch.ends().windows(simd) {
+                for window in batch.ends().windows(window) {
                     self.load(window, batch.ends(), shifts, pairs);
                 }
             }
             for (batch, pairs) in batches.iter_mut().zip(&mut *bench) {
-                for window in batch.ends().windows(simd) {
+                for window in batch.ends().windows(window) {
                     kernel(window, batch, pairs);
                 }
             }
             for (batch, pairs) in batches.iter().zip(&*bench) {
-                for window in batch.ends().windows(simd) {
+                for window in batch.ends().windows(window) {
                     for (offsets, motions) in batch.ends().0.iter().zip(&pairs.motions) {
                         self.store(window, offsets, window.get_four(motions));
                     }
@@ -275,18 +274,21 @@ impl<'a> States<'a> {
     }
 
     #[inline(always)]
-    fn load<S: Simd>(self, window: Window<S>, Ends(sides): &Ends, shifts: Shifts, pairs: &mut Pairs) {
+    fn load<V: Floats>(self, window: Window<V>, Ends(sides): &Ends, shifts: Shifts, pairs: &mut Pairs) {
         let mut first_shifts = [window.all(0.0); 4];
         for (side, offsets) in sides.iter().enumerate() {
-            window.set_each(&mut pairs.motions[side], window.gather(|lane| &self.read(offsets[lane]).motion));
-            let rows = window.rows(|lane| &self.read(offsets[lane]).shift);
+            window.set_each(
+                &mut pairs.motions[side],
+                V::to_columns(window.gather(|lane| &self.read(offsets[lane]).motion)),
+            );
+            let rows = window.gather(|lane| &self.read(offsets[lane]).shift);
             match shifts {
                 Shifts::Neither => {}
-                Shifts::Both => window.set_each(&mut pairs.shifts[side], window.columns(rows)),
+                Shifts::Both => window.set_each(&mut pairs.shifts[side], V::to_columns(rows)),
                 Shifts::Difference if side == 0 => first_shifts = rows,
                 Shifts::Difference => {
                     let [a, b, c, d] = first_shifts;
-                    let [x, y, ..] = window.columns([a - rows[0], b - rows[1], c - rows[2], d - rows[3]]);
+                    let [x, y, ..] = V::to_columns([a - rows[0], b - rows[1], c - rows[2], d - rows[3]]);
                     window.set_each(&mut pairs.difference, [x, y]);
                 }
             }
@@ -295,15 +297,15 @@ impl<'a> States<'a> {
 
     /// Writes the motions of the free bodies, which are those with an inverse mass.
     #[inline(always)]
-    fn store<S: Simd>(self, window: Window<S>, offsets: &[u32; LANES], motions: [Floats<S>; 4]) {
+    fn store<V: Floats>(self, window: Window<V>, offsets: &[u32; LANES], motions: [V; 4]) {
         // SAFETY: as in `read`. No other thread has a batch with this free body.
         let write = |state: *mut State, motion| unsafe { (*state).motion = motion };
         let are_free = motions[3].simd_gt(window.all(0.0));
         if are_free.all_true() {
-            return window.scatter(motions, |lane, motion| write(self.at(offsets[lane]), motion));
+            return window.scatter(V::to_rows(motions), |lane, motion| write(self.at(offsets[lane]), motion));
         }
-        let (are_free, mut unwanted) = (are_free.to_bitmask() << window.first, State::default());
-        window.scatter(motions, |lane, motion| {
+        let (are_free, mut unwanted) = (are_free.to_bitmask() << window.start, State::default());
+        window.scatter(V::to_rows(motions), |lane, motion| {
             write(select_unpredictable(are_free >> lane & 1 != 0, self.at(offsets[lane]), &raw mut unwanted), motion);
         });
     }

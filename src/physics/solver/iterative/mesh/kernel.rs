@@ -113,20 +113,20 @@ impl Lanewise for AxisBatch {
 }
 
 /// The two bodies of each lane of a window, in registers.
-struct Held<S: Simd> {
-    motions: [[Floats<S>; 4]; 2],
-    shifts: [[Floats<S>; 4]; 2],
+struct Held<V: Floats> {
+    motions: [[V; 4]; 2],
+    shifts: [[V; 4]; 2],
 }
 
-impl<S: Simd> Held<S> {
+impl<V: Floats> Held<V> {
     #[inline(always)]
-    fn load(window: Window<S>, Pairs { motions, shifts, .. }: &Pairs) -> Self {
+    fn load(window: Window<V>, Pairs { motions, shifts, .. }: &Pairs) -> Self {
         let motions = [window.get_four(&motions[0]), window.get_four(&motions[1])];
         Self { motions, shifts: [window.get_four(&shifts[0]), window.get_four(&shifts[1])] }
     }
 
     #[inline(always)]
-    fn store(&self, window: Window<S>, pairs: &mut Pairs) {
+    fn store(&self, window: Window<V>, pairs: &mut Pairs) {
         for (side, [x, y, spin, _]) in self.motions.into_iter().enumerate() {
             pairs.set_motion(window, side, [x, y, spin]);
         }
@@ -134,7 +134,7 @@ impl<S: Simd> Held<S> {
 
     /// Gives the first body an impulse and a torque, and the second the opposite of that impulse and of its own torque.
     #[inline(always)]
-    fn push(&mut self, impulse: Wide<Floats<S>>, [a_torque, b_torque]: [Floats<S>; 2]) {
+    fn push(&mut self, impulse: Wide<V>, [a_torque, b_torque]: [V; 2]) {
         let ([a, b], [a_inertia, b_inertia]) = (self.motions, [self.shifts[0][3], self.shifts[1][3]]);
         self.motions = [
             [a[0] + a[3] * impulse.x, a[1] + a[3] * impulse.y, a[2] + a_inertia * a_torque, a[3]],
@@ -144,9 +144,9 @@ impl<S: Simd> Held<S> {
 
     /// The arms as they are now, and how far the first anchor has moved against the second.
     #[inline(always)]
-    fn follow(&self, window: Window<S>, first_arms: &[[Lanes; 2]; 2]) -> ([Wide<Floats<S>>; 2], Wide<Floats<S>>) {
+    fn follow(&self, window: Window<V>, first_arms: &[[Lanes; 2]; 2]) -> ([Wide<V>; 2], Wide<V>) {
         let ([a, b], first) = (self.shifts, [window.get_wide(&first_arms[0]), window.get_wide(&first_arms[1])]);
-        let swings = [swing::<S>(first[0], a[2]), swing::<S>(first[1], b[2])];
+        let swings = [swing(first[0], a[2]), swing(first[1], b[2])];
         (
             [first[0] + swings[0], first[1] + swings[1]],
             Wide { x: a[0] - b[0], y: a[1] - b[1] } + (swings[0] - swings[1]),
@@ -154,7 +154,7 @@ impl<S: Simd> Held<S> {
     }
 
     #[inline(always)]
-    fn relative_velocity(&self) -> Wide<Floats<S>> {
+    fn relative_velocity(&self) -> Wide<V> {
         let [a, b] = self.motions;
         Wide { x: a[0] - b[0], y: a[1] - b[1] }
     }
@@ -163,7 +163,7 @@ impl<S: Simd> Held<S> {
 /// How far the tip of an arm moves as it turns. With t = tan(angle / 2), sin is 2t / (1 + t²) and cos - 1 is -t sin, so
 /// the arm keeps its length even where the series for t falls short.
 #[inline(always)]
-fn swing<S: Simd>(arm: Wide<Floats<S>>, angle: Floats<S>) -> Wide<Floats<S>> {
+fn swing<V: Floats>(arm: Wide<V>, angle: V) -> Wide<V> {
     let squared = angle * angle;
     let tangent = angle * ((squared * (1.0 / 240.0) + 1.0 / 24.0) * squared + 0.5);
     let sin = (tangent + tangent) / (tangent * tangent + 1.0);
@@ -172,7 +172,7 @@ fn swing<S: Simd>(arm: Wide<Floats<S>>, angle: Floats<S>) -> Wide<Floats<S>> {
 
 impl PinBatch {
     #[inline(always)]
-    fn give<S: Simd>(&self, window: Window<S>, held: &mut Held<S>, sign: f32) {
+    fn give<V: Floats>(&self, window: Window<V>, held: &mut Held<V>, sign: f32) {
         let impulse = window.get_wide(&self.impulse) * window.all(sign);
         held.push(
             impulse,
@@ -181,14 +181,14 @@ impl PinBatch {
     }
 
     #[inline(always)]
-    pub fn warm_start<S: Simd>(&self, window: Window<S>, pairs: &mut Pairs) {
+    pub fn warm_start<V: Floats>(&self, window: Window<V>, pairs: &mut Pairs) {
         let mut held = Held::load(window, pairs);
         self.give(window, &mut held, 1.0);
         held.store(window, pairs);
     }
 
     #[inline(always)]
-    pub fn solve<S: Simd>(&mut self, window: Window<S>, pairs: &mut Pairs, sweep: Sweep) {
+    pub fn solve<V: Floats>(&mut self, window: Window<V>, pairs: &mut Pairs, sweep: Sweep) {
         let (mut held, all) = (Held::load(window, pairs), |value: f32| window.all(value));
         self.give(window, &mut held, -1.0);
         let (([a, b], moved), closing) = (held.follow(window, &self.first_arms), window.get_wide(&self.closing));
@@ -216,7 +216,7 @@ impl PinBatch {
 
 impl AxisBatch {
     #[inline(always)]
-    fn give<S: Simd>(&self, window: Window<S>, held: &mut Held<S>, sign: f32) {
+    fn give<V: Floats>(&self, window: Window<V>, held: &mut Held<V>, sign: f32) {
         let get = |lanes: &Lanes| window.get(lanes);
         let impulse = get(&self.impulse) * sign;
         held.push(
@@ -226,14 +226,14 @@ impl AxisBatch {
     }
 
     #[inline(always)]
-    pub fn warm_start<S: Simd>(&self, window: Window<S>, pairs: &mut Pairs) {
+    pub fn warm_start<V: Floats>(&self, window: Window<V>, pairs: &mut Pairs) {
         let mut held = Held::load(window, pairs);
         self.give(window, &mut held, 1.0);
         held.store(window, pairs);
     }
 
     #[inline(always)]
-    pub fn solve<S: Simd>(&mut self, window: Window<S>, pairs: &mut Pairs, sweep: Sweep) {
+    pub fn solve<V: Floats>(&mut self, window: Window<V>, pairs: &mut Pairs, sweep: Sweep) {
         let (get, all) = (|lanes: &Lanes| window.get(lanes), |value: f32| window.all(value));
         let (mut held, zero) = (Held::load(window, pairs), all(0.0));
         self.give(window, &mut held, -1.0);

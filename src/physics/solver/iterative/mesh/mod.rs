@@ -4,6 +4,7 @@ mod fill;
 mod kernel;
 
 use super::colouring::{Bins, Colouring};
+use super::lanes::with_window;
 use super::states::{Bench, Numbering, Shifts, State};
 use super::task_count;
 use crate::crew::{Crew, Parts, pieces};
@@ -12,7 +13,7 @@ use crate::physics::joint::Summary;
 use crate::physics::solver::Setting;
 use crate::physics::solver::joint_rows::JointEnd;
 use crate::physics::solver::results::Strained;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 use kernel::{AxisBatch, PinBatch, Sweep};
 
 /// What goes into one lane: a constraint, or the two with which a pin holds its point.
@@ -91,10 +92,10 @@ impl Mesh {
         }
         self.colouring.run(crew, &mut self.segments, states, |segment, colours, states| {
             let Segment { pins, axes, bench, .. } = segment;
-            dispatch!(level, simd => {
+            with_window!(level, window => {
                 for colour in colours {
-                    pins.sweep((simd, states, bench), colour, Shifts::Both, #[inline(always)] |window, batch, pairs| batch.warm_start(window, pairs));
-                    axes.sweep((simd, states, bench), colour, Shifts::Both, #[inline(always)] |window, batch, pairs| batch.warm_start(window, pairs));
+                    pins.sweep((window, states, bench), colour, Shifts::Both, #[inline(always)] |window, batch, pairs| batch.warm_start(window, pairs));
+                    axes.sweep((window, states, bench), colour, Shifts::Both, #[inline(always)] |window, batch, pairs| batch.warm_start(window, pairs));
                 }
             });
         });
@@ -114,10 +115,10 @@ impl Mesh {
         self.sweep.is_first = false;
         self.colouring.run(crew, &mut self.segments, states, |segment, colours, states| {
             let Segment { pins, axes, bench, .. } = segment;
-            dispatch!(level, simd => {
+            with_window!(level, window => {
                 for colour in colours {
-                    pins.sweep((simd, states, bench), colour, Shifts::Both, #[inline(always)] |window, batch, pairs| batch.solve(window, pairs, sweep));
-                    axes.sweep((simd, states, bench), colour, Shifts::Both, #[inline(always)] |window, batch, pairs| batch.solve(window, pairs, sweep));
+                    pins.sweep((window, states, bench), colour, Shifts::Both, #[inline(always)] |window, batch, pairs| batch.solve(window, pairs, sweep));
+                    axes.sweep((window, states, bench), colour, Shifts::Both, #[inline(always)] |window, batch, pairs| batch.solve(window, pairs, sweep));
                 }
             });
         });
