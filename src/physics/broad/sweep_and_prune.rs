@@ -6,7 +6,7 @@
 use super::PairCount;
 use crate::geometry::Bounds;
 use crate::physics::{NONE, make_room};
-use glam::{DVec2, Vec2};
+use glam::{DVec2, Vec2, Vec4};
 use smallvec::SmallVec;
 
 /// A box that crosses more strips than this is kept apart, and compared with everything near it.
@@ -22,6 +22,7 @@ const STRIDE: usize = 8;
 const TOPMOST: u32 = 1 << 31;
 
 #[derive(Clone, Copy, Default, PartialEq)]
+#[repr(C)]
 pub struct Entry {
     left: f32,
     right: f32,
@@ -52,10 +53,12 @@ impl Entry {
 
     #[inline]
     fn overlaps(&self, other: &Self) -> bool {
-        (self.left <= other.right)
-            & (other.left <= self.right)
-            & (self.top <= other.bottom)
-            & (other.top <= self.bottom)
+        let (own, other) = (
+            Vec4::new(self.left, self.right, self.top, self.bottom),
+            Vec4::new(other.right, other.left, other.bottom, other.top),
+        );
+        let signs = Vec4::new(1.0, -1.0, 1.0, -1.0);
+        (own * signs).cmple(other * signs).all()
     }
 
     #[inline]
@@ -251,10 +254,19 @@ impl SweepAndPrune {
                 0 => list.start,
                 passed => (marks.start + passed - 1) * STRIDE + 1,
             };
-            for entry in self.entries[start..list.end].iter().take_while(|entry| entry.left <= area.right) {
-                let is_first_shared = || entry.id & TOPMOST != 0 || (strip == first && self.span(entry).0 < first);
-                if entry.overlaps(area) && is_first_shared() {
-                    visit(entry.id & !TOPMOST);
+            // A stride is tested without a branch, since none on its boxes could be predicted.
+            for entries in self.entries[start..list.end].chunks(STRIDE + 2) {
+                let bit = |bits: u32, entry: &Entry| bits << 1 | u32::from(entry.overlaps(area));
+                let mut overlapping = entries.iter().rev().fold(0, bit);
+                while overlapping != 0 {
+                    let entry = &entries[overlapping.trailing_zeros() as usize];
+                    if (entry.id & TOPMOST != 0) | ((strip == first) & (self.span(entry).0 < first)) {
+                        visit(entry.id & !TOPMOST);
+                    }
+                    overlapping &= overlapping - 1;
+                }
+                if entries[entries.len() - 1].left > area.right {
+                    break;
                 }
             }
         }

@@ -29,15 +29,18 @@ pub fn has_sixteen<S: Simd>(_: S) -> bool {
     <S::f32s>::LEN == LANES
 }
 
+/// One for each lane of a vector.
+type Records<S> = [f32x4<S>; LANES];
+
 /// A vector of 8 or 16 numbers. Four of them hold a record of four numbers for each lane, either as *rows*, in which the
 /// records lie end to end, or as *columns*, each of which has one number of every record.
 pub trait Floats: SimdFloat<Self::Token, Element = f32> {
     type Token: Simd;
 
     /// Makes one of the rows, from the records of its lanes.
-    fn row(index: usize, record: impl Fn(usize) -> f32x4<Self::Token>) -> Self;
-    /// Hands out the records of this row, each with its lane.
-    fn records(self, index: usize, take: impl FnMut(usize, f32x4<Self::Token>));
+    fn row(index: usize, records: &Records<Self::Token>) -> Self;
+    /// The reverse of `row`.
+    fn cut_row(self, index: usize, records: &mut Records<Self::Token>);
     fn to_columns(rows: [Self; 4]) -> [Self; 4];
     fn to_rows(columns: [Self; 4]) -> [Self; 4];
 }
@@ -47,15 +50,13 @@ impl<S: Simd> Floats for f32x8<S> {
     type Token = S;
 
     #[inline(always)]
-    fn row(index: usize, record: impl Fn(usize) -> f32x4<S>) -> Self {
-        record(index).combine(record(index + 4))
+    fn row(index: usize, records: &Records<S>) -> Self {
+        records[index].combine(records[index + 4])
     }
 
     #[inline(always)]
-    fn records(self, index: usize, mut take: impl FnMut(usize, f32x4<S>)) {
-        let (low, high) = self.split();
-        take(index, low);
-        take(index + 4, high);
+    fn cut_row(self, index: usize, records: &mut Records<S>) {
+        (records[index], records[index + 4]) = self.split();
     }
 
     #[inline(always)]
@@ -73,18 +74,16 @@ impl<S: Simd> Floats for f32x16<S> {
     type Token = S;
 
     #[inline(always)]
-    fn row(index: usize, record: impl Fn(usize) -> f32x4<S>) -> Self {
-        let first = 4 * index;
-        record(first).combine(record(first + 1)).combine(record(first + 2).combine(record(first + 3)))
+    fn row(index: usize, records: &Records<S>) -> Self {
+        let [a, b, c, d] = records.as_chunks().0[index];
+        a.combine(b).combine(c.combine(d))
     }
 
     #[inline(always)]
-    fn records(self, index: usize, mut take: impl FnMut(usize, f32x4<S>)) {
+    fn cut_row(self, index: usize, records: &mut Records<S>) {
         let (low, high) = self.split();
         let ((a, b), (c, d)) = (low.split(), high.split());
-        for (record, lane) in [a, b, c, d].into_iter().zip(4 * index..) {
-            take(lane, record);
-        }
+        records.as_chunks_mut().0[index] = [a, b, c, d];
     }
 
     #[inline(always)]
@@ -161,15 +160,22 @@ impl<V: Floats> Window<V> {
     /// The rows of its lanes' records.
     #[inline(always)]
     pub fn gather<'a>(self, record: impl Fn(usize) -> &'a Vec4) -> [V; 4] {
-        let load = |lane| f32x4::load_array_ref(self.simd, record(self.start + lane).as_ref());
-        [V::row(0, load), V::row(1, load), V::row(2, load), V::row(3, load)]
+        let mut records = [f32x4::splat(self.simd, 0.0); LANES];
+        for (lane, loaded) in records[..V::LEN].iter_mut().enumerate() {
+            *loaded = f32x4::load_array_ref(self.simd, record(self.start + lane).as_ref());
+        }
+        [V::row(0, &records), V::row(1, &records), V::row(2, &records), V::row(3, &records)]
     }
 
     /// The reverse of `gather`.
     #[inline(always)]
     pub fn scatter(self, rows: [V; 4], mut write: impl FnMut(usize, Vec4)) {
+        let mut records = [f32x4::splat(self.simd, 0.0); LANES];
         for (index, row) in rows.into_iter().enumerate() {
-            row.records(index, |lane, record| write(self.start + lane, record.to_array().into()));
+            row.cut_row(index, &mut records);
+        }
+        for (lane, record) in records[..V::LEN].iter().enumerate() {
+            write(self.start + lane, record.to_array().into());
         }
     }
 }

@@ -302,11 +302,22 @@ impl<'a> States<'a> {
         let write = |state: *mut State, motion| unsafe { (*state).motion = motion };
         let are_free = motions[3].simd_gt(window.all(0.0));
         if are_free.all_true() {
-            return window.scatter(V::to_rows(motions), |lane, motion| write(self.at(offsets[lane]), motion));
+            return window.scatter(
+                V::to_rows(motions),
+                #[inline(always)]
+                |lane, motion| write(self.at(offsets[lane]), motion),
+            );
         }
         let (are_free, mut unwanted) = (are_free.to_bitmask() << window.start, State::default());
-        window.scatter(V::to_rows(motions), |lane, motion| {
-            write(select_unpredictable(are_free >> lane & 1 != 0, self.at(offsets[lane]), &raw mut unwanted), motion);
-        });
+        window.scatter(
+            V::to_rows(motions),
+            #[inline(always)]
+            |lane, motion| {
+                write(
+                    select_unpredictable(are_free >> lane & 1 != 0, self.at(offsets[lane]), &raw mut unwanted),
+                    motion,
+                );
+            },
+        );
     }
 }
