@@ -254,7 +254,7 @@ impl SweepAndPrune {
                 0 => list.start,
                 passed => (marks.start + passed - 1) * STRIDE + 1,
             };
-            // A stride is tested without a branch, since none on its boxes could be predicted.
+            // Most searches end a little past one stride. That is tested without a branch, since none could be predicted.
             for entries in self.entries[start..list.end].chunks(STRIDE + 2) {
                 let bit = |bits: u32, entry: &Entry| bits << 1 | u32::from(entry.overlaps(area));
                 let mut overlapping = entries.iter().rev().fold(0, bit);

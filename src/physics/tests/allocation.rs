@@ -1,9 +1,10 @@
-//! A steady tick asks for no memory.
+//! A steady tick asks for no memory, and a task's list doesn't keep the most that it ever had.
 
 use super::huge::{any_link, net, pyramid};
 use super::rig::{Rig, v};
 use crate::allocation::ALLOCATIONS;
 use crate::crew::Crew;
+use crate::physics::renew;
 use fearless_simd::Level;
 
 #[test]
@@ -29,4 +30,19 @@ fn a_steady_tick_allocates_nothing() {
         rig.world.step_with(Crew::ALONE, Level::new()).unwrap();
     }
     assert_eq!(ALLOCATIONS.get() - before, 0);
+}
+
+#[test]
+fn a_list_keeps_its_room_while_it_is_used_alike_and_then_gives_it_back() {
+    let mut list = vec![0u32; 10_000];
+    let mut use_for = |count| {
+        renew(&mut list);
+        list.resize(count, 0);
+        list.capacity()
+    };
+    let before = ALLOCATIONS.get();
+    assert!([8000, 10_000, 7000, 9000].into_iter().all(|count| use_for(count) == 10_000));
+    assert_eq!(ALLOCATIONS.get(), before);
+    use_for(1000);
+    assert!(use_for(1000) < 2000);
 }

@@ -1,7 +1,7 @@
 //! Contacts side by side, no two of which share a free body.
 
 use super::colouring::Lanewise;
-use super::lanes::{Floats, Lanes, Window, ZEROS};
+use super::lanes::{Floats, Lanes, SubBatch, ZEROS};
 use super::states::Ends;
 
 /// Contacts of two plain balls.
@@ -55,14 +55,14 @@ pub struct Levers<const POINTS: usize> {
 impl<const POINTS: usize, const LEVERS: usize> Batch<POINTS, LEVERS> {
     /// Sets what starts alike in every lane.
     #[inline(always)]
-    pub fn begin_tick<V: Floats>(&mut self, window: Window<V>) {
-        let zero = window.all(0.0);
-        window.set_each(&mut self.total, [zero; POINTS]);
+    pub fn begin_tick<V: Floats>(&mut self, part: SubBatch<V>) {
+        let zero = part.all(0.0);
+        part.set_each(&mut self.total, [zero; POINTS]);
         for levers in &mut self.levers {
-            window.set_each(&mut levers.gain, [zero; 2]);
-            window.set(&mut levers.tilt, zero);
+            part.set_each(&mut levers.gain, [zero; 2]);
+            part.set(&mut levers.tilt, zero);
             for (gap, first_gap) in levers.gap.iter_mut().zip(&self.gap) {
-                window.set(gap, window.get(first_gap));
+                part.set(gap, part.get(first_gap));
             }
         }
     }

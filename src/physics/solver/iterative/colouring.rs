@@ -3,8 +3,8 @@
 //! Those of one colour share no free body, and the colours are solved one after another. A colour depends only on what
 //! came before in the same island, so no result depends on what else shares a batch.
 
-use super::lanes::{Floats, LANES, Window};
-use super::states::{Bench, Ends, Pairs, Shifts, State, States};
+use super::lanes::{Floats, LANES, SubBatch};
+use super::states::{Ends, Kernel, Staging, State, States};
 use crate::crew::Crew;
 use crate::physics::tuning::THREADED_COLOUR;
 use crate::simd::prefetch;
@@ -144,13 +144,14 @@ impl<T: Lanewise> Bins<T> {
     #[inline(always)]
     pub fn sweep<V: Floats>(
         &mut self,
-        (window, states, bench): (Window<V>, States, &mut Bench),
+        part: SubBatch<V>,
+        states: States,
+        staging: &mut Staging,
         colour: usize,
-        shifts: Shifts,
-        kernel: impl Fn(Window<V>, &mut T, &mut Pairs),
+        kernel: &impl Kernel<T>,
     ) {
         let batches = &mut self.all[self.starts[colour] as usize..self.starts[colour + 1] as usize];
-        let at_once = if colour < COLOURS { bench.len() } else { 1 };
-        states.sweep(window, batches, &mut bench[..at_once], shifts, kernel);
+        let at_once = if colour < COLOURS { staging.len() } else { 1 };
+        states.sweep(part, batches, &mut staging[..at_once], kernel);
     }
 }

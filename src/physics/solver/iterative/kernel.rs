@@ -1,13 +1,11 @@
 //! The inner loop of the iterative solver, for a batch of contacts at a time.
 
-use super::Segment;
 use super::batch::{Batch, Levers};
-use super::lanes::{Floats, Lanes, Window};
-use super::states::{Pairs, Shifts, States};
+use super::lanes::{Floats, Lanes, SubBatch};
+use super::states::{Gathered, Kernel, Shifts};
 use crate::physics::tuning::{CONTACT_DAMPING, CONTACT_FREQUENCY, LEVER_LEAK, MOST_TILT};
 use crate::simd::{Wide, larger, smaller, within};
 use fearless_simd::prelude::*;
-use std::ops::Range;
 
 /// A contact is a damped spring, integrated implicitly over a substep.
 ///
@@ -43,91 +41,56 @@ pub struct Pass {
     pub overshoot: f32,
 }
 
-/// Applies the impulses that the contacts had in the last tick.
-#[inline(always)]
-pub(super) fn warm_start<V: Floats>(window: Window<V>, segment: &mut Segment, colours: Range<usize>, states: States) {
-    let Segment { balls, corners, faces, bench, .. } = segment;
-    for colour in colours {
-        balls.sweep(
-            (window, states, bench),
-            colour,
-            Shifts::Neither,
-            #[inline(always)]
-            |window, batch, pairs| warm_start_batch(window, batch, pairs),
-        );
-        corners.sweep(
-            (window, states, bench),
-            colour,
-            Shifts::Neither,
-            #[inline(always)]
-            |window, batch, pairs| warm_start_batch(window, batch, pairs),
-        );
-        faces.sweep(
-            (window, states, bench),
-            colour,
-            Shifts::Neither,
-            #[inline(always)]
-            |window, batch, pairs| warm_start_batch(window, batch, pairs),
-        );
+/// Applies the impulses of the last tick.
+pub struct WarmStart;
+
+impl<const POINTS: usize, const LEVERS: usize> Kernel<Batch<POINTS, LEVERS>> for WarmStart {
+    const SHIFTS: Shifts = Shifts::Neither;
+
+    #[inline(always)]
+    fn run<V: Floats>(&self, part: SubBatch<V>, batch: &mut Batch<POINTS, LEVERS>, gathered: &mut Gathered) {
+        warm_start_batch(part, batch, gathered);
     }
 }
 
 /// One pass over the contacts. With `SPRINGY` overlap pushes bodies apart; without, the speed that this gave is taken back.
 /// `HAVE_MOVED` says whether the bodies have moved since the last pass.
-#[inline(always)]
-pub(super) fn solve<V: Floats, const SPRINGY: bool, const HAVE_MOVED: bool>(
-    window: Window<V>,
-    segment: &mut Segment,
-    colours: Range<usize>,
-    states: States,
-    pass: Pass,
-) {
-    let Segment { balls, corners, faces, bench, .. } = segment;
-    let shifts = if HAVE_MOVED { Shifts::Both } else { Shifts::Neither };
-    for colour in colours {
-        balls.sweep(
-            (window, states, bench),
-            colour,
-            Shifts::Difference,
-            #[inline(always)]
-            |window, batch, pairs| solve_batch::<V, SPRINGY, HAVE_MOVED, _, _>(window, batch, pairs, pass),
-        );
-        corners.sweep(
-            (window, states, bench),
-            colour,
-            shifts,
-            #[inline(always)]
-            |window, batch, pairs| solve_batch::<V, SPRINGY, HAVE_MOVED, _, _>(window, batch, pairs, pass),
-        );
-        faces.sweep(
-            (window, states, bench),
-            colour,
-            shifts,
-            #[inline(always)]
-            |window, batch, pairs| solve_batch::<V, SPRINGY, HAVE_MOVED, _, _>(window, batch, pairs, pass),
-        );
+pub struct Solve<const SPRINGY: bool, const HAVE_MOVED: bool>(pub Pass);
+
+impl<const SPRINGY: bool, const HAVE_MOVED: bool, const POINTS: usize, const LEVERS: usize>
+    Kernel<Batch<POINTS, LEVERS>> for Solve<SPRINGY, HAVE_MOVED>
+{
+    const SHIFTS: Shifts = match (LEVERS, HAVE_MOVED) {
+        (0, _) => Shifts::Difference,
+        (_, true) => Shifts::Both,
+        (_, false) => Shifts::Neither,
+    };
+
+    #[inline(always)]
+    fn run<V: Floats>(&self, part: SubBatch<V>, batch: &mut Batch<POINTS, LEVERS>, gathered: &mut Gathered) {
+        solve_batch::<V, SPRINGY, HAVE_MOVED, _, _>(part, batch, gathered, self.0);
     }
 }
 
 /// The spin that a unit of friction gives to a ball. Its arm is its radius r or 0, and its inertia is m r² / 2.
 #[inline(always)]
-fn ball_twist<V: Floats>(window: Window<V>, inv_mass: V, arm: V) -> V {
-    inv_mass * (arm * 2.0 / larger(arm * arm, window.all(TINY)))
+fn ball_twist<V: Floats>(part: SubBatch<V>, inv_mass: V, arm: V) -> V {
+    inv_mass * (arm * 2.0 / larger(arm * arm, part.all(TINY)))
 }
 
 #[inline(always)]
 fn warm_start_batch<V: Floats, const POINTS: usize, const LEVERS: usize>(
-    window: Window<V>,
+    part: SubBatch<V>,
     batch: &mut Batch<POINTS, LEVERS>,
-    pairs: &mut Pairs,
+    gathered: &mut Gathered,
 ) {
-    batch.begin_tick(window);
-    let get = |lanes: &Lanes| window.get(lanes);
-    let (normal, rub) = (window.get_wide(&batch.normal), get(&batch.rub));
+    batch.begin_tick(part);
+    let get = |lanes: &Lanes| part.get(lanes);
+    let (normal, rub) = (part.get_wide(&batch.normal), get(&batch.rub));
     let push = if POINTS == 1 { get(&batch.push[0]) } else { get(&batch.push[0]) + get(&batch.push[POINTS - 1]) };
     let impulse = normal * push + normal.perp() * rub;
     for side in 0..2 {
-        let [x, y, spin, inv_mass] = window.get_four(&pairs.motions[side]);
+        let [x, y, spin, inv_mass] = part.get_four(&gathered.motions[side]);
         let (arm, sign) = (get(&batch.rub_arm[side]), [1.0, -1.0][side]);
         let turning = if let Some(levers) = batch.levers.first() {
             let mut torque = arm * rub;
@@ -136,24 +99,24 @@ fn warm_start_batch<V: Floats, const POINTS: usize, const LEVERS: usize>(
             }
             get(&levers.inv_inertia[side]) * torque
         } else {
-            ball_twist(window, inv_mass, arm) * rub
+            ball_twist(part, inv_mass, arm) * rub
         };
         let motion = [x + inv_mass * impulse.x * sign, y + inv_mass * impulse.y * sign, spin + turning * sign];
-        pairs.set_motion(window, side, motion);
+        gathered.set_motion(part, side, motion);
     }
 }
 
 #[inline(always)]
 fn solve_batch<V: Floats, const SPRINGY: bool, const HAVE_MOVED: bool, const POINTS: usize, const LEVERS: usize>(
-    window: Window<V>,
+    part: SubBatch<V>,
     batch: &mut Batch<POINTS, LEVERS>,
-    pairs: &mut Pairs,
+    gathered: &mut Gathered,
     pass: Pass,
 ) {
-    let (get, all) = (|lanes: &Lanes| window.get(lanes), |value: f32| window.all(value));
-    let (normal, zero, has_levers) = (window.get_wide(&batch.normal), all(0.0), LEVERS > 0);
-    let [ax, ay, mut a_spin, a_mass] = window.get_four(&pairs.motions[0]);
-    let [bx, by, mut b_spin, b_mass] = window.get_four(&pairs.motions[1]);
+    let (get, all) = (|lanes: &Lanes| part.get(lanes), |value: f32| part.all(value));
+    let (normal, zero, has_levers) = (part.get_wide(&batch.normal), all(0.0), LEVERS > 0);
+    let [ax, ay, mut a_spin, a_mass] = part.get_four(&gathered.motions[0]);
+    let [bx, by, mut b_spin, b_mass] = part.get_four(&gathered.motions[1]);
     // Working the masses out on each pass is quicker than fetching them.
     let lightness = larger(a_mass + b_mass, all(TINY));
 
@@ -165,7 +128,7 @@ fn solve_batch<V: Floats, const SPRINGY: bool, const HAVE_MOVED: bool, const POI
         (a_inertia, b_inertia) = (get(&levers.inv_inertia[0]), get(&levers.inv_inertia[1]));
         if HAVE_MOVED {
             let before = [get(&levers.gain[0]), get(&levers.gain[1]), get(&levers.tilt)];
-            follow(window, pairs, normal, &batch.gap, levers);
+            follow(part, gathered, normal, &batch.gap, levers);
             // The impulse so far was given along the old levers.
             let old =
                 if POINTS == 1 { get(&batch.push[0]) } else { get(&batch.push[0]) + get(&batch.push[POINTS - 1]) };
@@ -190,7 +153,7 @@ fn solve_batch<V: Floats, const SPRINGY: bool, const HAVE_MOVED: bool, const POI
             response += a_inertia * a_lever * a_lever + b_inertia * b_lever * b_lever;
             get(&levers.gap[point])
         } else {
-            get(&batch.gap[point]) + window.get_wide(&pairs.difference).dot(normal)
+            get(&batch.gap[point]) + part.get_wide(&gathered.difference).dot(normal)
         };
         let (old, is_apart, mass) = (get(&batch.push[point]), gap.simd_gt(zero), all(1.0) / response);
         // While apart, they may close the gap in this substep and no more.
@@ -209,9 +172,9 @@ fn solve_batch<V: Floats, const SPRINGY: bool, const HAVE_MOVED: bool, const POI
         };
         let push = larger(old.simd_gt(zero).select(old + (push - old) * pass.overshoot, push), zero);
         let pushed = push - old;
-        window.set(&mut batch.push[point], push);
+        part.set(&mut batch.push[point], push);
         let total = get(&batch.total[point]) + if pass.is_first { push } else { pushed };
-        window.set(&mut batch.total[point], total);
+        part.set(&mut batch.total[point], total);
         (all_push, all_pushed) = if turn == 0 { (push, pushed) } else { (all_push + push, all_pushed + pushed) };
         if has_levers {
             a_spin += a_inertia * a_lever * pushed;
@@ -225,17 +188,17 @@ fn solve_batch<V: Floats, const SPRINGY: bool, const HAVE_MOVED: bool, const POI
         slip += lightness * sideways;
         (a_inertia * a_arm, b_inertia * b_arm)
     } else {
-        (ball_twist(window, a_mass, a_arm), ball_twist(window, b_mass, b_arm))
+        (ball_twist(part, a_mass, a_arm), ball_twist(part, b_mass, b_arm))
     };
     slip += a_spin * a_arm - b_spin * b_arm;
     let (old, mass) = (get(&batch.rub), all(1.0) / (lightness + (a_twist * a_arm + b_twist * b_arm)));
     let rub = within(old - slip * mass, get(&batch.grip) * all_push);
     let rubbed = rub - old;
-    window.set(&mut batch.rub, rub);
+    part.set(&mut batch.rub, rub);
 
     let Wide { x, y } = normal * all_pushed + normal.perp() * if has_levers { sideways + rubbed } else { rubbed };
-    pairs.set_motion(window, 0, [ax + a_mass * x, ay + a_mass * y, a_spin + a_twist * rubbed]);
-    pairs.set_motion(window, 1, [bx - b_mass * x, by - b_mass * y, b_spin - b_twist * rubbed]);
+    gathered.set_motion(part, 0, [ax + a_mass * x, ay + a_mass * y, a_spin + a_twist * rubbed]);
+    gathered.set_motion(part, 1, [bx - b_mass * x, by - b_mass * y, b_spin - b_twist * rubbed]);
 }
 
 /// Brings the levers, the tilt and the gaps up to date with the bodies' shifts.
@@ -244,15 +207,15 @@ fn solve_batch<V: Floats, const SPRINGY: bool, const HAVE_MOVED: bool, const POI
 /// `α r_a × n - β r_b × n + β d + α (β - α/2) r_a · n - β²/2 r_b · n`. The levers are its derivatives.
 #[inline(always)]
 fn follow<V: Floats, const POINTS: usize>(
-    window: Window<V>,
-    pairs: &Pairs,
+    part: SubBatch<V>,
+    gathered: &Gathered,
     normal: Wide<V>,
     first_gaps: &[Lanes; POINTS],
     levers: &mut Levers<POINTS>,
 ) {
-    let (get, all) = (|lanes: &Lanes| window.get(lanes), |value: f32| window.all(value));
+    let (get, all) = (|lanes: &Lanes| part.get(lanes), |value: f32| part.all(value));
     let [[ax, ay, a_turn, _], [bx, by, b_turn, _]] =
-        [window.get_four(&pairs.shifts[0]), window.get_four(&pairs.shifts[1])];
+        [part.get_four(&gathered.shifts[0]), part.get_four(&gathered.shifts[1])];
     let (shift, most_tilt, a_depth) = (Wide { x: ax - bx, y: ay - by }, get(&levers.most_tilt), get(&levers.depth[0]));
     let (a_tilt, tilt) = (within(a_turn, all(MOST_TILT)), within(b_turn, most_tilt));
     let across = most_tilt.simd_gt(all(0.0)).select(normal.cross(shift), all(0.0));
@@ -260,8 +223,8 @@ fn follow<V: Floats, const POINTS: usize>(
     let b_gain = tilt * get(&levers.depth[1]) - a_tilt * a_depth - across;
     let shared = shift.dot(normal) + (tilt * (across - b_gain) + a_tilt * a_gain) * 0.5;
     for ((gap, first_gap), [a_lever, b_lever]) in levers.gap.iter_mut().zip(first_gaps).zip(&levers.first) {
-        window.set(gap, get(first_gap) + shared + (a_turn * get(a_lever) - b_turn * get(b_lever)));
+        part.set(gap, get(first_gap) + shared + (a_turn * get(a_lever) - b_turn * get(b_lever)));
     }
-    window.set_each(&mut levers.gain, [a_gain, b_gain]);
-    window.set(&mut levers.tilt, tilt);
+    part.set_each(&mut levers.gain, [a_gain, b_gain]);
+    part.set(&mut levers.tilt, tilt);
 }

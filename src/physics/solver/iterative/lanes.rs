@@ -10,19 +10,22 @@ pub const LANES: usize = 16;
 pub type Lanes = [f32; LANES];
 pub const ZEROS: Lanes = [0.0; LANES];
 
-/// Runs the body with the instruction set of a `Level`, and with the first window of a batch for that.
-macro_rules! with_window {
-    ($level:expr, $window:ident => $body:expr) => {
-        fearless_simd::dispatch!($level, simd => if $crate::physics::solver::iterative::lanes::has_sixteen(simd) {
-            let $window = $crate::physics::solver::iterative::lanes::Window::<fearless_simd::f32x16<_>>::first(simd);
-            $body
-        } else {
-            let $window = $crate::physics::solver::iterative::lanes::Window::<fearless_simd::f32x8<_>>::first(simd);
-            $body
+/// Runs the body with the instruction set of a `Level`, and with the first sub-batch of a batch for that.
+macro_rules! with_sub_batch {
+    ($level:expr, $part:ident => $body:expr) => {
+        fearless_simd::dispatch!($level, simd => {
+            use $crate::physics::solver::iterative::lanes::{SubBatch, has_sixteen};
+            if has_sixteen(simd) {
+                let $part = SubBatch::<fearless_simd::f32x16<_>>::first(simd);
+                $body
+            } else {
+                let $part = SubBatch::<fearless_simd::f32x8<_>>::first(simd);
+                $body
+            }
         })
     };
 }
-pub(super) use with_window;
+pub(super) use with_sub_batch;
 
 #[inline(always)]
 pub fn has_sixteen<S: Simd>(_: S) -> bool {
@@ -103,18 +106,18 @@ impl<S: Simd> Floats for f32x16<S> {
 
 /// The lanes of a batch that one vector holds.
 #[derive(Clone, Copy)]
-pub struct Window<V: Floats> {
+pub struct SubBatch<V: Floats> {
     simd: V::Token,
     pub start: usize,
 }
 
-impl<V: Floats> Window<V> {
+impl<V: Floats> SubBatch<V> {
     #[inline(always)]
     pub fn first(simd: V::Token) -> Self {
         Self { simd, start: 0 }
     }
 
-    /// The first `count` windows of a batch, as far as it has so many.
+    /// The first `count` sub-batches of a batch, as far as it has so many.
     #[inline(always)]
     pub fn each(self, count: usize) -> impl Iterator<Item = Self> {
         (0..count.min(LANES / V::LEN)).map(move |index| Self { start: index * V::LEN, ..self })

@@ -5,7 +5,9 @@
 //! segment at a time, so no result depends on where the cuts are.
 
 mod batch;
+mod bodies;
 mod colouring;
+mod contact_colours;
 mod joints;
 mod kernel;
 mod lanes;
@@ -28,15 +30,16 @@ use crate::physics::contact::Report;
 use crate::physics::island::{Job, Schedule};
 use crate::physics::tuning::{CONTACTS_A_TASK, OVER_RELAXATION};
 use batch::{BallBatch, CornerBatch, FaceBatch};
+use bodies::Bodies;
 use colouring::Bins;
+use contact_colours::Colours;
 use fearless_simd::Level;
 use joints::{Choice, JointPass};
-use kernel::Pass;
-use lanes::with_window;
+use kernel::{Pass, Solve, WarmStart};
+use lanes::with_sub_batch;
 use mesh::Mesh;
-use prepare::Colours;
 use rebound::Rebound;
-use states::{Bench, Bodies, Numbering};
+use states::{Kernel, Numbering, Staging};
 use tally::{Effect, Lawful, Tallies};
 
 /// A stretch of a job's manifolds, and one of its ball contacts.
@@ -46,7 +49,7 @@ struct Segment {
     balls: Bins<BallBatch>,
     corners: Bins<CornerBatch>,
     faces: Bins<FaceBatch>,
-    bench: Bench,
+    staging: Staging,
     /// What came in fast enough to bounce: a list for the manifolds' points, and one for the ball contacts.
     rebounds: [Vec<Rebound>; 2],
     /// Those of the manifolds. A ball contact has room for its own.
@@ -150,9 +153,7 @@ impl Iterative {
             Pass { rate, is_first, is_reversed, overshoot }
         };
         self.bodies.advance::<false, true>(crew, tasks, 1.0 / rate);
-        self.colours.colouring.run(crew, &mut self.segments, &mut self.bodies.states, |segment, colours, states| {
-            with_window!(level, window => kernel::warm_start(window, segment, colours, states));
-        });
+        self.sweep(crew, level, WarmStart);
         self.mesh.warm_start(crew, level, &mut self.bodies.states);
         for substep in 1..=substeps {
             self.joints.begin_substep(&mut self.bodies.states, substep == 1);
@@ -182,9 +183,23 @@ impl Iterative {
     }
 
     fn pass<const SPRINGY: bool, const HAVE_MOVED: bool>(&mut self, crew: Crew, level: Level, pass: Pass) {
-        self.colours.colouring.run(crew, &mut self.segments, &mut self.bodies.states, |segment, colours, states| {
-            with_window!(level, window => kernel::solve::<_, SPRINGY, HAVE_MOVED>(window, segment, colours, states, pass));
-        });
+        self.sweep(crew, level, Solve::<SPRINGY, HAVE_MOVED>(pass));
         self.surfaces.brake(&mut self.bodies.states);
+    }
+
+    fn sweep(
+        &mut self,
+        crew: Crew,
+        level: Level,
+        kernel: impl Kernel<BallBatch> + Kernel<CornerBatch> + Kernel<FaceBatch>,
+    ) {
+        self.colours.colouring.run(crew, &mut self.segments, &mut self.bodies.states, |segment, colours, states| {
+            let Segment { balls, corners, faces, staging, .. } = segment;
+            with_sub_batch!(level, part => for colour in colours {
+                balls.sweep(part, states, staging, colour, &kernel);
+                corners.sweep(part, states, staging, colour, &kernel);
+                faces.sweep(part, states, staging, colour, &kernel);
+            });
+        });
     }
 }

@@ -12,7 +12,7 @@ const PASSES: usize = 6;
 
 struct Row {
     /// Indices into the shifts. 0 stands for a body that is not free.
-    bodies: [usize; 2],
+    bodies: [u32; 2],
     inv_masses: [f32; 2],
     normal: Vec2,
     /// How far they are to part.
@@ -23,7 +23,7 @@ struct Row {
 #[derive(Default)]
 pub(super) struct Parting {
     /// For each state, its index into the shifts.
-    indices: Vec<usize>,
+    indices: Vec<u32>,
     /// The slot of each free body that has slack, and how far it has been moved.
     shifts: Vec<(u32, Vec2)>,
     rows: Vec<Row>,
@@ -48,7 +48,7 @@ impl Parting {
             for slot in manifold.movable.free_of(manifold.a, manifold.b) {
                 let index = &mut indices[numbering.of(slot) as usize];
                 if *index == 0 {
-                    *index = self.shifts.len();
+                    *index = self.shifts.len() as u32;
                     self.shifts.push((slot, Vec2::ZERO));
                 }
             }
@@ -76,11 +76,11 @@ impl Parting {
         }
         for _ in 0..PASSES {
             for Row { bodies: [a, b], inv_masses, normal, goal, given } in &mut self.rows {
-                let lacking = *goal - (self.shifts[*a].1 - self.shifts[*b].1).dot(*normal);
+                let lacking = *goal - (self.shifts[*a as usize].1 - self.shifts[*b as usize].1).dot(*normal);
                 let change = (lacking / (inv_masses[0] + inv_masses[1])).max(-*given);
                 *given += change;
-                self.shifts[*a].1 += *normal * (change * inv_masses[0]);
-                self.shifts[*b].1 -= *normal * (change * inv_masses[1]);
+                self.shifts[*a as usize].1 += *normal * (change * inv_masses[0]);
+                self.shifts[*b as usize].1 -= *normal * (change * inv_masses[1]);
             }
         }
         shifts.extend_from_slice(&self.shifts[1..]);

@@ -1,6 +1,7 @@
 //! Belts and resistance to rolling. Few contacts have either, so the batches have no lanes for them.
 
-use super::states::{Bodies, Numbering, State};
+use super::bodies::Bodies;
+use super::states::{Numbering, State};
 use crate::physics::solver::Setting;
 use crate::physics::solver::results::Share;
 

@@ -3,9 +3,9 @@
 //! A sweep takes back each joint's impulse along its old levers, and gives the new one along the levers that it has now.
 
 use crate::physics::solver::iterative::colouring::Lanewise;
-use crate::physics::solver::iterative::kernel::TINY;
-use crate::physics::solver::iterative::lanes::{Floats, Lanes, Window, ZEROS};
-use crate::physics::solver::iterative::states::{Ends, Pairs};
+use crate::physics::solver::iterative::kernel::{TINY, WarmStart};
+use crate::physics::solver::iterative::lanes::{Floats, Lanes, SubBatch, ZEROS};
+use crate::physics::solver::iterative::states::{Ends, Gathered, Kernel, Shifts};
 use crate::physics::tuning::MESH_SOFTNESS;
 use crate::simd::{Wide, larger, smaller, within};
 use fearless_simd::prelude::*;
@@ -112,23 +112,23 @@ impl Lanewise for AxisBatch {
     }
 }
 
-/// The two bodies of each lane of a window, in registers.
-struct Held<V: Floats> {
+/// The two bodies of each lane of a sub-batch, in registers.
+struct Linked<V: Floats> {
     motions: [[V; 4]; 2],
     shifts: [[V; 4]; 2],
 }
 
-impl<V: Floats> Held<V> {
+impl<V: Floats> Linked<V> {
     #[inline(always)]
-    fn load(window: Window<V>, Pairs { motions, shifts, .. }: &Pairs) -> Self {
-        let motions = [window.get_four(&motions[0]), window.get_four(&motions[1])];
-        Self { motions, shifts: [window.get_four(&shifts[0]), window.get_four(&shifts[1])] }
+    fn load(part: SubBatch<V>, Gathered { motions, shifts, .. }: &Gathered) -> Self {
+        let motions = [part.get_four(&motions[0]), part.get_four(&motions[1])];
+        Self { motions, shifts: [part.get_four(&shifts[0]), part.get_four(&shifts[1])] }
     }
 
     #[inline(always)]
-    fn store(&self, window: Window<V>, pairs: &mut Pairs) {
+    fn store(&self, part: SubBatch<V>, gathered: &mut Gathered) {
         for (side, [x, y, spin, _]) in self.motions.into_iter().enumerate() {
-            pairs.set_motion(window, side, [x, y, spin]);
+            gathered.set_motion(part, side, [x, y, spin]);
         }
     }
 
@@ -144,8 +144,8 @@ impl<V: Floats> Held<V> {
 
     /// The arms as they are now, and how far the first anchor has moved against the second.
     #[inline(always)]
-    fn follow(&self, window: Window<V>, first_arms: &[[Lanes; 2]; 2]) -> ([Wide<V>; 2], Wide<V>) {
-        let ([a, b], first) = (self.shifts, [window.get_wide(&first_arms[0]), window.get_wide(&first_arms[1])]);
+    fn follow(&self, part: SubBatch<V>, first_arms: &[[Lanes; 2]; 2]) -> ([Wide<V>; 2], Wide<V>) {
+        let ([a, b], first) = (self.shifts, [part.get_wide(&first_arms[0]), part.get_wide(&first_arms[1])]);
         let swings = [swing(first[0], a[2]), swing(first[1], b[2])];
         (
             [first[0] + swings[0], first[1] + swings[1]],
@@ -172,100 +172,112 @@ fn swing<V: Floats>(arm: Wide<V>, angle: V) -> Wide<V> {
 
 impl PinBatch {
     #[inline(always)]
-    fn give<V: Floats>(&self, window: Window<V>, held: &mut Held<V>, sign: f32) {
-        let impulse = window.get_wide(&self.impulse) * window.all(sign);
-        held.push(
-            impulse,
-            [window.get_wide(&self.arms[0]).cross(impulse), window.get_wide(&self.arms[1]).cross(impulse)],
-        );
+    fn give<V: Floats>(&self, part: SubBatch<V>, linked: &mut Linked<V>, sign: f32) {
+        let impulse = part.get_wide(&self.impulse) * part.all(sign);
+        linked
+            .push(impulse, [part.get_wide(&self.arms[0]).cross(impulse), part.get_wide(&self.arms[1]).cross(impulse)]);
     }
+}
+
+impl Kernel<PinBatch> for WarmStart {
+    const SHIFTS: Shifts = Shifts::Both;
 
     #[inline(always)]
-    pub fn warm_start<V: Floats>(&self, window: Window<V>, pairs: &mut Pairs) {
-        let mut held = Held::load(window, pairs);
-        self.give(window, &mut held, 1.0);
-        held.store(window, pairs);
+    fn run<V: Floats>(&self, part: SubBatch<V>, batch: &mut PinBatch, gathered: &mut Gathered) {
+        let mut linked = Linked::load(part, gathered);
+        batch.give(part, &mut linked, 1.0);
+        linked.store(part, gathered);
     }
+}
+
+impl Kernel<PinBatch> for Sweep {
+    const SHIFTS: Shifts = Shifts::Both;
 
     #[inline(always)]
-    pub fn solve<V: Floats>(&mut self, window: Window<V>, pairs: &mut Pairs, sweep: Sweep) {
-        let (mut held, all) = (Held::load(window, pairs), |value: f32| window.all(value));
-        self.give(window, &mut held, -1.0);
-        let (([a, b], moved), closing) = (held.follow(window, &self.first_arms), window.get_wide(&self.closing));
+    fn run<V: Floats>(&self, part: SubBatch<V>, batch: &mut PinBatch, gathered: &mut Gathered) {
+        let (mut linked, all) = (Linked::load(part, gathered), |value: f32| part.all(value));
+        batch.give(part, &mut linked, -1.0);
+        let (([a, b], moved), closing) = (linked.follow(part, &batch.first_arms), part.get_wide(&batch.closing));
         let correction =
-            (window.get_wide(&self.error) + moved - closing * all(sweep.time)) * all(MESH_SOFTNESS[0] * sweep.rate);
-        let most = window.get(&self.most);
+            (part.get_wide(&batch.error) + moved - closing * all(self.time)) * all(MESH_SOFTNESS[0] * self.rate);
+        let most = part.get(&batch.most);
         let target = closing - Wide { x: within(correction.x, most), y: within(correction.y, most) };
         let lacking =
-            target - (held.relative_velocity() + (a.perp() * held.motions[0][2] - b.perp() * held.motions[1][2]));
+            target - (linked.relative_velocity() + (a.perp() * linked.motions[0][2] - b.perp() * linked.motions[1][2]));
 
         // The response is (1 + α a⊥ a⊥ᵀ + β b⊥ b⊥ᵀ) / mass, whose adjugate has a and b in place of a⊥ and b⊥.
-        let mass = all(1.0) / larger(held.motions[0][3] + held.motions[1][3], all(TINY));
-        let (alpha, beta, area) = (held.shifts[0][3] * mass, held.shifts[1][3] * mass, a.cross(b));
+        let mass = all(1.0) / larger(linked.motions[0][3] + linked.motions[1][3], all(TINY));
+        let (alpha, beta, area) = (linked.shifts[0][3] * mass, linked.shifts[1][3] * mass, a.cross(b));
         let determinant = alpha * a.dot(a) + beta * b.dot(b) + (alpha * area) * (beta * area) + 1.0;
-        let kept = if sweep.is_first { 1.0 - MESH_SOFTNESS[1] } else { 1.0 };
+        let kept = if self.is_first { 1.0 - MESH_SOFTNESS[1] } else { 1.0 };
         let impulse =
             (lacking + a * (alpha * a.dot(lacking)) + b * (beta * b.dot(lacking))) * (mass * kept / determinant);
-        window.set_wide(&mut self.arms[0], a);
-        window.set_wide(&mut self.arms[1], b);
-        window.set_wide(&mut self.impulse, impulse);
-        self.give(window, &mut held, 1.0);
-        held.store(window, pairs);
+        part.set_wide(&mut batch.arms[0], a);
+        part.set_wide(&mut batch.arms[1], b);
+        part.set_wide(&mut batch.impulse, impulse);
+        batch.give(part, &mut linked, 1.0);
+        linked.store(part, gathered);
     }
 }
 
 impl AxisBatch {
     #[inline(always)]
-    fn give<V: Floats>(&self, window: Window<V>, held: &mut Held<V>, sign: f32) {
-        let get = |lanes: &Lanes| window.get(lanes);
+    fn give<V: Floats>(&self, part: SubBatch<V>, linked: &mut Linked<V>, sign: f32) {
+        let get = |lanes: &Lanes| part.get(lanes);
         let impulse = get(&self.impulse) * sign;
-        held.push(
-            window.get_wide(&self.way) * impulse,
-            [get(&self.levers[0]) * impulse, get(&self.levers[1]) * impulse],
-        );
+        linked
+            .push(part.get_wide(&self.way) * impulse, [get(&self.levers[0]) * impulse, get(&self.levers[1]) * impulse]);
     }
+}
+
+impl Kernel<AxisBatch> for WarmStart {
+    const SHIFTS: Shifts = Shifts::Both;
 
     #[inline(always)]
-    pub fn warm_start<V: Floats>(&self, window: Window<V>, pairs: &mut Pairs) {
-        let mut held = Held::load(window, pairs);
-        self.give(window, &mut held, 1.0);
-        held.store(window, pairs);
+    fn run<V: Floats>(&self, part: SubBatch<V>, batch: &mut AxisBatch, gathered: &mut Gathered) {
+        let mut linked = Linked::load(part, gathered);
+        batch.give(part, &mut linked, 1.0);
+        linked.store(part, gathered);
     }
+}
+
+impl Kernel<AxisBatch> for Sweep {
+    const SHIFTS: Shifts = Shifts::Both;
 
     #[inline(always)]
-    pub fn solve<V: Floats>(&mut self, window: Window<V>, pairs: &mut Pairs, sweep: Sweep) {
-        let (get, all) = (|lanes: &Lanes| window.get(lanes), |value: f32| window.all(value));
-        let (mut held, zero) = (Held::load(window, pairs), all(0.0));
-        self.give(window, &mut held, -1.0);
+    fn run<V: Floats>(&self, part: SubBatch<V>, batch: &mut AxisBatch, gathered: &mut Gathered) {
+        let (get, all) = (|lanes: &Lanes| part.get(lanes), |value: f32| part.all(value));
+        let (mut linked, zero) = (Linked::load(part, gathered), all(0.0));
+        batch.give(part, &mut linked, -1.0);
         let (([a, b], moved), twist, closing) =
-            (held.follow(window, &self.first_arms), get(&self.twist), get(&self.closing));
-        let offset = window.get_wide(&self.first_offset) + moved;
+            (linked.follow(part, &batch.first_arms), get(&batch.twist), get(&batch.closing));
+        let offset = part.get_wide(&batch.first_offset) + moved;
         let length = offset.dot(offset).sqrt();
-        let follows = (length * get(&self.follows)).simd_gt(all(1e-15));
-        let way = Wide::select(follows, offset * (all(1.0) / length), window.get_wide(&self.way));
+        let follows = (length * get(&batch.follows)).simd_gt(all(1e-15));
+        let way = Wide::select(follows, offset * (all(1.0) / length), part.get_wide(&batch.way));
         let levers = [a.cross(way) + twist, b.cross(way) + twist];
-        let ([.., a_turn, a_inertia], [.., b_turn, b_inertia]) = (held.shifts[0], held.shifts[1]);
-        let value = offset.dot(way) - get(&self.first_value) + twist * (a_turn - b_turn) - closing * sweep.time;
+        let ([.., a_turn, a_inertia], [.., b_turn, b_inertia]) = (linked.shifts[0], linked.shifts[1]);
+        let value = offset.dot(way) - get(&batch.first_value) + twist * (a_turn - b_turn) - closing * self.time;
 
         // A goal that is still ahead may be reached in this substep. One that has been passed is corrected softly.
-        let (share, most) = (get(&self.share), get(&self.most));
-        let [below, above] = [get(&self.goals[0]) - value, get(&self.goals[1]) - value];
-        let least = smaller(below * sweep.rate, smaller(larger(below, zero) * share * sweep.rate, most));
-        let greatest = larger(above * sweep.rate, larger(smaller(above, zero) * share * sweep.rate, -most));
-        let target = closing + smaller(larger(get(&self.speed), least), greatest);
+        let (share, most) = (get(&batch.share), get(&batch.most));
+        let [below, above] = [get(&batch.goals[0]) - value, get(&batch.goals[1]) - value];
+        let least = smaller(below * self.rate, smaller(larger(below, zero) * share * self.rate, most));
+        let greatest = larger(above * self.rate, larger(smaller(above, zero) * share * self.rate, -most));
+        let target = closing + smaller(larger(get(&batch.speed), least), greatest);
 
-        let ([.., a_spin, a_mass], [.., b_spin, b_mass]) = (held.motions[0], held.motions[1]);
-        let speed = held.relative_velocity().dot(way) + (a_spin * levers[0] - b_spin * levers[1]);
+        let ([.., a_spin, a_mass], [.., b_spin, b_mass]) = (linked.motions[0], linked.motions[1]);
+        let speed = linked.relative_velocity().dot(way) + (a_spin * levers[0] - b_spin * levers[1]);
         let response =
             (a_mass + b_mass) * way.dot(way) + (a_inertia * levers[0] * levers[0] + b_inertia * levers[1] * levers[1]);
         let rigid = response.simd_gt(zero).select(within((target - speed) / response, all(FAR)), zero);
-        let leak = get(&self.leaks[usize::from(!sweep.is_first)]);
-        let impulse = rigid * (all(1.0) - leak) + leak * (get(&self.stiffness) * below);
-        let impulse = smaller(larger(impulse, get(&self.bounds[0])), get(&self.bounds[1]));
-        window.set(&mut self.impulse, impulse);
-        window.set_wide(&mut self.way, way);
-        window.set_each(&mut self.levers, levers);
-        self.give(window, &mut held, 1.0);
-        held.store(window, pairs);
+        let leak = get(&batch.leaks[usize::from(!self.is_first)]);
+        let impulse = rigid * (all(1.0) - leak) + leak * (get(&batch.stiffness) * below);
+        let impulse = smaller(larger(impulse, get(&batch.bounds[0])), get(&batch.bounds[1]));
+        part.set(&mut batch.impulse, impulse);
+        part.set_wide(&mut batch.way, way);
+        part.set_each(&mut batch.levers, levers);
+        batch.give(part, &mut linked, 1.0);
+        linked.store(part, gathered);
     }
 }

@@ -4,8 +4,9 @@ mod fill;
 mod kernel;
 
 use super::colouring::{Bins, Colouring};
-use super::lanes::with_window;
-use super::states::{Bench, Numbering, Shifts, State};
+use super::kernel::WarmStart;
+use super::lanes::with_sub_batch;
+use super::states::{Kernel, Numbering, Staging, State};
 use super::task_count;
 use crate::crew::{Crew, Parts, pieces};
 use crate::physics::island::Job;
@@ -31,7 +32,7 @@ struct Link {
 struct Segment {
     pins: Bins<PinBatch>,
     axes: Bins<AxisBatch>,
-    bench: Bench,
+    staging: Staging,
     /// Its constraints, in the order of its links.
     strained: Vec<Strained>,
     /// States, each with the most that its inverse inertia may be.
@@ -87,18 +88,7 @@ impl Mesh {
 
     /// Applies the impulses that the joints had in the last tick.
     pub fn warm_start(&mut self, crew: Crew, level: Level, states: &mut [State]) {
-        if self.links.is_empty() {
-            return;
-        }
-        self.colouring.run(crew, &mut self.segments, states, |segment, colours, states| {
-            let Segment { pins, axes, bench, .. } = segment;
-            with_window!(level, window => {
-                for colour in colours {
-                    pins.sweep((window, states, bench), colour, Shifts::Both, #[inline(always)] |window, batch, pairs| batch.warm_start(window, pairs));
-                    axes.sweep((window, states, bench), colour, Shifts::Both, #[inline(always)] |window, batch, pairs| batch.warm_start(window, pairs));
-                }
-            });
-        });
+        self.run(crew, level, states, WarmStart);
     }
 
     /// `time` is how much of the tick has passed.
@@ -108,18 +98,24 @@ impl Mesh {
 
     /// One pass of Gauss-Seidel.
     pub fn solve(&mut self, crew: Crew, level: Level, states: &mut [State]) {
+        self.run(crew, level, states, self.sweep);
+        self.sweep.is_first = false;
+    }
+
+    fn run(
+        &mut self,
+        crew: Crew,
+        level: Level,
+        states: &mut [State],
+        kernel: impl Kernel<PinBatch> + Kernel<AxisBatch>,
+    ) {
         if self.links.is_empty() {
             return;
         }
-        let sweep = self.sweep;
-        self.sweep.is_first = false;
-        self.colouring.run(crew, &mut self.segments, states, |segment, colours, states| {
-            let Segment { pins, axes, bench, .. } = segment;
-            with_window!(level, window => {
-                for colour in colours {
-                    pins.sweep((window, states, bench), colour, Shifts::Both, #[inline(always)] |window, batch, pairs| batch.solve(window, pairs, sweep));
-                    axes.sweep((window, states, bench), colour, Shifts::Both, #[inline(always)] |window, batch, pairs| batch.solve(window, pairs, sweep));
-                }
+        self.colouring.run(crew, &mut self.segments, states, |Segment { pins, axes, staging, .. }, colours, states| {
+            with_sub_batch!(level, part => for colour in colours {
+                pins.sweep(part, states, staging, colour, &kernel);
+                axes.sweep(part, states, staging, colour, &kernel);
             });
         });
     }
