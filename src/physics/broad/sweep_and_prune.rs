@@ -256,8 +256,10 @@ impl SweepAndPrune {
             };
             // Most searches end a little past one stride. That is tested without a branch, since none could be predicted.
             for entries in self.entries[start..list.end].chunks(STRIDE + 2) {
-                let bit = |bits: u32, entry: &Entry| bits << 1 | u32::from(entry.overlaps(area));
-                let mut overlapping = entries.iter().rev().fold(0, bit);
+                let mut overlapping = 0u32;
+                for (index, entry) in entries.iter().enumerate() {
+                    overlapping |= u32::from(entry.overlaps(area)) << index;
+                }
                 while overlapping != 0 {
                     let entry = &entries[overlapping.trailing_zeros() as usize];
                     if (entry.id & TOPMOST != 0) | ((strip == first) & (self.span(entry).0 < first)) {

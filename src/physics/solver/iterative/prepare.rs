@@ -88,9 +88,9 @@ impl Reader<'_> {
 
     #[inline(always)]
     fn fill_ball_lane(&self, batch: &mut Batch<1, 0>, place: Place, ball: &BallContact, rebounds: &mut Vec<Rebound>) {
-        let (lane, slots) = (usize::from(place.lane) % LANES, [ball.a, ball.b]);
-        let (pair, states) =
-            (slots.map(|slot| &self.setting.sims[slot as usize]), slots.map(|slot| self.numbering.of(slot)));
+        let (lane, sims) = (usize::from(place.lane) % LANES, self.setting.sims);
+        let pair = [&sims[ball.a as usize], &sims[ball.b as usize]];
+        let states = [self.numbering.free_of(ball.a), self.numbering.free_of(ball.b)];
         let (surface, size) = (material::surface(pair[0], pair[1]), pair[0].size_with(pair[1]));
         batch.ends.join(lane, states);
         (batch.normal[0][lane], batch.normal[1][lane]) = (ball.normal.x, ball.normal.y);

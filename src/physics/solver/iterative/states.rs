@@ -18,6 +18,8 @@ pub struct State {
     pub shift: Vec4,
 }
 
+const STATE_BYTES: u32 = size_of::<State>() as u32;
+
 /// Tells the index of a body's state.
 #[derive(Clone, Copy)]
 pub struct Numbering<'a> {
@@ -70,7 +72,7 @@ impl Ends {
 
     #[inline]
     pub fn states(&self, lane: usize) -> [u32; 2] {
-        [0, 1].map(|side| self.0[side][lane] / size_of::<State>() as u32)
+        [self.0[0][lane] / STATE_BYTES, self.0[1][lane] / STATE_BYTES]
     }
 
     /// The sub-batches that have a lane in use. Lanes are used from the first on, and no lane in use joins state 0 to itself.
@@ -82,7 +84,7 @@ impl Ends {
     /// Both must come from the job's [`Numbering`].
     #[inline]
     pub fn join(&mut self, lane: usize, states: [u32; 2]) {
-        [self.0[0][lane], self.0[1][lane]] = states.map(|state| state * size_of::<State>() as u32);
+        (self.0[0][lane], self.0[1][lane]) = (states[0] * STATE_BYTES, states[1] * STATE_BYTES);
     }
 }
 
