@@ -133,6 +133,16 @@ pub fn prefetch<T>(address: *const T) {
     let _ = address;
 }
 
+/// Starts fetching what lies some way after `item` in its list. A pass over thousands of bodies otherwise spends most
+/// of its time waiting for them, once they have left the cache.
+#[inline(always)]
+pub fn prefetch_ahead<T>(item: &T) {
+    let later = std::ptr::from_ref(item).wrapping_add(24).cast::<u8>();
+    for line in 0..size_of::<T>().div_ceil(64) {
+        prefetch(later.wrapping_add(64 * line));
+    }
+}
+
 /// Every instruction set that this processor has.
 #[cfg(test)]
 pub fn levels() -> Vec<fearless_simd::Level> {

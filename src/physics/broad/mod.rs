@@ -14,6 +14,7 @@ use super::{NONE, renew};
 use crate::crew::{Crew, Parts, task_size};
 use crate::geometry::Bounds;
 use crate::limits;
+use crate::simd::prefetch_ahead;
 use glam::Vec4;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -143,6 +144,7 @@ impl Chunk {
         let (room, mut counted) = (space.room(), 0);
         for (&slot, old) in slots.iter().zip(boxes) {
             let sim = &sims[slot as usize];
+            prefetch_ahead(sim);
             let is_listed = !(sim.has(Traits::SIDE) || sim.stands_still());
             let entry = Entry::of_corners(sim.fat_box, if is_listed { slot } else { NONE });
             self.has_changed |= (std::mem::replace(old, entry) != entry) | !sim.dirty.is_empty();

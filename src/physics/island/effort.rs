@@ -8,6 +8,7 @@ use crate::physics::tuning::{
     BOUNCE_TICKS, FEW_BODIES, HUGE_ISLAND, HUGE_MESH, LIGHT_LOAD, LIVELY_BOUNCE, MEDIUM_ISLAND, MOST_LOOPS,
     PASS_BUDGET, SMALL_ISLAND, SUBSTEPS, UNLIKE_MASSES,
 };
+use crate::simd::prefetch_ahead;
 
 const MOST_PASSES: u32 = 8;
 /// This many joints of a mesh count as one contact toward the budget of passes.
@@ -87,6 +88,7 @@ impl Default for Census {
 impl Census {
     #[inline]
     pub fn add_body(&mut self, sim: &BodySim) {
+        prefetch_ahead(sim);
         self.bodies += 1;
         self.polygons += u32::from(!sim.has(Traits::ROUND));
         self.inv_masses = [self.inv_masses[0].min(sim.inv_mass), self.inv_masses[1].max(sim.inv_mass)];

@@ -20,6 +20,7 @@ use super::joint::{Joint, Joints};
 use super::make_room;
 use super::tuning::{BODIES_A_TASK, HEAP_DAMPING, HEAP_GRIP, THREADED_ISLAND};
 use crate::crew::{Crew, Parts, Spares, spans, task_size};
+use crate::simd::prefetch_ahead;
 use fearless_simd::Level;
 use iterative::Solved;
 use results::{Results, Share};
@@ -140,6 +141,7 @@ impl Solvers {
         crew.each(by_slot.chunks(size).zip(spans(sims, by_slot, size)), |(slots, mut sims)| {
             for &slot in slots {
                 let sim = &mut sims[slot];
+                prefetch_ahead(sim);
                 sim.release();
                 if let Some(solved) = self.solved.get(jobs.places[slot as usize] as usize) {
                     solved.drive(space.body(slot), sim, rocking);

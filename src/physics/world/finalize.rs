@@ -9,6 +9,7 @@ use crate::physics::contact::Report;
 use crate::physics::island::sleep;
 use crate::physics::shape::Side;
 use crate::physics::tuning::{BODIES_A_TASK, GUARD_BUDGET, GUARD_DEPTH, TOP_SPEED, TOP_SPIN};
+use crate::simd::prefetch_ahead;
 use glam::DVec2;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
@@ -38,6 +39,8 @@ pub(super) fn move_bodies(
     crew.each(by_slot.chunks(size).zip(lists), |(slots, (mut bodies, mut sims))| {
         for &slot in slots {
             let (body, sim) = (&mut bodies[slot], &mut sims[slot]);
+            prefetch_ahead(sim);
+            prefetch_ahead(body);
             if !move_body(body, sim, &edges, hold.as_ref().filter(|hold| hold.slot == slot)) {
                 dropped.fetch_add(1, Ordering::Relaxed);
             }

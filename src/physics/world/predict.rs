@@ -5,6 +5,7 @@ use crate::crew::{Crew, spans, task_size};
 use crate::physics::body::{Body, BodySim, Dirty, Load};
 use crate::physics::broad::fit_box;
 use crate::physics::tuning::BODIES_A_TASK;
+use crate::simd::prefetch_ahead;
 use std::sync::atomic::{AtomicU8, Ordering};
 
 /// Ticks between those on which boxes that have little room left are renewed.
@@ -36,6 +37,8 @@ pub(super) fn predict_paths(
         let (mut bits, has_forces) = (0, !forces.is_empty());
         for &slot in slots {
             let (sim, body) = (&mut sims[slot], &bodies[slot as usize]);
+            prefetch_ahead(sim);
+            prefetch_ahead(body);
             if body.active {
                 let load = if has_forces { forces.load_on(slot, body) } else { None };
                 predict_path(body, load, sim, steps.is_multiple_of(REFIT_PERIOD));

@@ -5,6 +5,7 @@ use crate::crew::{Crew, pieces};
 use crate::physics::body::BodySim;
 use crate::physics::make_room;
 use crate::physics::tuning::{LOADED, MARGIN, STILL_SPEED};
+use crate::simd::prefetch_ahead;
 use glam::{Vec2, Vec3, Vec4};
 
 /// What tells how a body's contact stands.
@@ -51,6 +52,7 @@ impl Bodies {
 
     #[inline(always)]
     pub fn add(&mut self, sim: &BodySim, step: f32) {
+        prefetch_ahead(sim);
         let motion = sim.start_motion().as_vec3().extend(sim.inv_mass);
         self.states.push(State { motion, shift: Vec4::new(0.0, 0.0, 0.0, sim.inv_inertia) });
         self.pulls.push(sim.acceleration() * step);
