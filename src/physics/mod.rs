@@ -5,6 +5,7 @@
 //! | module | its job |
 //! | --- | --- |
 //! | `tuning` | every tolerance and budget |
+//! | `memory` | where the lists of a step are kept |
 //! | `shape` | circles, polygons, walls, land, sides and compounds |
 //! | `collide` | pure geometry: manifolds, overlap, casts and time of impact |
 //! | `body` | bodies, their materials and the ball's law |
@@ -24,6 +25,7 @@ mod contact;
 mod continuous;
 mod island;
 mod joint;
+mod memory;
 mod shape;
 mod solver;
 #[cfg(test)]
@@ -43,22 +45,3 @@ pub use world::{Centre, ForceField, Hold, World, probe};
 
 /// The index of nothing.
 const NONE: u32 = u32::MAX;
-
-/// A little more than the pairs that a heap of balls has for each ball.
-const HEAP_PAIRS: usize = 4;
-
-/// Asks at once for the room that a list will need. Room costs no memory until it is written to, but a list that grows
-/// bit by bit leaves its old blocks behind.
-fn make_room<T>(list: &mut Vec<T>, count: usize) {
-    list.reserve(count.saturating_sub(list.len()));
-}
-
-/// Empties a task's list, and gives back the room that its last use left far from filled. A blow that goes through a heap
-/// swells one task's list after another, and each would otherwise keep the most that it ever had.
-fn renew<T>(list: &mut Vec<T>) {
-    let usual = list.len() + list.len() / 4 + 256;
-    list.clear();
-    if list.capacity() > usual + usual / 4 {
-        *list = Vec::with_capacity(usual);
-    }
-}

@@ -3,7 +3,7 @@
 pub mod ball_law;
 mod sim;
 
-pub use sim::{Activity, BodyKind, BodySim, Dirty, Load, Owner, Support, Traits};
+pub use sim::{Activity, BodyKind, BodySim, Dirty, Flight, Load, Owner, Support, Traits};
 
 use super::shape::{Placed, Shape};
 use super::tuning::{TOP_SPEED, TOP_SPIN};

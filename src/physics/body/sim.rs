@@ -89,6 +89,8 @@ bitflags::bitflags! {
         const WET = 1;
         /// Its velocity has gained the whole of `pull` since the start of the tick, and not half.
         const WHOLE_PULL = 1 << 1;
+        /// It was given a new box in the broad phase.
+        const REFITTED = 1 << 2;
     }
 }
 

@@ -3,7 +3,7 @@
 //! A swarm of sparks that pass through each other would make a pair of every two. So each large swarm is a layer with an
 //! index of its own, and only layers that can meet are compared. That leaves out no pair that would collide or be sensed.
 
-use super::{Entry, PairCount, Space, SweepAndPrune};
+use super::{Entry, PairCount, Sorting, Space, SweepAndPrune};
 use crate::physics::NONE;
 use crate::physics::body::{Body, BodySim, Traits};
 use smallvec::SmallVec;
@@ -29,7 +29,6 @@ pub struct MovingIndex {
     layers: crate::crew::Parts<Layer>,
     /// By slot, the layer. It is empty if there are no swarms.
     numbers: Vec<u8>,
-    sorting: [Vec<(u32, u32)>; 2],
 }
 
 /// Bodies with one tag, which ignore the same tags, their own among them.
@@ -55,12 +54,19 @@ impl Swarm<'_> {
 
 impl MovingIndex {
     /// `aloof` is the number of bodies that ignore their own tag.
-    pub(super) fn build(&mut self, space: Space, sims: &[BodySim], boxes: &[Entry], aloof: usize) {
+    pub(super) fn build(
+        &mut self,
+        space: Space,
+        sims: &[BodySim],
+        boxes: &[Entry],
+        aloof: usize,
+        sorting: &mut Sorting,
+    ) {
         self.numbers.clear();
         if aloof < LEAST_SWARM {
             let layer = &mut self.layers.resize(1)[0];
             (layer.meets, layer.is_built) = (1, true);
-            return layer.strips.build(boxes, &mut self.sorting);
+            return layer.strips.build(boxes, sorting);
         }
         self.numbers.resize(sims.len(), 0);
         let listed = || boxes.iter().filter(|entry| entry.id != NONE);
@@ -100,7 +106,7 @@ impl MovingIndex {
             layer.meets = used & (0..=swarms.len()).filter(can_meet).map(|other| 1 << other).sum::<u16>();
             layer.is_built = layer.meets != 0 && used >> own & 1 != 0;
             if layer.is_built {
-                layer.strips.build(&layer.boxes, &mut self.sorting);
+                layer.strips.build(&layer.boxes, sorting);
             }
         }
     }

@@ -6,11 +6,12 @@ mod sweep_and_prune;
 
 pub use layers::MovingIndex;
 pub use space::{Space, StillIndex, ordered, tree_of_fixed};
-pub use sweep_and_prune::{Entry, SweepAndPrune};
+pub use sweep_and_prune::{Entry, Sorting, SweepAndPrune};
 
-use super::body::{Body, BodySim, Traits};
+use super::NONE;
+use super::body::{Body, BodySim, Flight, Traits};
+use super::memory::{Arena, List, renew};
 use super::tuning::{BODIES_A_TASK, BOX_ROOM, CREEPING_BOX_ROOM, MARGIN};
-use super::{NONE, renew};
 use crate::crew::{Crew, Parts, task_size};
 use crate::geometry::Bounds;
 use crate::limits;
@@ -25,16 +26,16 @@ pub struct TooManyPairs;
 #[derive(Default)]
 pub struct Pairs {
     pub chunk_size: usize,
-    /// The box of each awake body. That of a side, or of a fixed thing that stands still, has the id `NONE`.
-    boxes: Vec<Entry>,
-    /// An index of those boxes.
+    /// How many bodies are awake.
+    count: usize,
+    /// An index of their boxes.
     pub index: MovingIndex,
     /// Pairs of awake bodies, in no order.
     pub moving: Parts<Vec<(u32, u32)>>,
-    /// Whether the next stage has sorted those, and left them all there. They are then kept until some box changes.
+    /// Whether the next stage has sorted those, and left them all there. They are then kept until some box or body changes.
     pub are_sorted: bool,
     pub chunks: Parts<Chunk>,
-    /// Whether any body in the index is fixed or held.
+    /// Whether any body is held, or is fixed and moves.
     pub has_movers: bool,
 }
 
@@ -84,26 +85,30 @@ pub fn fit_box(body: &Body, sim: &mut BodySim, is_due: bool) {
     let spare = Vec4::from((min - sim.fat_box[0], sim.fat_box[1] - max));
     if !(spare - room).abs().cmple(Vec4::splat(if is_due { room / 2.0 } else { room })).all() {
         sim.fat_box = [min - room, max + room];
+        sim.flight |= Flight::REFITTED;
     }
 }
 
 impl Pairs {
-    /// Takes each awake body's box, and finds its pairs with what stands still. It also shows each body, with its slot and
-    /// its index in the awake list, to `visit`, which saves the next stage a pass over them all.
-    pub fn find_still(
+    /// Finds each awake body's pairs with what stands still, and gives its box. That of a side, or of a fixed thing that
+    /// stands still, has the id `NONE`.
+    ///
+    /// It also shows each body, with its slot and its index in the awake list, to `visit`, which saves the next stage a pass
+    /// over them all.
+    pub fn find_still<'a>(
         &mut self,
-        crew: Crew,
+        (crew, arena): (Crew, &Arena<'a>),
         space: Space,
         sims: &[BodySim],
         awake: &[u32],
         count: &PairCount,
         visit: impl Fn(u32, usize, &BodySim) + Sync,
-    ) {
-        self.are_sorted &= self.boxes.len() == awake.len();
-        self.boxes.resize(awake.len(), Entry::default());
+    ) -> List<'a, Entry> {
+        self.are_sorted &= std::mem::replace(&mut self.count, awake.len()) == awake.len();
+        let mut boxes = arena.filled(awake.len(), Entry::default());
         self.chunk_size = task_size(awake.len(), BODIES_A_TASK);
         let chunks = self.chunks.resize(awake.len().div_ceil(self.chunk_size));
-        let tasks = awake.chunks(self.chunk_size).zip(self.boxes.chunks_mut(self.chunk_size)).zip(&mut *chunks);
+        let tasks = awake.chunks(self.chunk_size).zip(boxes.chunks_mut(self.chunk_size)).zip(&mut *chunks);
         let size = self.chunk_size;
         crew.each(tasks.enumerate(), |(task, ((slots, boxes), chunk))| {
             chunk.fill(space, sims, slots, boxes, count);
@@ -111,14 +116,15 @@ impl Pairs {
         });
         self.are_sorted &= !chunks.iter().any(|chunk| chunk.has_changed);
         self.has_movers = chunks.iter().any(|chunk| chunk.has_movers);
+        boxes
     }
 
     /// Brings the index up to date with the boxes.
-    pub fn build_index(&mut self, space: Space, sims: &[BodySim]) {
+    pub fn build_index(&mut self, space: Space, sims: &[BodySim], boxes: &[Entry], sorting: &mut Sorting) {
         if self.are_sorted {
             self.index.forget_late();
         } else {
-            self.index.build(space, sims, &self.boxes, self.chunks.iter().map(|chunk| chunk.aloof).sum());
+            self.index.build(space, sims, boxes, self.chunks.iter().map(|chunk| chunk.aloof).sum(), sorting);
         }
     }
 
@@ -142,13 +148,13 @@ impl Chunk {
         self.still.clear();
         (self.has_changed, self.has_movers, self.aloof) = (false, false, 0);
         let (room, mut counted) = (space.room(), 0);
-        for (&slot, old) in slots.iter().zip(boxes) {
+        for (&slot, entry) in slots.iter().zip(boxes) {
             let sim = &sims[slot as usize];
             prefetch_ahead(sim);
             let is_listed = !(sim.has(Traits::SIDE) || sim.stands_still());
-            let entry = Entry::of_corners(sim.fat_box, if is_listed { slot } else { NONE });
-            self.has_changed |= (std::mem::replace(old, entry) != entry) | !sim.dirty.is_empty();
-            self.has_movers |= is_listed & !sim.is_free();
+            *entry = Entry::of_corners(sim.fat_box, if is_listed { slot } else { NONE });
+            self.has_changed |= sim.flight.contains(Flight::REFITTED) | !sim.dirty.is_empty() | !is_listed;
+            self.has_movers |= !(sim.is_free() | sim.stands_still());
             self.aloof += usize::from(sim.has(Traits::ALOOF));
             if sim.is_fixed() {
                 continue;

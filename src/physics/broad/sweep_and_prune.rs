@@ -5,7 +5,8 @@
 
 use super::PairCount;
 use crate::geometry::Bounds;
-use crate::physics::{NONE, make_room};
+use crate::physics::NONE;
+use crate::physics::memory::{Arena, List, make_room};
 use glam::{DVec2, Vec2, Vec4};
 use smallvec::SmallVec;
 
@@ -21,7 +22,7 @@ const STRIDE: usize = 8;
 /// Marks the entry of a box in its topmost strip.
 const TOPMOST: u32 = 1 << 31;
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct Entry {
     left: f32,
@@ -70,6 +71,15 @@ impl Entry {
     }
 }
 
+/// Two lists of a box's key and index, for a build to sort in.
+pub struct Sorting<'a>([List<'a, (u32, u32)>; 2]);
+
+impl<'a> Sorting<'a> {
+    pub fn new(arena: &Arena<'a>, boxes: usize) -> Self {
+        Self([arena.list(boxes), arena.list(boxes)])
+    }
+}
+
 #[derive(Default)]
 pub struct SweepAndPrune {
     per_pixel: f32,
@@ -105,10 +115,9 @@ impl SweepAndPrune {
         }
     }
 
-    /// It leaves out the boxes whose id is `NONE`, and sorts in the two lists.
-    pub fn build(&mut self, boxes: &[Entry], [sorted, order]: &mut [Vec<(u32, u32)>; 2]) {
+    /// It leaves out the boxes whose id is `NONE`.
+    pub fn build(&mut self, boxes: &[Entry], Sorting([sorted, order]): &mut Sorting) {
         make_room(&mut self.entries, 2 * boxes.len());
-        make_room(order, boxes.len());
         self.per_pixel = 1.0 / strip_height(boxes);
         self.tall.clear();
         self.forget_late();
@@ -134,7 +143,7 @@ impl SweepAndPrune {
         }
         let spare = self.starts[LISTS + 1];
         self.entries.resize(spare as usize + 1, Entry::default());
-        for (_, index) in sorted.drain(..) {
+        for &(_, index) in sorted.iter() {
             let entry = boxes[index as usize];
             let (first, last) = self.span(&entry);
             let mut list = |strip: i64, entry: Entry| {
@@ -285,9 +294,10 @@ fn strip_height(boxes: &[Entry]) -> f32 {
     (2.0 * median).max(mean / 2.0)
 }
 
-/// Moves `items` into `sorted`, in order of key and otherwise as they were.
-fn radix_sort(items: &mut Vec<(u32, u32)>, sorted: &mut Vec<(u32, u32)>) {
-    sorted.clone_from(items);
+/// Fills `sorted` with the `items`, in order of key and otherwise as they were. It leaves those in no order.
+fn radix_sort(items: &mut [(u32, u32)], sorted: &mut List<(u32, u32)>) {
+    sorted.clear();
+    sorted.extend_from_slice_copy(items);
     if items.len() < 400 {
         sorted.sort_unstable();
     } else {
@@ -304,13 +314,13 @@ fn radix_sort(items: &mut Vec<(u32, u32)>, sorted: &mut Vec<(u32, u32)>) {
             (from, to) = (to, from);
         }
     }
-    items.clear();
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::geometry::Generator;
+    use crate::physics::memory::Reserve;
 
     #[test]
     fn it_finds_what_comparing_every_pair_finds() {
@@ -324,7 +334,7 @@ mod tests {
         };
         let mut boxes: Vec<_> = (0..1500).map(&mut random_box).collect();
         let (mut strips, mut found) = (SweepAndPrune::default(), Vec::new());
-        strips.build(&boxes, &mut Default::default());
+        Reserve::default().lend(0, |arena| strips.build(&boxes, &mut Sorting::new(arena, boxes.len())));
         (0..7).for_each(|task| strips.pairs([task, 7], &mut found, &PairCount::default()));
         let mut found: Vec<_> = found.into_iter().map(|(a, b)| (a.min(b), a.max(b))).collect();
         found.sort_unstable();

@@ -1,7 +1,7 @@
 //! Finds the last tick's contact of a pair.
 
 use super::{Contacts, PairState};
-use crate::physics::make_room;
+use crate::physics::memory::{Arena, List};
 
 /// A body with more partners than this has them sorted, for a binary search.
 const FEW_PARTNERS: usize = 8;
@@ -24,33 +24,41 @@ struct Partner {
 }
 
 /// The ball contacts, the manifolds and the touches are numbered as one list.
-#[derive(Default)]
-pub struct ContactCache {
+pub struct ContactCache<'a> {
     /// By the slot of a pair's first body, where its partners start.
-    starts: Vec<u32>,
-    partners: Vec<Partner>,
+    starts: List<'a, u32>,
+    partners: List<'a, Partner>,
     /// The numbers of the first manifold and of the first touch.
     firsts: [u32; 2],
 }
 
-impl ContactCache {
-    /// Indexes the contacts. Where a pair has touches too, its first contact takes the closest of their states.
-    pub fn refill(&mut self, old: &mut Contacts, slots: usize) {
+impl<'a> ContactCache<'a> {
+    /// One with room for these contacts, which is yet to be filled.
+    pub fn new(arena: &Arena<'a>, old: &Contacts, slots: usize) -> Self {
         let count = old.balls.len() + old.manifolds.len() + old.touches.len();
-        self.firsts = [old.balls.len(), count - old.touches.len()].map(|first| first as u32);
-        self.starts.clear();
-        if count == 0 {
-            return;
+        Self {
+            starts: arena.list(if count == 0 { 0 } else { slots + 2 }),
+            partners: arena.list(count),
+            firsts: [old.balls.len(), count - old.touches.len()].map(|first| first as u32),
         }
-        self.starts.resize(slots + 2, 0);
+    }
+
+    /// Nothing that was added to the arena after it may still be there.
+    pub fn give_back(self, arena: &Arena<'a>) {
+        arena.take_back(self.partners);
+        arena.take_back(self.starts);
+    }
+
+    /// Indexes the contacts. Where a pair has touches too, its first contact takes the closest of their states.
+    pub fn fill(&mut self, old: &mut Contacts) {
+        self.starts.resize(self.starts.capacity(), 0);
+        self.partners.resize(self.partners.capacity(), Partner::default());
         old.all_pairs().for_each(|(a, ..)| self.starts[a as usize + 2] += 1);
         let (mut sum, mut most) = (0, 0);
-        for start in &mut self.starts {
+        for start in self.starts.iter_mut() {
             (sum, most) = (sum + *start, most.max(*start));
             *start = sum;
         }
-        make_room(&mut self.partners, old.balls.capacity());
-        self.partners.resize(count, Partner::default());
         let mut number = 0;
         old.all_pairs().for_each(|(a, b, state)| {
             let cursor = &mut self.starts[a as usize + 1];
@@ -58,7 +66,8 @@ impl ContactCache {
                 Partner { slot: b, code: 2 * number + u32::from(state != PairState::Apart) };
             (*cursor, number) = (*cursor + 1, number + 1);
         });
-        for ends in self.starts.windows(2).take(if most as usize > FEW_PARTNERS { slots } else { 0 }) {
+        let crowded = if most as usize > FEW_PARTNERS { &self.starts[..] } else { &[] };
+        for ends in crowded.windows(2) {
             let partners = &mut self.partners[ends[0] as usize..ends[1] as usize];
             if partners.len() > FEW_PARTNERS {
                 partners.sort_unstable_by_key(|partner| u64::from(partner.slot) << 32 | u64::from(partner.code));

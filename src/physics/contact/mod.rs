@@ -11,9 +11,9 @@ mod sorting;
 mod warm_start;
 
 pub use cache::ContactCache;
-pub use narrow::{Findings, Narrow, find_contacts};
+pub use narrow::{Findings, Found, Narrow, Notes, find_contacts};
 pub use reading::Contact;
-pub use sorting::Sorter;
+pub use sorting::Tags;
 
 use super::body::BodySim;
 use super::collide::{ContactPoint, Face, Feature};
@@ -224,18 +224,6 @@ impl Contacts {
         self.points.clear();
         self.balls.clear();
         self.touches.clear();
-    }
-
-    /// Adds the manifold of two free balls, whose one point was the last to be added. Without slack it is compact.
-    #[inline]
-    fn push_of_balls(&mut self, manifold: Manifold) {
-        let Manifold { a, b, state, .. } = manifold;
-        match self.points.pop_if(|point| point.slack == 0.0) {
-            Some(Point { normal, gap, push, rub, .. }) => {
-                self.balls.push(BallContact { a, b, normal, gap, push, rub, state, ..BallContact::default() })
-            }
-            None => self.manifolds.push(manifold),
-        }
     }
 
     /// The pairs of the ball contacts, of the manifolds and of the touches.

@@ -6,13 +6,13 @@
 use super::balls::{self, Meeting};
 use super::boxes::{self, BoxBatch};
 use super::cache::{ContactCache, Past};
-use super::sorting::{FLYING, HANGS_STILL, PLAIN_BALL, PLAIN_BOX, SOLVED_BOX, Tags};
-use super::{Contacts, Manifold, Movable, PairState, Point, Sorter, burial, material, warm_start};
+use super::sorting::{FLYING, Grouped, HANGS_STILL, PLAIN_BALL, PLAIN_BOX, SOLVED_BOX, Tags};
+use super::{BallContact, Contacts, Manifold, Movable, PairState, Point, burial, material, warm_start};
 use crate::crew::{Crew, Parts};
 use crate::physics::body::{BodySim, Dirty, Traits, ball_law};
 use crate::physics::broad::{Pairs, Space};
 use crate::physics::collide::{ContactPoint, Query, manifold};
-use crate::physics::renew;
+use crate::physics::memory::{Arena, List, renew};
 use crate::physics::shape::Shape;
 use crate::physics::tuning::{LEEWAY, MARGIN, MOST_DEEP_CONTACTS, SLOP, STILL_SPEED, STRIDE};
 use crate::simd::LANES;
@@ -21,26 +21,50 @@ use fearless_simd::{Level, dispatch};
 /// How many pairs go through each loop together. Short loops let the processor work on several at once.
 const HANDFUL: usize = 64;
 
-/// The output of the narrow phase.
+/// The output of the narrow phase, apart from its contacts.
 #[derive(Default)]
 pub struct Findings {
-    /// For each chunk of the awake list its contacts with still things, and then for each chunk its other contacts.
-    pub contacts: Parts<Contacts>,
     /// The pairs that the continuous stage looks at, in a part for each chunk.
     pub swept: Parts<Vec<(u32, u32)>>,
     /// Free bodies with no contact, that the direct solver may bring together.
     pub near: Vec<(u32, u32)>,
     /// A body and what it is buried in, sorted.
     pub buried: Vec<(u32, u32)>,
-    notes: Parts<Notes>,
 }
 
-/// One task's buffer, and its parts of the two short lists.
+/// The contacts of one chunk of the awake list: either those with still things, or the others.
+pub struct Found<'a> {
+    pub manifolds: &'a [Manifold],
+    pub points: &'a [Point],
+    pub balls: List<'a, BallContact>,
+}
+
+/// One task's buffers, and its parts of the two short lists.
 #[derive(Default)]
-struct Notes {
+pub struct Notes {
+    with_still: Manifolds,
+    with_moving: Manifolds,
     found: Vec<ContactPoint>,
     near: Vec<(u32, u32)>,
     buried: Vec<(u32, u32)>,
+}
+
+#[derive(Default)]
+struct Manifolds {
+    manifolds: Vec<Manifold>,
+    points: Vec<Point>,
+}
+
+impl Manifolds {
+    fn renew(&mut self) -> &mut Self {
+        renew(&mut self.manifolds);
+        renew(&mut self.points);
+        self
+    }
+
+    fn with<'a>(&'a self, balls: List<'a, BallContact>) -> Found<'a> {
+        Found { manifolds: &self.manifolds, points: &self.points, balls }
+    }
 }
 
 /// The inputs of the narrow phase.
@@ -50,54 +74,62 @@ pub struct Narrow<'a> {
     pub sims: &'a [BodySim],
     /// The contacts of the last tick, and their index.
     pub old: &'a Contacts,
-    pub cache: &'a ContactCache,
+    pub cache: &'a ContactCache<'a>,
+    pub tags: &'a Tags<'a>,
     pub level: Level,
 }
 
-pub fn find_contacts(
-    crew: Crew,
+/// Gives for each chunk its contacts with still things, and then for each chunk its other contacts.
+pub fn find_contacts<'a>(
+    (crew, arena): (Crew, &Arena<'a>),
     narrow: Narrow,
     awake: &[u32],
     pairs: &mut Pairs,
-    sorter: &mut Sorter,
+    notes: &'a mut Parts<Notes>,
     findings: &mut Findings,
-) {
-    let (tasks, are_listed) = (pairs.chunks.len(), pairs.are_sorted);
-    let swept = findings.swept.resize(tasks);
+) -> List<'a, Found<'a>> {
+    let tasks = pairs.chunks.len();
+    let (swept, notes) = (findings.swept.resize(tasks), notes.resize(tasks));
     swept.iter_mut().for_each(renew);
-    sorter.sort(crew, narrow.sims, awake, pairs, swept);
-    let (tags, sorted) = sorter.chunks(awake, pairs.chunk_size);
-    let (with_still, with_moving) = findings.contacts.resize(2 * tasks).split_at_mut(tasks);
+    let mut grouped =
+        (!pairs.are_sorted).then(|| Grouped::new((crew, arena), narrow.sims, narrow.tags, awake, pairs, swept));
+    let mut chunks = grouped.iter_mut().flat_map(|grouped| grouped.chunks(awake, pairs.chunk_size));
+    let sorted = arena.collect((0..tasks).map(|_| chunks.next()));
+    let counts = sorted.iter().zip(pairs.moving.iter()).map(|(new, old)| new.as_ref().map_or(old.len(), |it| it.len()));
+    let mut balls = arena.collect(counts.map(|count| arena.list(count)));
     let inputs = pairs.chunks.iter().zip(sorted).zip(pairs.moving.iter_mut());
-    let outputs = with_still.iter_mut().zip(with_moving).zip(swept).zip(findings.notes.resize(tasks));
-    crew.each(inputs.zip(outputs), |(((chunk, sorted), moving), (((with_still, with_moving), swept), notes))| {
-        with_still.clear();
-        renew(&mut with_moving.balls);
-        with_moving.clear();
-        let Notes { found, near, buried } = notes;
-        let mut output =
-            Output { contacts: with_still, swept, near, buried, found, pasts: [Past::Nothing; 3], deep: (0, 0) };
+    let outputs = balls.iter_mut().zip(swept).zip(&mut *notes);
+    crew.each(inputs.zip(outputs), |(((chunk, sorted), moving), ((kept_balls, swept), notes))| {
+        let Notes { with_still, with_moving, found, near, buried } = notes;
+        // Lists that lie side by side would share a cache line between threads.
+        let (contacts, balls, pasts) = (with_still.renew(), std::mem::take(kept_balls), [Past::Nothing; 3]);
+        let mut output = Output { contacts, balls, swept, near, buried, found, pasts, deep: (0, 0) };
         chunk.still.iter().for_each(|&(a, b)| narrow.collide(a, b, &mut output));
-        output.contacts = with_moving;
-        if !are_listed {
-            sorted.list(awake, moving);
-        }
+        output.contacts = with_moving.renew();
+        sorted.into_iter().for_each(|sorted| sorted.list(awake, moving));
         let mut batches = [BoxBatch::default(); HANDFUL / LANES];
         for start in (0..moving.len()).step_by(HANDFUL) {
-            narrow.collide_handful(&moving[start..], tags, &mut batches, &mut output);
+            narrow.collide_handful(&moving[start..], &mut batches, &mut output);
         }
+        *kept_balls = output.balls;
     });
     findings.near.clear();
     findings.buried.clear();
-    for notes in findings.notes.iter_mut() {
+    for notes in &mut *notes {
         findings.near.append(&mut notes.near);
         findings.buried.append(&mut notes.buried);
     }
     findings.buried.sort_unstable();
+    let mut contacts = arena.list(2 * tasks);
+    contacts.extend(notes.iter().map(|notes| notes.with_still.with(List::new())));
+    contacts.extend(notes.iter().zip(balls).map(|(notes, balls)| notes.with_moving.with(balls)));
+    contacts
 }
 
-struct Output<'a> {
-    contacts: &'a mut Contacts,
+struct Output<'a, 'b> {
+    contacts: &'a mut Manifolds,
+    /// It has room for one contact of each moving pair.
+    balls: List<'b, BallContact>,
     swept: &'a mut Vec<(u32, u32)>,
     near: &'a mut Vec<(u32, u32)>,
     buried: &'a mut Vec<(u32, u32)>,
@@ -108,7 +140,19 @@ struct Output<'a> {
     deep: (u32, usize),
 }
 
-impl Output<'_> {
+impl Output<'_, '_> {
+    /// Adds the manifold of two free balls, whose one point was the last to be added. Without slack it is compact.
+    #[inline]
+    fn push_of_balls(&mut self, manifold: Manifold) {
+        let Manifold { a, b, state, .. } = manifold;
+        match self.contacts.points.pop_if(|point| point.slack == 0.0) {
+            Some(Point { normal, gap, push, rub, .. }) => {
+                self.balls.push(BallContact { a, b, normal, gap, push, rub, state, ..BallContact::default() })
+            }
+            None => self.contacts.manifolds.push(manifold),
+        }
+    }
+
     /// Counts a deep contact, unless the ball has enough.
     #[cold]
     fn admits_deep(&mut self, ball: u32) -> bool {
@@ -135,10 +179,10 @@ impl Narrow<'_> {
     }
 
     /// Does what `collide` does to the first `HANDFUL` pairs, with shorter ways for plain balls and boxes.
-    fn collide_handful(&self, pairs: &[(u32, u32)], tags: &Tags, batches: &mut [BoxBatch], output: &mut Output) {
+    fn collide_handful(&self, pairs: &[(u32, u32)], batches: &mut [BoxBatch], output: &mut Output) {
         let (mut near, mut count, mut box_count) = ([(0, 0, Route::General); HANDFUL], 0, 0);
         for (index, &(a, b)) in pairs.iter().enumerate().take(HANDFUL) {
-            let both = tags.of(a) & tags.of(b);
+            let both = self.tags.of(a) & self.tags.of(b);
             if both & SOLVED_BOX != 0
                 && let Some(kept) = self.kept_face(a, b, &mut output.pasts[2])
             {
@@ -208,7 +252,7 @@ impl Narrow<'_> {
         let past = self.cache.past_after(self.old, &mut output.pasts[0], a, b);
         let meeting = meeting.ahead(first, second);
         match meeting.to_contact(a, b, past, self.old) {
-            Some(contact) => output.contacts.balls.push(contact),
+            Some(contact) => output.balls.push(contact),
             None => self.add_ball_contact(a, b, past, output),
         }
     }
@@ -220,7 +264,7 @@ impl Narrow<'_> {
         output.found.clear();
         output.found.push(Meeting::now(first, second).ahead(first, second).to_point(first));
         let manifold = self.add_found(self.old_manifold(a, b, past), past, false, output);
-        output.contacts.push_of_balls(manifold);
+        output.push_of_balls(manifold);
     }
 
     #[inline(always)]
@@ -228,7 +272,7 @@ impl Narrow<'_> {
         if !batch.has_points(lane) {
             return;
         }
-        let (Manifold { a, b, state, .. }, Contacts { manifolds, points, .. }) = (old, &mut *output.contacts);
+        let (Manifold { a, b, state, .. }, Manifolds { manifolds, points }) = (old, &mut *output.contacts);
         let (start, (first, second)) = (points.len(), self.sims_of(a, b));
         let in_heap = first.is_in_heap() | second.is_in_heap();
         batch.push_points(lane, points, |point| {
@@ -328,7 +372,7 @@ impl Narrow<'_> {
         if !output.found.is_empty() || (in_heap && !are_balls) {
             let manifold = self.add_found(old, past, way_out.is_some(), output);
             match are_balls && manifold.movable == Movable::Both && !manifold.is_odd {
-                true => output.contacts.push_of_balls(manifold),
+                true => output.push_of_balls(manifold),
                 false => output.contacts.manifolds.push(manifold),
             }
         }

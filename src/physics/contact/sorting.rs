@@ -7,7 +7,7 @@ use super::balls;
 use crate::crew::Crew;
 use crate::physics::body::{BodySim, Dirty, Traits};
 use crate::physics::broad::Pairs;
-use crate::physics::{HEAP_PAIRS, make_room};
+use crate::physics::memory::{Arena, List};
 use glam::Vec2;
 use std::hint::select_unpredictable;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -25,68 +25,22 @@ pub(super) const FLYING: u32 = 1 << 30;
 pub(super) const HANGS_STILL: u32 = 1 << 31;
 
 /// By slot. They are kept apart from the bodies, so that they all fit in the cache. Tasks write them at once.
-#[derive(Default)]
-pub(super) struct Tags(Vec<AtomicU32>);
+pub struct Tags<'a>(List<'a, AtomicU32>);
 
-impl Tags {
+impl<'a> Tags<'a> {
+    pub fn new(arena: &Arena<'a>, slots: usize) -> Self {
+        Self(arena.collect((0..slots).map(|_| AtomicU32::default())))
+    }
+
+    /// It must be told of each awake body.
     #[inline(always)]
-    pub fn of(&self, slot: u32) -> u32 {
+    pub fn set(&self, slot: u32, rank: usize, sim: &BodySim) {
+        self.0[slot as usize].store(rank as u32 | class_of(sim), Ordering::Relaxed);
+    }
+
+    #[inline(always)]
+    pub(super) fn of(&self, slot: u32) -> u32 {
         self.0[slot as usize].load(Ordering::Relaxed)
-    }
-}
-
-#[derive(Default)]
-pub struct Sorter {
-    tags: Tags,
-    /// By rank, where each body's partners start, and their ranks.
-    starts: Vec<u32>,
-    partners: Vec<u32>,
-}
-
-/// The pairs of the bodies in one chunk of the awake list.
-pub(super) struct SortedChunk<'a> {
-    starts: &'a [u32],
-    partners: &'a mut [u32],
-    slots: &'a [u32],
-}
-
-impl Sorter {
-    /// Gives the function that must be told of each awake body: its slot, its rank and its sim.
-    pub fn tagger(&mut self, slots: usize) -> impl Fn(u32, usize, &BodySim) + Sync {
-        self.tags.0.resize_with(slots, AtomicU32::default);
-        |slot, rank, sim| self.tags.0[slot as usize].store(rank as u32 | class_of(sim), Ordering::Relaxed)
-    }
-
-    /// Groups the moving pairs by their first body. Those of plain balls in flight that are not near each other go to
-    /// `in_flight` instead.
-    pub(super) fn sort(
-        &mut self,
-        crew: Crew,
-        sims: &[BodySim],
-        awake: &[u32],
-        pairs: &mut Pairs,
-        in_flight: &mut [Vec<(u32, u32)>],
-    ) {
-        if pairs.are_sorted {
-            return;
-        }
-        crew.each(pairs.moving.iter_mut().zip(&mut *in_flight), |(pairs, in_flight)| self.rank(sims, pairs, in_flight));
-        pairs.are_sorted = in_flight.iter().all(Vec::is_empty);
-        self.starts.clear();
-        self.starts.resize(awake.len() + 2, 0);
-        let ranked = || pairs.moving.iter().flatten();
-        ranked().for_each(|(a, _)| self.starts[*a as usize + 2] += 1);
-        let count = self.starts.iter_mut().fold(0, |sum, start| {
-            *start += sum;
-            *start
-        });
-        make_room(&mut self.partners, HEAP_PAIRS * awake.len());
-        self.partners.resize(count as usize, 0);
-        ranked().for_each(|(a, b)| {
-            let cursor = &mut self.starts[*a as usize + 1];
-            self.partners[*cursor as usize] = *b;
-            *cursor += 1;
-        });
     }
 
     /// Turns pairs of slots into ordered pairs of ranks.
@@ -94,7 +48,7 @@ impl Sorter {
         let mut count = 0;
         for index in 0..pairs.len() {
             let (x, y) = pairs[index];
-            let (first, second) = (self.tags.of(x), self.tags.of(y));
+            let (first, second) = (self.of(x), self.of(y));
             let is_in_order = first & KEY < second & KEY;
             if first & second & FLYING != 0 {
                 if let Some(&(x, y)) = pairs.get(index + 8) {
@@ -114,24 +68,66 @@ impl Sorter {
         }
         pairs.truncate(count);
     }
+}
 
-    /// The tags, and the pairs of each chunk of `size` awake bodies.
-    pub(super) fn chunks<'a>(
-        &'a mut self,
-        awake: &'a [u32],
-        size: usize,
-    ) -> (&'a Tags, impl Iterator<Item = SortedChunk<'a>>) {
-        let (all_starts, mut rest) = (&self.starts, &mut self.partners[..]);
-        let chunks = awake.chunks(size).enumerate().map(move |(index, slots)| {
+/// The moving pairs, grouped by their first body.
+pub(super) struct Grouped<'a> {
+    /// By rank, where each body's partners start, and their ranks.
+    starts: List<'a, u32>,
+    partners: List<'a, u32>,
+}
+
+/// The pairs of the bodies in one chunk of the awake list.
+pub(super) struct SortedChunk<'a> {
+    starts: &'a [u32],
+    partners: &'a mut [u32],
+    slots: &'a [u32],
+}
+
+impl<'a> Grouped<'a> {
+    /// The pairs of plain balls in flight that are not near each other go to `in_flight` instead.
+    pub fn new(
+        (crew, arena): (Crew, &Arena<'a>),
+        sims: &[BodySim],
+        tags: &Tags,
+        awake: &[u32],
+        pairs: &mut Pairs,
+        in_flight: &mut [Vec<(u32, u32)>],
+    ) -> Self {
+        crew.each(pairs.moving.iter_mut().zip(&mut *in_flight), |(pairs, in_flight)| tags.rank(sims, pairs, in_flight));
+        pairs.are_sorted = in_flight.iter().all(Vec::is_empty);
+        let mut starts = arena.filled(awake.len() + 2, 0u32);
+        let ranked = || pairs.moving.iter().flatten();
+        ranked().for_each(|(a, _)| starts[*a as usize + 2] += 1);
+        let count = starts.iter_mut().fold(0, |sum, start| {
+            *start += sum;
+            *start
+        });
+        let mut partners = arena.filled(count as usize, 0);
+        ranked().for_each(|(a, b)| {
+            let cursor = &mut starts[*a as usize + 1];
+            partners[*cursor as usize] = *b;
+            *cursor += 1;
+        });
+        Self { starts, partners }
+    }
+
+    /// The pairs of each chunk of `size` awake bodies.
+    pub fn chunks<'b>(&'b mut self, awake: &'b [u32], size: usize) -> impl Iterator<Item = SortedChunk<'b>> {
+        let (all_starts, mut rest) = (&self.starts[..], &mut self.partners[..]);
+        awake.chunks(size).enumerate().map(move |(index, slots)| {
             let starts = &all_starts[index * size..][..=slots.len()];
             let partners = rest.split_off_mut(..(starts[slots.len()] - starts[0]) as usize).unwrap_or_default();
             SortedChunk { starts, partners, slots }
-        });
-        (&self.tags, chunks)
+        })
     }
 }
 
 impl SortedChunk<'_> {
+    pub fn len(&self) -> usize {
+        self.partners.len()
+    }
+
     /// Replaces `pairs` with its own, as slots and in their order.
     pub fn list(self, awake: &[u32], pairs: &mut Vec<(u32, u32)>) {
         pairs.clear();

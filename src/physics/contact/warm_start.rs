@@ -10,14 +10,9 @@ use glam::Vec2;
 pub(super) fn inherit(points: &mut [Point], olds: &[Point], [a, b]: [&BodySim; 2], is_unforced: bool) {
     let (size, mut taken) = (a.size_with(b), 0u64);
     let old_slack = olds.iter().map(|old| old.slack).fold(0.0, |most, slack| if slack > most { slack } else { most });
-    for (place, point) in points.iter_mut().enumerate() {
+    for point in points {
         let mut forced = 0.0;
-        // A point is usually where it was in the list.
-        let is_same = |old: &Point| {
-            (taken >> place & 1 == 0) & (old.feature == point.feature) & (old.normal.dot(point.normal) >= ALIKE)
-        };
-        let same = (place < 64 && olds.get(place).is_some_and(is_same)).then_some(place);
-        if let Some(index) = same.or_else(|| closest_match(point, olds, taken, size)) {
+        if let Some(index) = closest_match(point, olds, taken, size) {
             taken |= 1 << index;
             (point.push, point.rub) = (olds[index].push, olds[index].rub);
             forced = if olds[index].gap < 0.0 { olds[index].gap } else { 0.0 };

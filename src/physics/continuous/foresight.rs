@@ -7,6 +7,7 @@ use crate::physics::body::{BodyKind, BodySim, Owner, Traits, ball_law};
 use crate::physics::broad::{Entry, MovingIndex, ordered};
 use crate::physics::collide::{ContactPoint, SweptShape, ball_impact, buried_impact, overlap, time_of_impact};
 use crate::physics::contact::{Hit, PairState, Touch};
+use crate::physics::memory::List;
 use crate::physics::shape::Shape;
 use crate::physics::tuning::{EXACT_IMPACT_BUDGET, GUARD_DEPTH, IMPACT_BUDGET, MARGIN};
 use glam::{DVec2, Vec2};
@@ -44,8 +45,6 @@ pub struct Foresight {
     /// Those of the pairs that sense each other from the start.
     pub touches: Vec<Touch>,
     pub hits: Vec<Hit>,
-    /// The bodies that a solver has sent out of their boxes, each with the time at which it meets a surface.
-    pub strays: Vec<(u32, f64)>,
     found: Vec<ContactPoint>,
     nearby: Vec<u32>,
 }
@@ -99,8 +98,9 @@ impl Foresight {
         }
     }
 
-    /// Finds the strays among these bodies, and their meetings with surfaces.
-    pub fn find_strays(&mut self, view: &View, slots: &[u32]) {
+    /// Finds those of these bodies that a solver has sent out of their boxes, and their meetings with surfaces. Each is
+    /// listed with the time of the first.
+    pub fn find_strays(&mut self, view: &View, slots: &[u32], strays: &mut List<(u32, f64)>) {
         for &slot in slots {
             let sim = &view.sims[slot as usize];
             // Its box has a margin, and the guard has nothing to do until it is this far beyond that.
@@ -112,7 +112,7 @@ impl Foresight {
                 && !Entry::of_corners(sim.fat_box, 0).encloses(&Entry::new(&bounds(), 0))
             {
                 let stretch = self.look_for_surfaces(view, slot, crate::physics::NONE, 0.0);
-                self.strays.push((slot, stretch.span[1]));
+                strays.push((slot, stretch.span[1]));
             }
         }
     }

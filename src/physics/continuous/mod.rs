@@ -21,7 +21,7 @@ pub struct Course<'a> {
     /// What is inside this touches no side.
     pub room: Bounds,
     /// It tells which meetings are hits. Without it there are none.
-    pub cache: Option<&'a ContactCache>,
+    pub cache: Option<&'a ContactCache<'a>>,
     /// A body and what it is buried in, sorted.
     pub buried: &'a [(u32, u32)],
     pub sims: &'a mut [BodySim],
@@ -35,7 +35,7 @@ pub struct Course<'a> {
 struct View<'a> {
     space: Space<'a>,
     room: Bounds,
-    cache: Option<&'a ContactCache>,
+    cache: Option<&'a ContactCache<'a>>,
     buried: &'a [(u32, u32)],
     sims: &'a [BodySim],
 }

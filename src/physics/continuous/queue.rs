@@ -10,14 +10,14 @@ use crate::physics::NONE;
 use crate::physics::body::{BodySim, Traits};
 use crate::physics::broad::{Entry, MovingIndex};
 use crate::physics::contact::{Hit, PairState};
+use crate::physics::memory::{Arena, List};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 #[derive(Default)]
 pub struct Continuous {
-    /// The key of each meeting, and its index in `foreseen`.
+    /// The key of each meeting, and its index among those that have been foreseen.
     queue: BinaryHeap<Reverse<(u128, u32)>>,
-    foreseen: Vec<Meeting>,
     /// One for each task of the first look, and one for the meetings.
     first_looks: Parts<Foresight>,
     later_looks: Foresight,
@@ -36,14 +36,23 @@ pub struct Leads<'a> {
 }
 
 impl Continuous {
-    pub fn run(&mut self, crew: Crew, course: &mut Course, leads: Leads, index: &mut MovingIndex) {
-        self.foreseen.clear();
-        self.look_first(crew, course, leads, index);
+    pub fn run(
+        &mut self,
+        (crew, arena): (Crew, &mut Arena),
+        course: &mut Course,
+        leads: Leads,
+        index: &mut MovingIndex,
+    ) {
+        arena.scoped(|arena| self.look_first((crew, arena), course, leads, index));
+        let mut foreseen = List::new();
+        for sight in self.first_looks.iter_mut() {
+            take_in(sight, &mut self.queue, (arena, &mut foreseen), course);
+        }
         // Each meeting changes what comes after it, so one thread takes them all.
         while let Some(Reverse((key, number))) = self.queue.pop() {
-            let (time, meeting) = (f64::from_bits((key >> 64) as u64), self.foreseen[number as usize]);
+            let (time, meeting) = (f64::from_bits((key >> 64) as u64), foreseen[number as usize]);
             if let Some(Reverse((_, next))) = self.queue.peek() {
-                self.foreseen[*next as usize].pair.iter().for_each(|slot| course.sims[*slot as usize].prefetch());
+                foreseen[*next as usize].pair.iter().for_each(|slot| course.sims[*slot as usize].prefetch());
             }
             let bends = |course: &Course| meeting.pair.map(|slot| course.sims[slot as usize].bends);
             if bends(course) != meeting.bends {
@@ -53,38 +62,44 @@ impl Continuous {
             // Two balls that have just parted can't meet again on their new paths.
             let are_balls = meeting.pair.iter().all(|slot| course.sims[*slot as usize].has(Traits::ROUND));
             let (view, sight) = (course.view(), &mut self.later_looks);
-            sight.most_meetings = limits::PAIRS.saturating_sub(self.foreseen.len());
+            sight.most_meetings = limits::PAIRS.saturating_sub(foreseen.len());
             for (side, _) in bends(course).into_iter().enumerate().filter(|(side, now)| *now != meeting.bends[*side]) {
                 let (slot, except) = (meeting.pair[side], if are_balls { meeting.pair[1 - side] } else { NONE });
                 let stretch = sight.look_for_surfaces(&view, slot, except, time);
                 sight.look_for_bodies(&view, index, stretch, except);
                 index.add(Entry::new(&stretch.bounds, slot));
             }
-            take_in(sight, &mut self.queue, &mut self.foreseen, course);
+            take_in(sight, &mut self.queue, (arena, &mut foreseen), course);
         }
     }
 
     /// Foresees the meetings on the paths that the bodies have at the start.
-    fn look_first(&mut self, crew: Crew, course: &mut Course, leads: Leads, index: &mut MovingIndex) {
+    fn look_first(
+        &mut self,
+        (crew, arena): (Crew, &Arena),
+        course: &mut Course,
+        leads: Leads,
+        index: &mut MovingIndex,
+    ) {
         let (view, tasks) = (course.view(), leads.swept.len());
         let sights = self.first_looks.resize(tasks);
-        crew.each(sights.iter_mut().enumerate(), |(task, sight)| {
-            let share = |length: usize| task * length / tasks..(task + 1) * length / tasks;
+        let share = |task: usize, length: usize| task * length / tasks..(task + 1) * length / tasks;
+        let mut strays = arena.collect((0..tasks).map(|task| arena.list(share(task, leads.solved.len()).len())));
+        crew.each(sights.iter_mut().zip(strays.iter_mut()).enumerate(), |(task, (sight, strays))| {
             sight.most_meetings = usize::MAX;
             sight.look_at(&view, &leads.swept[task]);
-            sight.look_at(&view, &leads.sensing[share(leads.sensing.len())]);
-            sight.find_strays(&view, &leads.solved[share(leads.solved.len())]);
+            sight.look_at(&view, &leads.sensing[share(task, leads.sensing.len())]);
+            sight.find_strays(&view, &leads.solved[share(task, leads.solved.len())], strays);
             sight.most_meetings = sight.meetings.len() + limits::PAIRS / tasks;
         });
-        for &(slot, end) in sights.iter().flat_map(|sight| &sight.strays) {
+        for &(slot, end) in strays.iter().flatten() {
             index.add(Entry::new(&Stretch::of(&view, slot, [0.0, end]).bounds, slot));
         }
-        crew.each(sights.iter_mut().filter(|sight| !sight.strays.is_empty()), |sight| {
-            while let Some((slot, end)) = sight.strays.pop() {
+        crew.each(sights.iter_mut().zip(strays.iter()).filter(|(_, strays)| !strays.is_empty()), |(sight, strays)| {
+            for &(slot, end) in strays.iter().rev() {
                 sight.look_for_bodies(&view, index, Stretch::of(&view, slot, [0.0, end]), NONE);
             }
         });
-        sights.iter_mut().for_each(|sight| take_in(sight, &mut self.queue, &mut self.foreseen, course));
     }
 
     fn meet(&mut self, course: &mut Course, meeting: &Meeting, time: f64) {
@@ -116,12 +131,13 @@ impl Continuous {
 }
 
 #[inline]
-fn take_in(
+fn take_in<'a>(
     sight: &mut Foresight,
     queue: &mut BinaryHeap<Reverse<(u128, u32)>>,
-    foreseen: &mut Vec<Meeting>,
+    (arena, foreseen): (&Arena<'a>, &mut List<'a, Meeting>),
     course: &mut Course,
 ) {
+    arena.grow(foreseen, sight.meetings.len());
     for (key, meeting) in sight.meetings.drain(..) {
         queue.push(Reverse((key, foreseen.len() as u32)));
         foreseen.push(meeting);

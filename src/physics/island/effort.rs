@@ -8,7 +8,6 @@ use crate::physics::tuning::{
     BOUNCE_TICKS, FEW_BODIES, HUGE_ISLAND, HUGE_MESH, LIGHT_LOAD, LIVELY_BOUNCE, MEDIUM_ISLAND, MOST_LOOPS,
     PASS_BUDGET, SMALL_ISLAND, SUBSTEPS, UNLIKE_MASSES,
 };
-use crate::simd::prefetch_ahead;
 
 const MOST_PASSES: u32 = 8;
 /// This many joints of a mesh count as one contact toward the budget of passes.
@@ -31,6 +30,8 @@ pub struct Schedule {
     pub is_mesh: bool,
     /// Whether none of its bodies is fast enough to bounce.
     pub is_at_rest: bool,
+    /// Whether any of its manifolds is odd.
+    pub has_odd: bool,
 }
 
 impl Schedule {
@@ -60,6 +61,7 @@ pub(super) struct Census {
     /// Whether some body has no grip or bounces well.
     is_lively: bool,
     has_buried: bool,
+    has_odd: bool,
     pub effort: Effort,
     pub job: u32,
 }
@@ -79,6 +81,7 @@ impl Default for Census {
             is_restless: false,
             is_lively: false,
             has_buried: false,
+            has_odd: false,
             effort: Effort::Direct,
             job: NONE,
         }
@@ -88,7 +91,6 @@ impl Default for Census {
 impl Census {
     #[inline]
     pub fn add_body(&mut self, sim: &BodySim) {
-        prefetch_ahead(sim);
         self.bodies += 1;
         self.polygons += u32::from(!sim.has(Traits::ROUND));
         self.inv_masses = [self.inv_masses[0].min(sim.inv_mass), self.inv_masses[1].max(sim.inv_mass)];
@@ -114,6 +116,7 @@ impl Census {
         self.shaped_points += run.points;
         self.links += run.links;
         self.has_buried |= run.has_buried;
+        self.has_odd |= run.has_odd;
     }
 
     pub fn add_joint(&mut self, is_link: bool) {
@@ -166,6 +169,7 @@ impl Census {
             relax_period,
             is_mesh,
             is_at_rest: !self.is_restless,
+            has_odd: self.has_odd,
         });
     }
 }

@@ -1,17 +1,16 @@
 //! Disjoint sets of slots (union-find).
 
 use crate::physics::NONE;
+use crate::physics::memory::{Arena, List};
 
-#[derive(Default)]
-pub(super) struct Forest {
+pub(super) struct Forest<'a> {
     /// `NONE` for a slot that is in no set.
-    parents: Vec<u32>,
+    parents: List<'a, u32>,
 }
 
-impl Forest {
-    pub fn reset(&mut self, slots: usize) {
-        self.parents.clear();
-        self.parents.resize(slots, NONE);
+impl<'a> Forest<'a> {
+    pub fn new(arena: &Arena<'a>, slots: usize) -> Self {
+        Self { parents: arena.filled(slots, NONE) }
     }
 
     #[inline]

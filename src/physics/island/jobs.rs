@@ -2,14 +2,17 @@
 
 use super::{Effort, Islands, Run, keeper};
 use crate::crew::{Crew, task_size};
-use crate::physics::contact::{BallContact, Contacts, Findings, Manifold, PairState, Point};
-use crate::physics::{HEAP_PAIRS, NONE, make_room};
+use crate::physics::NONE;
+use crate::physics::contact::{BallContact, Contacts, Found, Manifold, PairState, Point};
+use crate::physics::memory::make_room;
 use smallvec::SmallVec;
 use std::ops::Range;
 
 /// Small islands with one schedule share a job up to this many contacts, so that they fill the SIMD lanes and still fit
 /// in the cache. No result depends on it.
 const SHARED_JOB: u32 = 1500;
+/// A little more than the contacts that a heap of balls has for each ball.
+const HEAP_CONTACTS: usize = 4;
 
 /// One piece of work for a solver: an island, or several that don't touch. No two jobs share a free body.
 #[derive(Clone)]
@@ -31,6 +34,10 @@ pub struct Job<'a> {
 }
 
 impl Job<'_> {
+    pub fn places(&self) -> Range<usize> {
+        self.first_place as usize..self.first_place as usize + self.bodies.len()
+    }
+
     /// A rough measure of its work.
     pub fn weight(&self) -> usize {
         let count = self.points.len() + self.balls.len() + self.joints.len();
@@ -73,8 +80,8 @@ pub struct Jobs {
     bodies: ByJob<u32>,
     joints: ByJob<u32>,
     swept: ByJob<(u32, u32)>,
-    /// Those that no job needs come last.
-    runs: ByJob<Run>,
+    /// The part of each run, and its index there. Those that no job needs come last.
+    runs: ByJob<[u32; 2]>,
     /// For each run, the first of its manifolds, points and ball contacts in the sorted lists; and then the ends of those.
     firsts: Vec<[u32; 3]>,
     old_points: Vec<Point>,
@@ -116,43 +123,46 @@ impl Jobs {
     pub fn build(
         &mut self,
         crew: Crew,
-        islands: &mut Islands,
+        (islands, numbers): (&mut Islands, &mut [u32]),
         awake: &[u32],
-        findings: &Findings,
+        found: &[Found],
+        swept: &[Vec<(u32, u32)>],
         contacts: &mut Contacts,
     ) {
-        self.assign(islands, awake);
+        self.assign(islands, numbers, awake);
         let jobs = self.efforts.len();
-        let job_of = |slot: u32| islands.numbers[slot as usize];
+        let job_of = |slot: u32| numbers[slot as usize];
         let awake = if jobs == 0 { &[] } else { awake };
         self.bodies.fill(jobs, awake.iter().map(|slot| (*slot, job_of(*slot))));
         self.places.clear();
-        self.places.resize(islands.numbers.len(), NONE);
+        self.places.resize(numbers.len(), NONE);
         self.bodies.items.iter().zip(0..).for_each(|(slot, place)| self.places[*slot as usize] = place);
         self.joints.fill(jobs, islands.live_joints.iter().map(|(index, [a, _])| (*index, job_of(*a))));
         let is_direct = |job: u32| self.efforts.get(job as usize) == Some(&Effort::Direct);
-        let swept = if self.efforts.contains(&Effort::Direct) { &findings.swept[..] } else { &[] };
+        let swept = if self.efforts.contains(&Effort::Direct) { swept } else { &[] };
         let swept = swept.iter().flatten().filter(|(a, b)| is_direct(job_of(*a)) && job_of(*a) == job_of(*b));
         self.swept.fill(jobs, swept.map(|pair| (*pair, job_of(pair.0))));
-        let job_of_run = |run: &Run| {
-            let part = &findings.contacts[run.part as usize];
+        let job_of_run = |run: &Run, part: &Found| {
             let slot = match run.balls.is_empty() {
                 true => keeper(&part.manifolds[run.manifolds.start as usize]),
                 false => part.balls[run.balls.start as usize].a,
             };
             job_of(slot).min(jobs as u32)
         };
-        self.runs.fill(jobs + 1, islands.runs.iter().flatten().map(|run| (run.clone(), job_of_run(run))));
-        self.gather(crew, &findings.contacts, contacts);
+        let runs = islands.runs.iter().zip(found).zip(0..).flat_map(|((runs, found), part)| {
+            runs.iter().zip(0..).map(move |(run, index)| ([part, index], job_of_run(run, found)))
+        });
+        self.runs.fill(jobs + 1, runs);
+        self.gather(crew, &islands.runs, found, contacts);
     }
 
     /// Gives each island a job, and turns the numbers of the bodies' islands into those of their jobs.
-    fn assign(&mut self, islands: &mut Islands, awake: &[u32]) {
+    fn assign(&mut self, islands: &mut Islands, numbers: &mut [u32], awake: &[u32]) {
         self.efforts.clear();
         // For each schedule, the job that is being filled and its contacts so far.
         let mut open = SmallVec::<[(Effort, u32, u32); 16]>::new();
         for &slot in awake {
-            let Some(census) = islands.censuses.get_mut(islands.numbers[slot as usize] as usize) else { continue };
+            let Some(census) = islands.censuses.get_mut(numbers[slot as usize] as usize) else { continue };
             if census.job == NONE {
                 let may_share = census.effort != Effort::Direct && census.joints == 0 && census.points < SHARED_JOB;
                 match open.iter_mut().find(|(effort, ..)| may_share && *effort == census.effort) {
@@ -168,14 +178,15 @@ impl Jobs {
                     }
                 }
             }
-            islands.numbers[slot as usize] = census.job;
+            numbers[slot as usize] = census.job;
         }
     }
 
-    fn gather(&mut self, crew: Crew, parts: &[Contacts], contacts: &mut Contacts) {
+    fn gather(&mut self, crew: Crew, runs: &[Vec<Run>], parts: &[Found], contacts: &mut Contacts) {
+        let run_at = |[part, index]: &[u32; 2]| &runs[*part as usize][*index as usize];
         self.firsts.clear();
         let mut end = [0; 3];
-        for run in &self.runs.items {
+        for run in self.runs.items.iter().map(run_at) {
             self.firsts.push(end);
             end = [end[0] + run.manifolds.len() as u32, end[1] + run.points, end[2] + run.balls.len() as u32];
         }
@@ -184,11 +195,11 @@ impl Jobs {
         // In a steady heap each recycled point is already where it belongs.
         let stays =
             |(run, first): (&Run, &[u32; 3])| run.old_starts.is_none_or(|starts| starts == [i64::from(first[1]); 2]);
-        let do_recycled_stay = self.runs.items.iter().zip(&self.firsts).all(stays);
+        let do_recycled_stay = self.runs.items.iter().map(run_at).zip(&self.firsts).all(stays);
         if !do_recycled_stay {
             std::mem::swap(&mut contacts.points, &mut self.old_points);
         }
-        make_room(&mut contacts.balls, if end[2] == 0 { 0 } else { HEAP_PAIRS * self.places.len() });
+        make_room(&mut contacts.balls, if end[2] == 0 { 0 } else { HEAP_CONTACTS * self.places.len() });
         contacts.manifolds.resize(end[0] as usize, Manifold::default());
         contacts.points.resize(end[1] as usize, Point::default());
         contacts.balls.resize(end[2] as usize, BallContact::default());
@@ -212,15 +223,15 @@ impl Jobs {
         });
         crew.each(tasks, |(runs, firsts, lists)| {
             let (Some(manifolds), Some(points), Some(balls)) = lists else { return };
-            for (run, first) in runs.iter().zip(firsts) {
-                let (part, at) =
-                    (&parts[run.part as usize], [0, 1, 2].map(|list| (first[list] - firsts[0][list]) as usize));
+            for (address, first) in runs.iter().zip(firsts) {
+                let (run, part) = (run_at(address), &parts[address[0] as usize]);
+                let at = [0, 1, 2].map(|list| (first[list] - firsts[0][list]) as usize);
                 let stretch = |range: &Range<u32>| range.start as usize..range.end as usize;
                 let mut place = at[1];
                 for (new, old) in manifolds[at[0]..].iter_mut().zip(&part.manifolds[stretch(&run.manifolds)]) {
                     *new = Manifold { first: firsts[0][1] + place as u32, ..*old };
                     if !(old.is_recycled & do_recycled_stay) & (old.count > 0) {
-                        let source = if old.is_recycled { &self.old_points } else { &part.points };
+                        let source = if old.is_recycled { &self.old_points } else { part.points };
                         match (&mut points[place..][..old.count.into()], &source[old.range()]) {
                             // A copy of a known length is not a call.
                             ([new], [old]) => *new = *old,

@@ -10,22 +10,23 @@ pub mod wake;
 pub use effort::{Effort, Schedule};
 pub use jobs::{Job, Jobs};
 
+use super::NONE;
 use super::body::BodySim;
-use super::contact::{Contacts, Findings, Manifold, Movable};
+use super::contact::{Found, Manifold, Movable};
 use super::joint::{Joints, Summary};
+use super::memory::{Arena, List, renew};
 use super::tuning::{BODIES_A_TASK, MEDIUM_ISLAND};
-use super::{NONE, renew};
 use crate::crew::{Crew, Parts, task_size};
+use crate::simd::prefetch_ahead;
 use effort::Census;
 use forest::Forest;
 use std::ops::Range;
 
 /// Contacts that lie side by side in one part of the narrow phase's output, and belong to one island.
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Run {
     /// `NONE` for manifolds that no solver needs.
     island: u32,
-    part: u32,
     /// One of the two is empty.
     manifolds: Range<u32>,
     balls: Range<u32>,
@@ -36,13 +37,11 @@ struct Run {
     /// How many of the contacts are between two free bodies.
     links: u32,
     has_buried: bool,
+    has_odd: bool,
 }
 
 #[derive(Default)]
 pub struct Islands {
-    forest: Forest,
-    /// By slot, the index of the body's island, or `NONE`.
-    numbers: Vec<u32>,
     censuses: Vec<Census>,
     /// Each joint that acts in this tick: its index, and its free bodies, of which one may stand twice.
     live_joints: Vec<(u32, [u32; 2])>,
@@ -52,13 +51,23 @@ pub struct Islands {
 }
 
 impl Islands {
-    /// Finds the islands, and chooses the effort of each.
-    pub fn find(&mut self, crew: Crew, sims: &[BodySim], awake: &[u32], findings: &Findings, joints: &Joints) {
+    /// Finds the islands, and chooses the effort of each. Gives by slot the index of the body's island, or `NONE`.
+    pub fn find<'a>(
+        &mut self,
+        (crew, arena): (Crew, &Arena<'a>),
+        sims: &[BodySim],
+        awake: &[u32],
+        contacts: &[Found],
+        near: &[(u32, u32)],
+        joints: &Joints,
+    ) -> List<'a, u32> {
+        let (mut forest, mut numbers) = (Forest::new(arena, sims.len()), arena.filled(sims.len(), NONE));
         self.find_live_joints(sims, joints);
-        self.connect(sims.len(), &findings.contacts);
-        self.number(sims.len(), awake);
-        self.take_census(crew, sims, awake, &findings.contacts);
-        self.join_neighbours(sims, awake, &findings.near);
+        self.connect(&mut forest, contacts);
+        self.number(&mut forest, &mut numbers, awake);
+        self.take_census(crew, sims, awake, &numbers, contacts);
+        self.join_neighbours(&mut forest, &mut numbers, sims, awake, near);
+        numbers
     }
 
     fn find_live_joints(&mut self, sims: &[BodySim], joints: &Joints) {
@@ -74,43 +83,43 @@ impl Islands {
     }
 
     /// A fixed or held body connects nothing, and a ball that has only its law's sides is in no island.
-    fn connect(&mut self, slots: usize, contacts: &[Contacts]) {
-        self.forest.reset(slots);
+    fn connect(&self, forest: &mut Forest, contacts: &[Found]) {
         for contacts in contacts {
-            contacts.balls.iter().for_each(|ball| self.forest.join(ball.a, ball.b));
+            contacts.balls.iter().for_each(|ball| forest.join(ball.a, ball.b));
             for manifold in contacts.manifolds.iter().filter(|manifold| manifold.count > 0 && !manifold.is_lawful) {
                 let [a, b] = manifold.movable.free_of(manifold.a, manifold.b);
-                self.forest.join(a, b);
+                forest.join(a, b);
             }
         }
-        self.live_joints.iter().for_each(|(_, [a, b])| self.forest.join(*a, *b));
+        self.live_joints.iter().for_each(|(_, [a, b])| forest.join(*a, *b));
     }
 
-    fn number(&mut self, slots: usize, awake: &[u32]) {
+    fn number(&mut self, forest: &mut Forest, numbers: &mut [u32], awake: &[u32]) {
         self.censuses.clear();
-        self.numbers.clear();
-        self.numbers.resize(slots, NONE);
         for &slot in awake {
-            if self.forest.contains(slot) {
-                let root = self.forest.root(slot) as usize;
-                if self.numbers[root] == NONE {
-                    self.numbers[root] = self.censuses.len() as u32;
+            if forest.contains(slot) {
+                let root = forest.root(slot) as usize;
+                if numbers[root] == NONE {
+                    numbers[root] = self.censuses.len() as u32;
                     self.censuses.push(Census::default());
                 }
-                self.numbers[slot as usize] = self.numbers[root];
+                numbers[slot as usize] = numbers[root];
             }
         }
     }
 
-    fn take_census(&mut self, crew: Crew, sims: &[BodySim], awake: &[u32], contacts: &[Contacts]) {
-        let (numbers, awake) = (&self.numbers[..], if self.censuses.is_empty() { &[] } else { awake });
+    fn take_census(&mut self, crew: Crew, sims: &[BodySim], awake: &[u32], numbers: &[u32], contacts: &[Found]) {
+        let awake = if self.censuses.is_empty() { &[] } else { awake };
         let chunks = awake.chunks(task_size(awake.len(), 4 * BODIES_A_TASK));
         crew.each(self.counted.resize(chunks.len()).iter_mut().zip(chunks), |(counted, slots)| {
             renew(counted);
             for slots in slots.chunk_by(|a, b| numbers[*a as usize] == numbers[*b as usize]) {
                 let (island, mut census) = (numbers[slots[0] as usize], Census::default());
                 if island != NONE {
-                    slots.iter().for_each(|slot| census.add_body(&sims[*slot as usize]));
+                    for sim in slots.iter().map(|slot| &sims[*slot as usize]) {
+                        prefetch_ahead(sim);
+                        census.add_body(sim);
+                    }
                     counted.push((island, census));
                 }
             }
@@ -118,26 +127,33 @@ impl Islands {
         // The two parts of one chunk go to one task, which has them in its cache.
         let (with_still, with_moving) = self.runs.resize(contacts.len()).split_at_mut(contacts.len() / 2);
         crew.each(with_still.iter_mut().zip(with_moving).enumerate(), |(chunk, (with_still, with_moving))| {
-            find_runs(numbers, contacts, chunk, with_still);
-            find_runs(numbers, contacts, chunk + contacts.len() / 2, with_moving);
+            find_runs(numbers, &contacts[chunk], with_still);
+            find_runs(numbers, &contacts[chunk + contacts.len() / 2], with_moving);
         });
         self.counted.iter().flatten().for_each(|(island, part)| self.censuses[*island as usize].add_bodies(part));
         for run in self.runs.iter().flatten().filter(|run| run.island != NONE) {
             self.censuses[run.island as usize].add_contacts(run);
         }
         for &(_, [a, b]) in &self.live_joints {
-            self.censuses[self.numbers[a as usize] as usize].add_joint(a != b);
+            self.censuses[numbers[a as usize] as usize].add_joint(a != b);
         }
         self.censuses.iter_mut().for_each(Census::choose_effort);
     }
 
     /// The direct solver follows bodies through impacts, so it takes in the neighbours that they may then meet.
-    fn join_neighbours(&mut self, sims: &[BodySim], awake: &[u32], near: &[(u32, u32)]) {
+    fn join_neighbours(
+        &mut self,
+        forest: &mut Forest,
+        numbers: &mut [u32],
+        sims: &[BodySim],
+        awake: &[u32],
+        near: &[(u32, u32)],
+    ) {
         let mut has_joined = false;
         for &(a, b) in near {
             let mut census_of = |slot: u32| {
-                let root = self.forest.contains(slot).then(|| self.forest.root(slot));
-                root.map(|root| self.numbers[root as usize] as usize)
+                let root = forest.contains(slot).then(|| forest.root(slot));
+                root.map(|root| numbers[root as usize] as usize)
             };
             let islands = [census_of(a), census_of(b)];
             let is_direct =
@@ -152,15 +168,15 @@ impl Islands {
             {
                 let island = islands[0].or(islands[1]).unwrap_or_default();
                 self.censuses[island].bodies = bodies;
-                self.forest.join(a, b);
-                let root = self.forest.root(a);
-                self.numbers[root as usize] = island as u32;
+                forest.join(a, b);
+                let root = forest.root(a);
+                numbers[root as usize] = island as u32;
                 has_joined = true;
             }
         }
         for &slot in if has_joined { awake } else { &[] } {
-            if self.forest.contains(slot) {
-                self.numbers[slot as usize] = self.numbers[self.forest.root(slot) as usize];
+            if forest.contains(slot) {
+                numbers[slot as usize] = numbers[forest.root(slot) as usize];
             }
         }
     }
@@ -172,13 +188,12 @@ fn keeper(manifold: &Manifold) -> u32 {
     manifold.movable.free_of(manifold.a, manifold.b)[0]
 }
 
-fn find_runs(numbers: &[u32], parts: &[Contacts], part: usize, runs: &mut Vec<Run>) {
+fn find_runs(numbers: &[u32], contacts: &Found, runs: &mut Vec<Run>) {
     renew(runs);
-    let (contacts, part) = (&parts[part], part as u32);
     let mut end = 0;
     for balls in contacts.balls.chunk_by(|x, y| numbers[x.a as usize] == numbers[y.a as usize]) {
         let (island, links) = (numbers[balls[0].a as usize], balls.len() as u32);
-        runs.push(Run { island, part, balls: end..end + links, links, ..Run::default() });
+        runs.push(Run { island, balls: end..end + links, links, ..Run::default() });
         end += links;
     }
     end = 0;
@@ -190,7 +205,7 @@ fn find_runs(numbers: &[u32], parts: &[Contacts], part: usize, runs: &mut Vec<Ru
     for manifolds in contacts.manifolds.chunk_by(are_together) {
         let (island, count) = (numbers[keeper(&manifolds[0]) as usize], manifolds.len() as u32);
         let (mut run, mut starts) =
-            (Run { island, part, manifolds: end..end + count, ..Run::default() }, [i64::MAX, i64::MIN]);
+            (Run { island, manifolds: end..end + count, ..Run::default() }, [i64::MAX, i64::MIN]);
         for manifold in manifolds {
             if manifold.is_recycled & (manifold.count > 0) {
                 let start = i64::from(manifold.first) - i64::from(run.points);
@@ -199,6 +214,7 @@ fn find_runs(numbers: &[u32], parts: &[Contacts], part: usize, runs: &mut Vec<Ru
             run.points += u32::from(manifold.count);
             run.links += u32::from((manifold.count > 0) & (manifold.movable == Movable::Both));
             run.has_buried |= manifold.is_buried;
+            run.has_odd |= manifold.is_odd;
         }
         runs.push(Run { old_starts: (starts[0] <= starts[1]).then_some(starts), ..run });
         end += count;

@@ -5,6 +5,7 @@ use super::wake::Roster;
 use crate::physics::body::{Body, BodySim};
 use crate::physics::contact::{Contacts, PairState};
 use crate::physics::joint::Joints;
+use crate::physics::memory::{Arena, List};
 use crate::physics::tuning::{SLEEP_FALL_TICKS, SLEEP_SPEED, SLEEP_TICKS, STILL_SPEED};
 use glam::{DVec2, Vec2};
 
@@ -35,12 +36,12 @@ pub fn fall_asleep(
     sims: &mut [BodySim],
     contacts: &mut Contacts,
     joints: &Joints,
-    groups: &mut Groups,
+    arena: &Arena,
     looks_for_islands: bool,
 ) {
     let is_drowsy = |slot: &u32| sims[*slot as usize].idle >= SLEEP_TICKS;
     let mut islands = (looks_for_islands && roster.awake.iter().any(is_drowsy))
-        .then(|| groups.find(&roster.awake, sims, contacts, joints));
+        .then(|| find_groups(arena, &roster.awake, sims, contacts, joints));
     let (count, next_island, mut is_stale) = (roster.awake.len(), roster.next_island, roster.is_stale);
     roster.retain(|slot| {
         let (sim, body) = (&mut sims[slot as usize], &mut bodies[slot as usize]);
@@ -64,42 +65,30 @@ pub fn fall_asleep(
     }
 }
 
-/// The sets of bodies that touch or are jointed.
-#[derive(Default)]
-pub struct Groups {
-    forest: Forest,
-    /// By slot. For a root it says whether its set must stay awake.
-    is_restless: Vec<bool>,
-}
-
-impl Groups {
-    fn find(
-        &mut self,
-        awake: &[u32],
-        sims: &[BodySim],
-        contacts: &Contacts,
-        joints: &Joints,
-    ) -> (&mut Forest, &[bool]) {
-        let Self { forest, is_restless } = self;
-        forest.reset(sims.len());
-        is_restless.clear();
-        is_restless.resize(sims.len(), false);
-        let touching = contacts.pairs().filter(|(.., state)| *state != PairState::Sensing).map(|(a, b, _)| (a, b));
-        for (a, b) in touching.chain(joints.linked.iter().copied()) {
-            match (sims[a as usize].is_fixed(), sims[b as usize].is_fixed()) {
-                (false, false) => forest.join(a, b),
-                (_, true) => is_restless[a as usize] |= sims[b as usize].is_awake(),
-                (true, _) => is_restless[b as usize] |= sims[a as usize].is_awake(),
-            }
+/// The sets of bodies that touch or are jointed, and by the slot of each root whether its set must stay awake.
+fn find_groups<'a>(
+    arena: &Arena<'a>,
+    awake: &[u32],
+    sims: &[BodySim],
+    contacts: &Contacts,
+    joints: &Joints,
+) -> (Forest<'a>, List<'a, bool>) {
+    let (mut forest, mut is_restless) = (Forest::new(arena, sims.len()), arena.filled(sims.len(), false));
+    let touching = contacts.pairs().filter(|(.., state)| *state != PairState::Sensing).map(|(a, b, _)| (a, b));
+    for (a, b) in touching.chain(joints.linked.iter().copied()) {
+        match (sims[a as usize].is_fixed(), sims[b as usize].is_fixed()) {
+            (false, false) => forest.join(a, b),
+            (_, true) => is_restless[a as usize] |= sims[b as usize].is_awake(),
+            (true, _) => is_restless[b as usize] |= sims[a as usize].is_awake(),
         }
-        let driven = joints.iter().filter(|joint| joint.runs_on()).flat_map(|joint| joint.members());
-        driven.for_each(|slot| is_restless[slot as usize] = true);
-        awake.iter().for_each(|slot| is_restless[*slot as usize] |= sims[*slot as usize].idle < SLEEP_TICKS);
-        for slot in 0..sims.len() as u32 {
-            if is_restless[slot as usize] {
-                is_restless[forest.root(slot) as usize] = true;
-            }
-        }
-        (forest, is_restless)
     }
+    let driven = joints.iter().filter(|joint| joint.runs_on()).flat_map(|joint| joint.members());
+    driven.for_each(|slot| is_restless[slot as usize] = true);
+    awake.iter().for_each(|slot| is_restless[*slot as usize] |= sims[*slot as usize].idle < SLEEP_TICKS);
+    for slot in 0..sims.len() as u32 {
+        if is_restless[slot as usize] {
+            is_restless[forest.root(slot) as usize] = true;
+        }
+    }
+    (forest, is_restless)
 }

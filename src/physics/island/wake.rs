@@ -82,10 +82,12 @@ impl Roster {
         self.is_unsorted = true;
     }
 
-    pub fn sort(&mut self, bodies: &[Body]) {
-        if std::mem::take(&mut self.is_unsorted) {
+    /// Says whether any body has joined the awake list since the last call.
+    pub fn sort(&mut self, bodies: &[Body]) -> bool {
+        if self.is_unsorted {
             self.awake.sort_by_key(|slot| bodies[*slot as usize].serial);
         }
+        std::mem::take(&mut self.is_unsorted)
     }
 
     /// Wakes the islands of the roused, and hands back every contact that has an awake body again.

@@ -17,13 +17,17 @@ use super::broad::{MovingIndex, Space};
 use super::contact::{Contacts, Report};
 use super::island::{Effort, Job, Jobs};
 use super::joint::{Joint, Joints};
-use super::make_room;
+use super::memory::{Arena, List, Reserve};
 use super::tuning::{BODIES_A_TASK, HEAP_DAMPING, HEAP_GRIP, THREADED_ISLAND};
 use crate::crew::{Crew, Parts, Spares, spans, task_size};
 use crate::simd::prefetch_ahead;
 use fearless_simd::Level;
 use iterative::Solved;
 use results::{Results, Share};
+use smallvec::SmallVec;
+
+/// Threads wait less for each other if each has whole jobs, so they share only one that is this part of the work or more.
+const MOST_SHARED: usize = 4;
 
 /// The only damping that the physics adds to what a scene asks for. `docs/physics.md` explains both.
 #[derive(Clone, Copy, Debug)]
@@ -46,7 +50,7 @@ pub struct Setting<'a> {
     pub jobs: &'a Jobs,
     /// The boxes of the awake bodies.
     pub moving: &'a MovingIndex,
-    /// Whether any of those is fixed or held.
+    /// Whether any body is held, or is fixed and moves.
     pub has_movers: bool,
     pub heap_grip: f32,
     pub wants_hits: bool,
@@ -66,6 +70,7 @@ impl<'a> Setting<'a> {
 struct Buffers {
     direct: direct::Direct,
     iterative: iterative::Iterative,
+    reserve: Reserve,
 }
 
 #[derive(Default)]
@@ -73,20 +78,24 @@ pub struct Solvers {
     buffers: Spares<Buffers>,
     /// Those of the jobs that all threads work on together.
     shared: iterative::Iterative,
-    /// One for each task, and a last one for the shared jobs.
+    /// One for the shared jobs, and then one for each task.
     results: Parts<Results>,
-    /// By place, what the iterative solver made of each body.
-    solved: Vec<Solved>,
     /// The first job of each task, and then the end.
     cuts: Vec<usize>,
 }
 
 impl Solvers {
-    pub fn solve(&mut self, crew: Crew, setting: Setting, contacts: &mut Contacts) {
+    /// Gives by place what the iterative solver made of each body.
+    pub fn solve<'a>(
+        &mut self,
+        (crew, arena): (Crew, &mut Arena<'a>),
+        setting: Setting,
+        contacts: &mut Contacts,
+    ) -> List<'a, Solved> {
         let jobs = setting.jobs;
         let total: usize = jobs.iter().map(|job| job.weight()).sum();
-        // Threads wait less for each other if each has whole jobs, so they share only one that is much of the work.
-        let is_shared = |job: &Job| job.effort != Effort::Direct && job.weight() >= THREADED_ISLAND.max(total / 4);
+        let is_shared =
+            |job: &Job| job.effort != Effort::Direct && job.weight() >= THREADED_ISLAND.max(total / MOST_SHARED);
         let own_weight = |job: &Job| if is_shared(job) { 0 } else { job.weight() };
         let size = task_size(jobs.iter().map(|job| own_weight(&job)).sum(), BODIES_A_TASK);
         let mut weight = size;
@@ -100,31 +109,43 @@ impl Solvers {
         }
         self.cuts.push(jobs.len());
 
-        make_room(&mut self.solved, setting.sims.len());
-        self.solved.resize(jobs.body_count(), Solved::default());
-        let Some((shared_results, results)) = self.results.resize(self.cuts.len()).split_last_mut() else { return };
-        let mut rest = Share::whole(contacts, &mut self.solved);
-        let tasks = self.cuts.windows(2).map(|cut| (cut[0]..cut[1], rest.split_off(&jobs.get(cut[1] - 1))));
-        crew.each(tasks.zip(results), |((numbers, mut rest), results)| {
-            self.buffers.lend(|Buffers { direct, iterative }| {
+        let (shared_results, results) = self.results.resize(self.cuts.len()).split_at_mut(1);
+        // The shared jobs go first, so that the list of results can have the memory of their batches.
+        let (mut rest, mut outcomes) = (Share::whole(contacts), SmallVec::<[_; MOST_SHARED]>::new());
+        for job in jobs.iter() {
+            if let (share, true, Effort::Iterative(schedule)) = (rest.split_off(&job), is_shared(&job), job.effort) {
+                let outcome = self.shared.solve((crew, arena), setting, &job, schedule, share, &mut shared_results[0]);
+                outcomes.push((job.places(), outcome));
+            }
+        }
+        let mut solved = arena.filled(jobs.body_count(), Solved::default());
+        for (places, outcome) in outcomes {
+            shared_results[0].report.dropped += outcome.write(crew, &mut solved[places]);
+        }
+
+        let (mut rest, mut unsolved) = (Share::whole(contacts), &mut solved[..]);
+        let tasks = self.cuts.windows(2).map(|cut| {
+            let (first, last) = (jobs.get(cut[0]), jobs.get(cut[1] - 1));
+            let solved = unsolved.split_off_mut(..last.places().end - first.places().start).unwrap_or_default();
+            (cut[0]..cut[1], rest.split_off(&last), solved)
+        });
+        crew.each(tasks.zip(results), |((numbers, mut rest, mut unsolved), results)| {
+            self.buffers.lend(|Buffers { direct, iterative, reserve }| {
                 for job in numbers.map(|number| jobs.get(number)) {
-                    let share = rest.split_off(&job);
+                    let (share, solved) = (rest.split_off(&job), unsolved.split_off_mut(..job.bodies.len()));
                     match job.effort {
                         Effort::Direct => direct.solve(setting, &job, share, results),
                         Effort::Iterative(_) if is_shared(&job) => {}
-                        Effort::Iterative(schedule) => {
-                            iterative.solve(Crew::ALONE, setting, &job, schedule, share, results);
-                        }
+                        Effort::Iterative(schedule) => reserve.lend(job.bodies.len(), |arena| {
+                            let outcome =
+                                iterative.solve((Crew::ALONE, arena), setting, &job, schedule, share, results);
+                            results.report.dropped += outcome.write(Crew::ALONE, solved.unwrap_or_default());
+                        }),
                     }
                 }
             });
         });
-        let mut rest = Share::whole(contacts, &mut self.solved);
-        for job in jobs.iter() {
-            if let (share, true, Effort::Iterative(schedule)) = (rest.split_off(&job), is_shared(&job), job.effort) {
-                self.shared.solve(crew, setting, &job, schedule, share, shared_results);
-            }
-        }
+        solved
     }
 
     /// Gives every awake body its result. They must be listed `by_slot`.
@@ -132,7 +153,7 @@ impl Solvers {
         &mut self,
         crew: Crew,
         space: Space,
-        jobs: &Jobs,
+        (jobs, solved): (&Jobs, &[Solved]),
         by_slot: &[u32],
         sims: &mut [BodySim],
         rocking: f64,
@@ -143,7 +164,7 @@ impl Solvers {
                 let sim = &mut sims[slot];
                 prefetch_ahead(sim);
                 sim.release();
-                if let Some(solved) = self.solved.get(jobs.places[slot as usize] as usize) {
+                if let Some(solved) = solved.get(jobs.places[slot as usize] as usize) {
                     solved.drive(space.body(slot), sim, rocking);
                 }
             }

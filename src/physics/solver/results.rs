@@ -1,12 +1,11 @@
 //! Where a job writes.
 
-use super::iterative::Solved;
 use crate::crew::{Crew, MOST_TASKS, Parts, pieces};
 use crate::physics::body::{BodySim, Owner, Support};
 use crate::physics::contact::{BallContact, Contacts, Manifold, Point, Report};
 use crate::physics::island::Job;
 use crate::physics::joint::{Joints, Strain};
-use crate::physics::renew;
+use crate::physics::memory::renew;
 use glam::{DVec3, Vec2};
 
 /// A stretch of each list that is sorted by job.
@@ -14,29 +13,27 @@ pub(super) struct Share<'a> {
     pub manifolds: &'a mut [Manifold],
     pub points: &'a mut [Point],
     pub balls: &'a mut [BallContact],
-    pub solved: &'a mut [Solved],
-    /// Where those four start in the whole lists.
-    pub starts: [usize; 4],
+    /// Where those three start in the whole lists.
+    pub starts: [usize; 3],
 }
 
 impl<'a> Share<'a> {
-    pub fn whole(contacts: &'a mut Contacts, solved: &'a mut [Solved]) -> Self {
+    pub fn whole(contacts: &'a mut Contacts) -> Self {
         let Contacts { manifolds, points, balls, .. } = contacts;
-        Self { manifolds, points, balls, solved, starts: [0; 4] }
+        Self { manifolds, points, balls, starts: [0; 3] }
     }
 
     /// Takes all up to the end of a job.
     pub fn split_off(&mut self, job: &Job) -> Self {
-        self.split_at([job.manifolds.end, job.points.end, job.balls.end, job.first_place as usize + job.bodies.len()])
+        self.split_at([job.manifolds.end, job.points.end, job.balls.end])
     }
 
-    fn split_at(&mut self, ends: [usize; 4]) -> Self {
+    fn split_at(&mut self, ends: [usize; 3]) -> Self {
         let starts = std::mem::replace(&mut self.starts, ends);
         Self {
             manifolds: self.manifolds.split_off_mut(..ends[0] - starts[0]).unwrap_or_default(),
             points: self.points.split_off_mut(..ends[1] - starts[1]).unwrap_or_default(),
             balls: self.balls.split_off_mut(..ends[2] - starts[2]).unwrap_or_default(),
-            solved: self.solved.split_off_mut(..ends[3] - starts[3]).unwrap_or_default(),
             starts,
         }
     }
@@ -44,17 +41,11 @@ impl<'a> Share<'a> {
     /// Cuts the contacts into `count` pieces of about one size.
     pub fn pieces(&mut self, count: usize) -> impl Iterator<Item = Share<'_>> {
         let (starts, lengths) = (self.starts, [self.manifolds.len(), self.points.len(), self.balls.len()]);
-        let mut rest =
-            Share { manifolds: self.manifolds, points: self.points, balls: self.balls, solved: &mut [], starts };
+        let mut rest = Share { manifolds: self.manifolds, points: self.points, balls: self.balls, starts };
         (1..=count).map(move |piece| {
             let [manifolds, balls] = [0, 2].map(|list| starts[list] + piece * lengths[list] / count);
             let next = rest.manifolds.get(manifolds - rest.starts[0]);
-            rest.split_at([
-                manifolds,
-                next.map_or(starts[1] + lengths[1], |next| next.first as usize),
-                balls,
-                starts[3],
-            ])
+            rest.split_at([manifolds, next.map_or(starts[1] + lengths[1], |next| next.first as usize), balls])
         })
     }
 

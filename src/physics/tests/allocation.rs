@@ -4,7 +4,7 @@ use super::huge::{any_link, net, pyramid};
 use super::rig::{Rig, v};
 use crate::allocation::ALLOCATIONS;
 use crate::crew::Crew;
-use crate::physics::renew;
+use crate::physics::memory::renew;
 use fearless_simd::Level;
 
 #[test]

@@ -33,8 +33,7 @@ fn each_folder_uses_only_those_before_it() {
                 for rest in text.split(prefix).skip(1) {
                     let list = rest.strip_prefix('{').map(|list| list.split('}').next().unwrap());
                     for used in list.unwrap_or(first_word(rest)).split(',').map(|item| first_word(item.trim())) {
-                        let is_allowed = order[..=place].contains(&used)
-                            || ["NONE", "HEAP_PAIRS", "make_room", "renew"].contains(&used);
+                        let is_allowed = order[..=place].contains(&used) || used == "NONE";
                         assert!(is_allowed, "{} uses {used}", path.display());
                     }
                 }

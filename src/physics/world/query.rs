@@ -3,8 +3,9 @@
 use super::World;
 use crate::geometry::{Bounds, BoxTree, Pose};
 use crate::physics::body::Body;
-use crate::physics::broad::{Entry, SweepAndPrune};
+use crate::physics::broad::{Entry, Sorting, SweepAndPrune};
 use crate::physics::collide::{Cast, ContactPoint, Hidden, Sweep, SweptShape, overlap, time_of_impact};
+use crate::physics::memory::Reserve;
 use crate::physics::shape::{Contour, Placed, Shape, SurfacePoint};
 use crate::physics::tuning::{ONE_WAY_FACING, STRIDE, TOUCHING_DISTANCE};
 use glam::DVec2;
@@ -58,7 +59,7 @@ impl World {
         } else {
             if !finder.is_built {
                 let boxes: Vec<_> = (0..bodies.len() as u32).filter(is_indexed).map(entry).collect();
-                finder.strips.build(&boxes, &mut Default::default());
+                Reserve::default().lend(0, |arena| finder.strips.build(&boxes, &mut Sorting::new(arena, boxes.len())));
                 (finder.is_built, finder.moves) = (true, 0);
                 finder.moved.clear();
             }

@@ -3,32 +3,37 @@
 use super::finalize::{self, Edges};
 use super::{Centre, World};
 use super::{grab, predict, wrap};
-use crate::crew::{self, Crew};
+use crate::crew::{self, Crew, Parts};
 use crate::geometry::Bounds;
 use crate::physics::body::{Activity, Dirty, Support, Traits};
-use crate::physics::broad::{self, PairCount, Pairs, Space, TooManyPairs};
-use crate::physics::contact::{self, ContactCache, Contacts, Findings, Hit, Narrow, Report, Sorter};
+use crate::physics::broad::{self, PairCount, Pairs, Sorting, Space, TooManyPairs};
+use crate::physics::contact::{self, ContactCache, Contacts, Findings, Hit, Narrow, Notes, Report, Tags};
 use crate::physics::continuous::{Continuous, Course, Leads};
 use crate::physics::island::{Islands, Jobs, sleep, wake};
+use crate::physics::memory::{Arena, Reserve};
 use crate::physics::solver::{Setting, Solvers};
 use crate::physics::tuning::{DROPS_A_TASK, THREADED_WORLD};
 use fearless_simd::Level;
 
-/// What the stages hand on to each other, and their buffers.
 #[derive(Default)]
 pub(super) struct Workspace {
+    reserve: Reserve,
+    kept: Kept,
+}
+
+/// What the stages hand on to each other, and their buffers, apart from all that lies in the arena.
+#[derive(Default)]
+struct Kept {
     pairs: Pairs,
     /// Pairs of a sleeper and an awake body that can only sense each other.
     sensing: Vec<(u32, u32)>,
-    cache: ContactCache,
-    sorter: Sorter,
+    notes: Parts<Notes>,
     findings: Findings,
     islands: Islands,
     jobs: Jobs,
     solvers: Solvers,
     continuous: Continuous,
     struck: Vec<u32>,
-    groups: sleep::Groups,
 }
 
 impl World {
@@ -47,15 +52,17 @@ impl World {
         self.touch_index.take();
         self.take_edits();
         self.predict(crew);
-        self.wake_ahead(&mut work.sensing);
+        let Workspace { reserve, kept } = &mut *work;
+        self.wake_ahead(&mut kept.sensing);
+        kept.pairs.are_sorted &= !self.roster.sort(&self.bodies);
         // Fixed things don't meet each other, so without a free body there are no pairs to look for.
         if self.roster.awake.iter().any(|slot| !self.body(*slot).fixed) || !self.still.free.is_empty() {
-            self.collide(crew, level, &mut work, &mut report)?;
+            reserve.lend(self.sims.len(), |arena| self.collide((crew, arena), level, kept, &mut report))?;
         } else {
             self.contacts.clear();
         }
-        work.struck.drain(..).for_each(|slot| self.roster.rouse(&mut self.sims, slot));
-        self.finalize(crew, &mut work.groups, &mut report);
+        kept.struck.drain(..).for_each(|slot| self.roster.rouse(&mut self.sims, slot));
+        self.finalize(crew, reserve, &mut report);
         self.forces.spent = std::mem::take(&mut self.forces.applied);
         self.dropped += report.dropped;
         self.workspace.0 = Some(work);
@@ -65,45 +72,74 @@ impl World {
     /// The stages from the predicted paths to the final ones.
     fn collide(
         &mut self,
-        crew: Crew,
+        (crew, arena): (Crew, &mut Arena),
         level: Level,
-        work: &mut Workspace,
+        kept: &mut Kept,
         report: &mut Report,
     ) -> Result<(), TooManyPairs> {
-        let Workspace { pairs, sensing, cache, sorter, findings, islands, jobs, solvers, continuous, struck, .. } =
-            work;
+        let mut cache = ContactCache::new(arena, &self.contacts, self.sims.len());
+        arena.scoped(|arena| self.make_jobs((crew, arena), level, &mut cache, kept))?;
+        let wants_hits = !self.is_mute;
+        let cache = if wants_hits {
+            Some(&cache)
+        } else {
+            cache.give_back(arena);
+            None
+        };
+
+        let Kept { pairs, sensing, findings, jobs, solvers, continuous, struck, .. } = kept;
         let space = Space { bodies: &self.bodies, still: &self.still, joints: &self.joints };
-        let (sims, awake, contacts) = (&self.sims[..], &self.roster.awake[..], &mut self.contacts);
-
-        let count = PairCount::default();
-        pairs.find_still(crew, space, sims, awake, &count, sorter.tagger(sims.len()));
-        crew.both(|| pairs.build_index(space, sims), || cache.refill(contacts, sims.len()));
-        pairs.find_moving(crew, &count)?;
-
-        contact::find_contacts(
-            crew,
-            Narrow { space, sims, old: contacts, cache, level },
-            awake,
-            pairs,
-            sorter,
-            findings,
-        );
-
-        islands.find(crew, sims, awake, findings, space.joints);
-        jobs.build(crew, islands, awake, findings, contacts);
-
-        let (has_movers, heap_grip, wants_hits) = (pairs.has_movers, self.heap_damping.grip as f32, !self.is_mute);
-        let setting = Setting { space, sims, jobs, moving: &pairs.index, has_movers, heap_grip, wants_hits, level };
-        solvers.solve(crew, setting, contacts);
-        solvers.drive(crew, space, jobs, self.roster.by_slot(), &mut self.sims, self.heap_damping.rocking);
+        let (contacts, has_movers, heap_grip) = (&mut self.contacts, pairs.has_movers, self.heap_damping.grip as f32);
+        arena.scoped(|arena| {
+            let (sims, moving) = (&self.sims, &pairs.index);
+            let setting = Setting { space, sims, jobs, moving, has_movers, heap_grip, wants_hits, level };
+            let solved = solvers.solve((crew, arena), setting, contacts);
+            solvers.drive(
+                crew,
+                space,
+                (jobs, &solved),
+                self.roster.by_slot(),
+                &mut self.sims,
+                self.heap_damping.rocking,
+            );
+        });
         solvers.store(crew, contacts, &mut self.joints, report);
 
         let space = Space { bodies: &self.bodies, still: &self.still, joints: &self.joints };
         let solved = if jobs.len() == 0 { &[] } else { &self.roster.awake[..] };
-        let (room, cache, buried) = (space.room(), wants_hits.then_some(&*cache), &findings.buried);
+        let (room, buried) = (space.room(), &findings.buried);
         let (sims, touches, hits) = (&mut self.sims, &mut contacts.touches, &mut report.hits);
         let course = &mut Course { space, room, cache, buried, sims, touches, struck, hits };
-        continuous.run(crew, course, Leads { swept: &findings.swept, sensing, solved }, &mut pairs.index);
+        continuous.run((crew, arena), course, Leads { swept: &findings.swept, sensing, solved }, &mut pairs.index);
+        Ok(())
+    }
+
+    /// The broad phase, the narrow phase and the islands. It leaves the new contacts in order of job.
+    fn make_jobs(
+        &mut self,
+        (crew, arena): (Crew, &mut Arena),
+        level: Level,
+        cache: &mut ContactCache,
+        kept: &mut Kept,
+    ) -> Result<(), TooManyPairs> {
+        let Kept { pairs, notes, findings, islands, jobs, .. } = kept;
+        let space = Space { bodies: &self.bodies, still: &self.still, joints: &self.joints };
+        let (sims, awake, contacts) = (&self.sims[..], &self.roster.awake[..], &mut self.contacts);
+
+        let (count, tags) = (PairCount::default(), Tags::new(arena, sims.len()));
+        arena.scoped(|arena| {
+            let boxes = pairs
+                .find_still((crew, arena), space, sims, awake, &count, |slot, rank, sim| tags.set(slot, rank, sim));
+            let mut sorting = Sorting::new(arena, boxes.len());
+            crew.both(|| pairs.build_index(space, sims, &boxes, &mut sorting), || cache.fill(contacts));
+        });
+        pairs.find_moving(crew, &count)?;
+
+        let narrow = Narrow { space, sims, old: contacts, cache, tags: &tags, level };
+        let found = contact::find_contacts((crew, arena), narrow, awake, pairs, notes, findings);
+
+        let mut numbers = islands.find((crew, arena), sims, awake, &found, &findings.near, space.joints);
+        jobs.build(crew, (islands, &mut numbers), awake, &found, &findings.swept, contacts);
         Ok(())
     }
 
@@ -203,11 +239,10 @@ impl World {
             }
         }
         sensing.retain(|(a, b)| self.sims[*a as usize].is_asleep() || self.sims[*b as usize].is_asleep());
-        self.roster.sort(&self.bodies);
     }
 
     /// Moves each body to the end of its path, and puts to sleep what has stood still.
-    fn finalize(&mut self, crew: Crew, groups: &mut sleep::Groups, report: &mut Report) {
+    fn finalize(&mut self, crew: Crew, reserve: &mut Reserve, report: &mut Report) {
         let edges = Edges { sides: self.space().side_lines(), room: self.space().room(), wrap: self.wrap };
         let has_idle_fixed = finalize::move_bodies(
             crew,
@@ -225,7 +260,9 @@ impl World {
         let looks_for_islands = self.may_sleep && self.steps.is_multiple_of(sleep::CHECK_PERIOD);
         if looks_for_islands || has_idle_fixed {
             let World { roster, bodies, sims, contacts, joints, .. } = self;
-            sleep::fall_asleep(roster, bodies, sims, contacts, joints, groups, looks_for_islands);
+            reserve.lend(sims.len(), |arena| {
+                sleep::fall_asleep(roster, bodies, sims, contacts, joints, arena, looks_for_islands)
+            });
         }
         self.finder.0.iter_mut().for_each(|finder| finder.forget());
     }

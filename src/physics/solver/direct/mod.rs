@@ -72,7 +72,6 @@ pub struct Direct {
 
 impl Direct {
     pub(super) fn solve(&mut self, setting: Setting, job: &Job, share: Share, results: &mut Results) {
-        share.solved.fill(Default::default());
         self.gather(setting, job, &share);
         let is_finished = self.run(setting);
         self.write_back(setting, job, is_finished, share, results);

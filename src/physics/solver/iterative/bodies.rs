@@ -3,7 +3,7 @@
 use super::states::State;
 use crate::crew::{Crew, pieces};
 use crate::physics::body::BodySim;
-use crate::physics::make_room;
+use crate::physics::memory::{Arena, List};
 use crate::physics::tuning::{LOADED, MARGIN, STILL_SPEED};
 use crate::simd::prefetch_ahead;
 use glam::{Vec2, Vec3, Vec4};
@@ -21,38 +21,37 @@ pub struct Thresholds {
 
 /// Entry 0 of each list stands for all that is fixed and still. The job's bodies follow, then the fixed things that
 /// move, and then a stand-in for each point on a belt.
-#[derive(Default)]
-pub struct Bodies {
-    pub states: Vec<State>,
+pub struct Bodies<'s, 'a> {
+    /// These outlast the others.
+    pub states: List<'s, State>,
     /// What gravity and its load add to each motion in a substep.
-    pulls: Vec<Vec3>,
+    pulls: List<'a, Vec3>,
     /// Each motion as it would be if there had been no impulse in this substep.
-    unpushed: Vec<Vec4>,
-    pub thresholds: Vec<Thresholds>,
+    unpushed: List<'a, Vec4>,
+    pub thresholds: List<'a, Thresholds>,
 }
 
-impl Bodies {
-    pub fn fill(&mut self, sims: &[BodySim], slots: &[u32], step: f32) {
-        // Room for every body of the world spares a growing island from leaving old blocks behind.
-        fn restart<T>(list: &mut Vec<T>, count: usize, ground: T) {
-            list.clear();
-            make_room(list, count + 1);
-            list.push(ground);
+impl<'s, 'a> Bodies<'s, 'a> {
+    /// Its other lists get the room that the empty `states` has.
+    pub fn new(arena: &Arena<'a>, mut states: List<'s, State>) -> Self {
+        let (mut pulls, mut unpushed, mut thresholds) =
+            (arena.list(states.capacity()), arena.list(states.capacity()), arena.list(states.capacity()));
+        states.push(State::default());
+        pulls.push(Vec3::ZERO);
+        unpushed.push(Vec4::ZERO);
+        thresholds.push(Thresholds { least_load: f32::INFINITY, margin: f32::INFINITY, rim: 0.0 });
+        Self { states, pulls, unpushed, thresholds }
+    }
+
+    pub fn add_all(&mut self, sims: &[BodySim], slots: &[u32], step: f32) {
+        for sim in slots.iter().map(|slot| &sims[*slot as usize]) {
+            prefetch_ahead(sim);
+            self.add(sim, step);
         }
-        restart(&mut self.states, sims.len(), State::default());
-        restart(&mut self.pulls, sims.len(), Vec3::ZERO);
-        restart(&mut self.unpushed, sims.len(), Vec4::ZERO);
-        restart(
-            &mut self.thresholds,
-            sims.len(),
-            Thresholds { least_load: f32::INFINITY, margin: f32::INFINITY, rim: 0.0 },
-        );
-        slots.iter().for_each(|slot| self.add(&sims[*slot as usize], step));
     }
 
     #[inline(always)]
-    pub fn add(&mut self, sim: &BodySim, step: f32) {
-        prefetch_ahead(sim);
+    fn add(&mut self, sim: &BodySim, step: f32) {
         let motion = sim.start_motion().as_vec3().extend(sim.inv_mass);
         self.states.push(State { motion, shift: Vec4::new(0.0, 0.0, 0.0, sim.inv_inertia) });
         self.pulls.push(sim.acceleration() * step);

@@ -6,6 +6,7 @@
 use super::lanes::{Floats, LANES, SubBatch};
 use super::states::{Ends, Kernel, Staging, State, States};
 use crate::crew::Crew;
+use crate::physics::memory::{Arena, List};
 use crate::physics::tuning::THREADED_COLOUR;
 use crate::simd::prefetch;
 use std::ops::Range;
@@ -15,36 +16,38 @@ const COLOURS: usize = 64;
 /// The rest go by their kind of batch into further colours, which one thread takes in order.
 const KINDS: usize = 3;
 
-#[derive(Default)]
-pub struct Colouring {
-    /// For each state, the colours that it has. A state that is not free is given as 0, and has none.
-    taken: Vec<u64>,
-    /// For each colour up to the last in use, how many have it.
-    sizes: Vec<u32>,
-}
+/// Chooses colours. It has for each state those that are taken. A state that is not free is given as 0, and has none.
+pub struct Palette<'a>(List<'a, u64>);
 
-impl Colouring {
-    pub fn clear(&mut self, free: usize) {
-        self.taken.clear();
-        self.taken.resize(free + 1, 0);
+impl<'a> Palette<'a> {
+    pub fn new(arena: &Arena<'a>, free: usize) -> Self {
+        Self(arena.filled(free + 1, 0))
     }
 
     #[inline(always)]
     pub fn colour(&mut self, [a, b]: [u32; 2], kind: u8) -> u8 {
-        let (taken, a, b) = (&mut self.taken[..], a as usize, b as usize);
+        let (taken, a, b) = (&mut self.0[..], a as usize, b as usize);
         let both = taken[a] | taken[b];
         let bit = !both & both.wrapping_add(1);
         taken[a] |= if a > 0 { bit } else { 0 };
         taken[b] |= if b > 0 { bit } else { 0 };
         both.trailing_ones() as u8 + if bit == 0 { kind } else { 0 }
     }
+}
 
+/// How many items have each colour.
+pub struct Colouring {
+    sizes: [u32; COLOURS + KINDS],
+    /// One more than the last colour in use.
+    end: usize,
+}
+
+impl Colouring {
     /// Takes the counts of all the bins.
-    pub fn finish<'a>(&mut self, counts: impl Iterator<Item = &'a [u32]>) {
-        self.sizes.clear();
-        self.sizes.resize(COLOURS + KINDS, 0);
-        counts.for_each(|counts| self.sizes.iter_mut().zip(counts).for_each(|(size, count)| *size += count));
-        self.sizes.truncate(self.sizes.iter().rposition(|size| *size > 0).map_or(0, |last| last + 1));
+    pub fn of<'a>(counts: impl Iterator<Item = &'a [u32]>) -> Self {
+        let mut sizes = [0; _];
+        counts.for_each(|counts| sizes.iter_mut().zip(counts).for_each(|(size, count)| *size += count));
+        Self { sizes, end: sizes.iter().rposition(|size| *size > 0).map_or(0, |last| last + 1) }
     }
 
     /// One pass: does `work` on each colour of each segment, with every segment done before the next colour starts.
@@ -57,9 +60,9 @@ impl Colouring {
     ) {
         let states = &States::new(states);
         if let [only] = segments {
-            return work(only, 0..self.sizes.len(), *states);
+            return work(only, 0..self.end, *states);
         }
-        for (colour, size) in self.sizes.iter().enumerate().filter(|(_, size)| **size > 0) {
+        for (colour, size) in self.sizes[..self.end].iter().enumerate().filter(|(_, size)| **size > 0) {
             let crew = if colour < COLOURS && *size >= THREADED_COLOUR { crew } else { Crew::ALONE };
             crew.each(&mut *segments, |segment| work(segment, colour..colour + 1, *states));
         }
@@ -74,17 +77,17 @@ pub trait Lanewise: Copy {
 }
 
 /// Batches of one kind, in order of colour. The items are counted, then laid out, and then placed in the order of counting.
-pub struct Bins<T> {
-    pub all: Vec<T>,
+pub struct Bins<'a, T> {
+    pub all: List<'a, T>,
     /// For each colour its first batch, and then the end.
     starts: [u32; COLOURS + KINDS + 1],
     /// For each colour its count, and later its next place: `batch * LANES + lane`.
     cursors: [u32; COLOURS + KINDS],
 }
 
-impl<T> Default for Bins<T> {
+impl<T> Default for Bins<'_, T> {
     fn default() -> Self {
-        Self { all: Vec::new(), starts: [0; _], cursors: [0; _] }
+        Self { all: List::new(), starts: [0; _], cursors: [0; _] }
     }
 }
 
@@ -93,16 +96,10 @@ fn stride(colour: usize) -> u32 {
     if colour < COLOURS { 1 } else { LANES as u32 }
 }
 
-impl<T: Lanewise> Bins<T> {
-    pub fn clear(&mut self) {
-        self.cursors.fill(0);
-    }
-
-    /// Gives the colour back.
+impl<'a, T: Lanewise> Bins<'a, T> {
     #[inline(always)]
-    pub fn count(&mut self, colour: u8) -> u8 {
+    pub fn count(&mut self, colour: u8) {
         self.cursors[usize::from(colour)] += 1;
-        colour
     }
 
     /// By colour, until they are laid out.
@@ -110,16 +107,17 @@ impl<T: Lanewise> Bins<T> {
         &self.cursors
     }
 
-    pub fn lay_out(&mut self) {
+    /// Gives it the room for what it has counted.
+    pub fn lay_out(&mut self, arena: &Arena<'a>) {
         for (colour, count) in self.cursors.iter().enumerate() {
             self.starts[colour + 1] = self.starts[colour] + (count * stride(colour)).div_ceil(LANES as u32);
         }
-        self.all.resize(self.starts[COLOURS + KINDS] as usize, T::EMPTY);
-        // The lanes of every other batch are all about to be written.
-        for colour in (0..COLOURS).filter(|colour| self.cursors[*colour] > 0) {
-            self.all[self.starts[colour + 1] as usize - 1] = T::EMPTY;
-        }
-        self.all[self.starts[COLOURS] as usize..].fill(T::EMPTY);
+        self.all = arena.list(self.starts[COLOURS + KINDS] as usize);
+    }
+
+    /// Makes the batches, with no lane in use. The task that fills them does this, and then has them in its cache.
+    pub fn begin(&mut self) {
+        self.all.resize_with(self.all.capacity(), || T::EMPTY);
         self.rewind();
     }
 

@@ -17,6 +17,7 @@ mod prepare;
 mod rebound;
 #[allow(unsafe_code)]
 mod states;
+mod substeps;
 mod surfaces;
 mod tally;
 mod write_back;
@@ -28,28 +29,36 @@ use super::results::{Results, Share};
 use crate::crew::{Crew, MOST_TASKS, Parts};
 use crate::physics::contact::Report;
 use crate::physics::island::{Job, Schedule};
-use crate::physics::tuning::{CONTACTS_A_TASK, OVER_RELAXATION};
+use crate::physics::memory::Arena;
+use crate::physics::tuning::CONTACTS_A_TASK;
 use batch::{BallBatch, CornerBatch, FaceBatch};
 use bodies::Bodies;
-use colouring::Bins;
+use colouring::{Bins, Colouring, Palette};
 use contact_colours::Colours;
-use fearless_simd::Level;
 use joints::{Choice, JointPass};
-use kernel::{Pass, Solve, WarmStart};
-use lanes::with_sub_batch;
 use mesh::Mesh;
+use parting::part_overlaps;
+use prepare::Reader;
 use rebound::Rebound;
-use states::{Kernel, Numbering, Staging};
-use tally::{Effect, Lawful, Tallies};
+use states::{Numbering, Staging};
+use substeps::Substeps;
+use surfaces::Surfaces;
+use tally::{Effect, Lawful, Outcome};
 
 /// A stretch of a job's manifolds, and one of its ball contacts.
+#[repr(align(128))]
+struct Segment<'a> {
+    balls: Bins<'a, BallBatch>,
+    corners: Bins<'a, CornerBatch>,
+    faces: Bins<'a, FaceBatch>,
+    staging: Staging,
+    notes: &'a mut Notes,
+}
+
+/// What a segment has to tell, besides what it writes into its contacts.
 #[derive(Default)]
 #[repr(align(128))]
-struct Segment {
-    balls: Bins<BallBatch>,
-    corners: Bins<CornerBatch>,
-    faces: Bins<FaceBatch>,
-    staging: Staging,
+struct Notes {
     /// What came in fast enough to bounce: a list for the manifolds' points, and one for the ball contacts.
     rebounds: [Vec<Rebound>; 2],
     /// Those of the manifolds. A ball contact has room for its own.
@@ -60,17 +69,32 @@ struct Segment {
     report: Report,
 }
 
+impl<'a> Segment<'a> {
+    fn new(notes: &'a mut Notes) -> Self {
+        let (balls, corners, faces, staging) = Default::default();
+        Self { balls, corners, faces, staging, notes }
+    }
+
+    fn lay_out(&mut self, arena: &Arena<'a>) {
+        self.balls.lay_out(arena);
+        self.corners.lay_out(arena);
+        self.faces.lay_out(arena);
+    }
+
+    fn counts(&self) -> [&[u32]; 3] {
+        [self.balls.counts(), self.corners.counts(), self.faces.counts()]
+    }
+}
+
+/// The buffers that are kept from job to job.
 #[derive(Default)]
 pub struct Iterative {
-    bodies: Bodies,
-    colours: Colours,
-    segments: Parts<Segment>,
-    surfaces: surfaces::Surfaces,
-    /// Each joint is in one of these two.
+    movers: Vec<u32>,
+    notes: Parts<Notes>,
+    surfaces: Surfaces,
+    /// Each joint is either in this or in a mesh.
     joints: JointPass,
-    mesh: Mesh,
-    tallies: Tallies,
-    parting: parting::Parting,
+    mesh_notes: Parts<mesh::Notes>,
 }
 
 /// Into how many segments so many contacts or joints are cut. A colour of one takes microseconds, so more segments than threads
@@ -80,126 +104,73 @@ fn task_count(crew: Crew, items: usize) -> usize {
 }
 
 impl Iterative {
-    pub(super) fn solve(
+    pub(super) fn solve<'a>(
         &mut self,
-        crew: Crew,
+        (crew, arena): (Crew, &mut Arena<'a>),
         setting: Setting,
         job: &Job,
         schedule: Schedule,
         mut share: Share,
         results: &mut Results,
-    ) {
+    ) -> Outcome<'a> {
+        let Self { movers, notes, surfaces, joints, mesh_notes } = self;
         let (step, count) =
             (1.0 / f32::from(schedule.substeps), task_count(crew, share.manifolds.len() + share.balls.len()));
-        let Self { bodies, colours, segments, surfaces, .. } = self;
-        crew.both(
-            || colours.find(setting, job, schedule, &mut share, segments.resize(count)),
-            || bodies.fill(setting.sims, job.bodies, step),
-        );
-        let movers = std::mem::take(&mut colours.movers);
-        movers.iter().for_each(|slot| bodies.add(&setting.sims[*slot as usize], step));
-        let numbering = Numbering::new(setting, job, &movers);
-        surfaces.gather(setting, numbering, (&share, &colours.odd), bodies, step);
-        if schedule.is_mesh || !self.joints.gather(setting, job, numbering, step, Choice::All) {
-            self.joints.gather(setting, job, numbering, step, Choice::Guided);
-            self.mesh.gather(crew, setting, job, numbering, &mut self.bodies.states, step);
-        }
+        let (notes, starts) = (notes.resize(count), share.starts);
+        let numbering = Numbering::new(setting, job, schedule, share.manifolds, movers);
+        surfaces.gather(setting, schedule, numbering, &share, step);
+        let states = arena.list(numbering.count() + surfaces.stand_in_count());
 
-        let (bodies, colours, starts) = (&self.bodies, &self.colours, share.starts);
-        let reader =
-            prepare::Reader { setting, schedule, surfaces: &self.surfaces, numbering, bodies, colours, starts, step };
-        crew.each(self.segments.iter_mut().zip(share.pieces(count)), |(segment, piece)| {
-            segment.fill(&reader, &piece);
-        });
-
-        self.run(crew, setting.level, schedule);
-        if rebound::bounce(&mut self.segments, &mut self.bodies.states) {
-            self.joints.solve(&mut self.bodies.states);
-            self.mesh.begin_substep(1.0);
-            self.mesh.solve(crew, setting.level, &mut self.bodies.states);
-        }
-
-        let reader = prepare::Reader {
-            setting,
-            schedule,
-            surfaces: &self.surfaces,
-            numbering,
-            bodies: &self.bodies,
-            colours: &self.colours,
-            starts,
-            step,
-        };
-        crew.each(self.segments.iter_mut().zip(share.pieces(count)), |(segment, piece)| {
-            segment.write_back(&reader, piece);
-        });
-        self.tallies.add_up(&mut self.segments, numbering, &mut share, &mut results.report);
-        results.report.dropped += self.tallies.write(crew, &self.bodies.states, share.solved);
-        self.joints.store(&mut results.constraints);
-        self.mesh.store(crew, &mut results.mesh_constraints);
-        if self.segments.iter().any(|segment| !segment.slack.is_empty()) {
-            let slack = self.segments.iter().flat_map(|segment| segment.slack.iter().copied());
-            self.parting.part_overlaps(setting.sims, numbering, &share, slack, &mut results.shifts);
-        }
-        self.colours.movers = movers;
-    }
-
-    fn run(&mut self, crew: Crew, level: Level, Schedule { substeps, passes, relax_period, .. }: Schedule) {
-        let (rate, tasks) = (f32::from(substeps), self.segments.len().max(self.mesh.task_count()));
-        // With one pass the relaxation is overdone too. With more, that would show as a bounce.
-        let relaxing = if passes == 1 { OVER_RELAXATION } else { 1.0 };
-        let mut is_reversed = true;
-        let mut next_pass = |is_first: bool, overshoot: f32| {
-            is_reversed = !is_reversed;
-            Pass { rate, is_first, is_reversed, overshoot }
-        };
-        self.bodies.advance::<false, true>(crew, tasks, 1.0 / rate);
-        self.sweep(crew, level, WarmStart);
-        self.mesh.warm_start(crew, level, &mut self.bodies.states);
-        for substep in 1..=substeps {
-            self.joints.begin_substep(&mut self.bodies.states, substep == 1);
-            self.mesh.begin_substep(f32::from(substep - 1) / rate);
-            for index in 0..passes {
-                let pass = next_pass(index == 0, OVER_RELAXATION);
-                if index == 0 && !(substep - 1).is_multiple_of(relax_period) {
-                    self.pass::<true, true>(crew, level, pass);
-                } else {
-                    self.pass::<true, false>(crew, level, pass);
-                }
-                if (passes - index) % 2 == 1 {
-                    self.joints.solve(&mut self.bodies.states);
-                    self.mesh.solve(crew, level, &mut self.bodies.states);
-                }
-            }
-            if !substep.is_multiple_of(relax_period) {
-                self.bodies.advance::<true, true>(crew, tasks, 1.0 / rate);
-                continue;
-            }
-            self.bodies.advance::<true, false>(crew, tasks, 1.0 / rate);
-            self.pass::<false, true>(crew, level, next_pass(false, relaxing));
-            if substep < substeps {
-                self.bodies.advance::<false, true>(crew, tasks, 1.0 / rate);
-            }
-        }
-    }
-
-    fn pass<const SPRINGY: bool, const HAVE_MOVED: bool>(&mut self, crew: Crew, level: Level, pass: Pass) {
-        self.sweep(crew, level, Solve::<SPRINGY, HAVE_MOVED>(pass));
-        self.surfaces.brake(&mut self.bodies.states);
-    }
-
-    fn sweep(
-        &mut self,
-        crew: Crew,
-        level: Level,
-        kernel: impl Kernel<BallBatch> + Kernel<CornerBatch> + Kernel<FaceBatch>,
-    ) {
-        self.colours.colouring.run(crew, &mut self.segments, &mut self.bodies.states, |segment, colours, states| {
-            let Segment { balls, corners, faces, staging, .. } = segment;
-            with_sub_batch!(level, part => for colour in colours {
-                balls.sweep(part, states, staging, colour, &kernel);
-                corners.sweep(part, states, staging, colour, &kernel);
-                faces.sweep(part, states, staging, colour, &kernel);
+        let states = arena.scoped(|arena| {
+            let (mut bodies, mut colours) = (Bodies::new(arena, states), Colours::new(arena, &share));
+            let mut segments = arena.collect(notes.iter_mut().map(Segment::new));
+            arena.scoped(|arena| {
+                let mut palette = Palette::new(arena, job.bodies.len());
+                crew.both(
+                    || colours.find(&mut palette, numbering, schedule, &mut share, &mut segments),
+                    || bodies.add_all(setting.sims, job.bodies, step),
+                );
             });
+            bodies.add_all(setting.sims, numbering.movers, step);
+            surfaces.add_stand_ins(setting.sims, &mut bodies, step);
+            let colouring = Colouring::of(segments.iter().flat_map(Segment::counts));
+            segments.iter_mut().for_each(|segment| segment.lay_out(arena));
+            let is_mesh = schedule.is_mesh || !joints.gather(setting, job, numbering, step, Choice::All);
+            let mut mesh = is_mesh.then(|| {
+                joints.gather(setting, job, numbering, step, Choice::Guided);
+                Mesh::new((crew, arena), setting, job, numbering, &mut bodies.states, mesh_notes, step)
+            });
+
+            let colours = &colours;
+            let reader = Reader { setting, schedule, surfaces, numbering, bodies: &bodies, colours, starts, step };
+            crew.each(segments.iter_mut().zip(share.pieces(count)), |(segment, piece)| segment.fill(&reader, &piece));
+            let level = setting.level;
+            Substeps {
+                crew,
+                level,
+                bodies: &mut bodies,
+                colouring,
+                segments: &mut segments,
+                surfaces,
+                joints,
+                mesh: &mut mesh,
+            }
+            .run(schedule);
+            let reader = Reader { setting, schedule, surfaces, numbering, bodies: &bodies, colours, starts, step };
+            crew.each(segments.iter_mut().zip(share.pieces(count)), |(segment, piece)| {
+                segment.write_back(&reader, piece)
+            });
+            joints.store(&mut results.constraints);
+            mesh.into_iter().for_each(|mesh| mesh.store(crew, &mut results.mesh_constraints));
+            bodies.states
         });
+
+        let mut outcome = Outcome::new(arena, states, numbering);
+        outcome.add_up(notes, numbering, &mut share, &mut results.report);
+        if notes.iter().any(|notes| !notes.slack.is_empty()) {
+            let slack = notes.iter().flat_map(|notes| notes.slack.iter().copied());
+            arena.scoped(|arena| part_overlaps(arena, setting.sims, numbering, &share, slack, &mut results.shifts));
+        }
+        outcome
     }
 }

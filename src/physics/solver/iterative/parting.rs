@@ -4,6 +4,7 @@ use super::states::Numbering;
 use crate::physics::NONE;
 use crate::physics::body::BodySim;
 use crate::physics::contact::Movable;
+use crate::physics::memory::Arena;
 use crate::physics::solver::results::Share;
 use crate::physics::tuning::{PARTING_SHARE, PARTING_SPEED};
 use glam::Vec2;
@@ -20,69 +21,52 @@ struct Row {
     given: f32,
 }
 
-#[derive(Default)]
-pub(super) struct Parting {
-    /// For each state, its index into the shifts.
-    indices: Vec<u32>,
-    /// The slot of each free body that has slack, and how far it has been moved.
-    shifts: Vec<(u32, Vec2)>,
-    rows: Vec<Row>,
-}
-
-impl Parting {
-    /// `slack` has the indices of the manifolds that have any.
-    pub fn part_overlaps(
-        &mut self,
-        sims: &[BodySim],
-        numbering: Numbering,
-        share: &Share,
-        slack: impl Iterator<Item = usize>,
-        shifts: &mut Vec<(u32, Vec2)>,
-    ) {
-        let Self { indices, .. } = self;
-        indices.clear();
-        indices.resize(numbering.free as usize + numbering.movers.len() + 1, 0);
-        self.shifts.clear();
-        self.shifts.push((NONE, Vec2::ZERO));
-        for manifold in slack.map(|index| &share.manifolds[index - share.starts[0]]) {
-            for slot in manifold.movable.free_of(manifold.a, manifold.b) {
-                let index = &mut indices[numbering.of(slot) as usize];
-                if *index == 0 {
-                    *index = self.shifts.len() as u32;
-                    self.shifts.push((slot, Vec2::ZERO));
-                }
+/// `slack` has the indices of the manifolds that have any. Each body that it moves is added to the `results`.
+pub(super) fn part_overlaps(
+    arena: &Arena,
+    sims: &[BodySim],
+    numbering: Numbering,
+    share: &Share,
+    slack: impl Iterator<Item = usize>,
+    results: &mut Vec<(u32, Vec2)>,
+) {
+    // For each state, its index into the shifts.
+    let mut indices = arena.filled(numbering.count(), 0u32);
+    // The slot of each free body that has slack, and how far it has been moved.
+    let mut shifts = arena.list(numbering.count());
+    shifts.push((NONE, Vec2::ZERO));
+    for manifold in slack.map(|index| &share.manifolds[index - share.starts[0]]) {
+        for slot in manifold.movable.free_of(manifold.a, manifold.b) {
+            let index = &mut indices[numbering.of(slot) as usize];
+            if *index == 0 {
+                *index = shifts.len() as u32;
+                shifts.push((slot, Vec2::ZERO));
             }
         }
-        self.rows.clear();
-        for manifold in share.manifolds.iter().filter(|manifold| manifold.count > 0) {
-            let bodies = [indices[numbering.of(manifold.a) as usize], indices[numbering.of(manifold.b) as usize]];
-            // A free neighbour that this crowds gives way on the next tick, but a fixed thing must not be entered at all.
-            let has_fixed = manifold.movable != Movable::Both;
-            if bodies == [0; 2] || (!has_fixed && bodies.contains(&0)) {
-                continue;
-            }
-            let (a, b) = (&sims[manifold.a as usize], &sims[manifold.b as usize]);
-            for point in share.points[share.range_of(manifold)].iter().filter(|point| has_fixed || point.slack > 0.0) {
-                let speed = (PARTING_SPEED as f32 * a.size_with(b)).max(PARTING_SHARE as f32 * point.slack);
-                let goal = point.slack.min(speed) - point.gap.max(0.0);
-                self.rows.push(Row {
-                    bodies,
-                    inv_masses: [a.inv_mass, b.inv_mass],
-                    normal: point.normal,
-                    goal,
-                    given: 0.0,
-                });
-            }
-        }
-        for _ in 0..PASSES {
-            for Row { bodies: [a, b], inv_masses, normal, goal, given } in &mut self.rows {
-                let lacking = *goal - (self.shifts[*a as usize].1 - self.shifts[*b as usize].1).dot(*normal);
-                let change = (lacking / (inv_masses[0] + inv_masses[1])).max(-*given);
-                *given += change;
-                self.shifts[*a as usize].1 += *normal * (change * inv_masses[0]);
-                self.shifts[*b as usize].1 -= *normal * (change * inv_masses[1]);
-            }
-        }
-        shifts.extend_from_slice(&self.shifts[1..]);
     }
+    let mut rows = arena.list(share.points.len());
+    for manifold in share.manifolds.iter().filter(|manifold| manifold.count > 0) {
+        let bodies = [indices[numbering.of(manifold.a) as usize], indices[numbering.of(manifold.b) as usize]];
+        // A free neighbour that this crowds gives way on the next tick, but a fixed thing must not be entered at all.
+        let has_fixed = manifold.movable != Movable::Both;
+        if bodies == [0; 2] || (!has_fixed && bodies.contains(&0)) {
+            continue;
+        }
+        let (a, b) = (&sims[manifold.a as usize], &sims[manifold.b as usize]);
+        for point in share.points[share.range_of(manifold)].iter().filter(|point| has_fixed || point.slack > 0.0) {
+            let speed = (PARTING_SPEED as f32 * a.size_with(b)).max(PARTING_SHARE as f32 * point.slack);
+            let goal = point.slack.min(speed) - point.gap.max(0.0);
+            rows.push(Row { bodies, inv_masses: [a.inv_mass, b.inv_mass], normal: point.normal, goal, given: 0.0 });
+        }
+    }
+    for _ in 0..PASSES {
+        for Row { bodies: [a, b], inv_masses, normal, goal, given } in rows.iter_mut() {
+            let lacking = *goal - (shifts[*a as usize].1 - shifts[*b as usize].1).dot(*normal);
+            let change = (lacking / (inv_masses[0] + inv_masses[1])).max(-*given);
+            *given += change;
+            shifts[*a as usize].1 += *normal * (change * inv_masses[0]);
+            shifts[*b as usize].1 -= *normal * (change * inv_masses[1]);
+        }
+    }
+    results.extend_from_slice(&shifts[1..]);
 }

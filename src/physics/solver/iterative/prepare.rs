@@ -1,6 +1,5 @@
 //! Fills the batches from a job's contacts.
 
-use super::Segment;
 use super::batch::Batch;
 use super::bodies::Bodies;
 use super::contact_colours::Colours;
@@ -8,10 +7,12 @@ use super::lanes::LANES;
 use super::rebound::{Place, Rebound};
 use super::states::Numbering;
 use super::surfaces::Surfaces;
+use super::{Notes, Segment};
 use crate::physics::body::{BodySim, Traits};
 use crate::physics::collide::Face;
 use crate::physics::contact::{BallContact, Manifold, PairState, Point, material};
 use crate::physics::island::Schedule;
+use crate::physics::memory::renew;
 use crate::physics::shape::Surface;
 use crate::physics::solver::Setting;
 use crate::physics::solver::results::Share;
@@ -23,11 +24,11 @@ pub(super) struct Reader<'a> {
     pub setting: Setting<'a>,
     pub schedule: Schedule,
     pub numbering: Numbering<'a>,
-    pub bodies: &'a Bodies,
+    pub bodies: &'a Bodies<'a, 'a>,
     pub surfaces: &'a Surfaces,
-    pub colours: &'a Colours,
+    pub colours: &'a Colours<'a>,
     /// Where the job's share starts.
-    pub starts: [usize; 4],
+    pub starts: [usize; 3],
     /// The length of a substep, in ticks.
     pub step: f32,
 }
@@ -43,16 +44,16 @@ fn grip_of([a, b]: [&BodySim; 2], surface: Surface, heap_grip: f32) -> f32 {
     if (surface.friction < heap_grip) && material::is_within_heap(a, b) { heap_grip } else { surface.friction }
 }
 
-impl Segment {
-    /// The bins must have counted the piece's contacts.
+impl Segment<'_> {
+    /// The bins must have been laid out for the piece's contacts.
     pub(super) fn fill(&mut self, reader: &Reader, piece: &Share) {
         let (point_colours, ball_colours) = reader.colours_of(piece);
-        let Self { balls, corners, faces, rebounds: [rebounds, ball_rebounds], .. } = self;
-        balls.lay_out();
-        corners.lay_out();
-        faces.lay_out();
-        rebounds.clear();
-        ball_rebounds.clear();
+        let Self { balls, corners, faces, notes: Notes { rebounds: [rebounds, ball_rebounds], .. }, .. } = self;
+        balls.begin();
+        corners.begin();
+        faces.begin();
+        renew(rebounds);
+        renew(ball_rebounds);
         for manifold in piece.manifolds.iter().filter(|manifold| !reader.schedule.skips(manifold)) {
             let range = piece.range_of(manifold);
             if let (true, Some(points)) = (manifold.is_flat, piece.points[range.clone()].as_array::<2>()) {
@@ -126,8 +127,12 @@ impl Reader<'_> {
             | manifold.is_buried);
         let (mut surface, mut is_reversed) = (material::surface(a, b), first.face == Face::OnA);
         if !is_plain {
-            surface = self.surface_at(manifold, first);
-            states[1] = self.surfaces.belt_at(manifold.first as usize + first_point).unwrap_or(states[1]);
+            if (a.traits | b.traits).contains(Traits::COMPOUND) {
+                surface = self.surface_of_compound(manifold, first);
+            }
+            if manifold.is_odd {
+                states[1] = self.surfaces.belt_at(manifold.first as usize + first_point).unwrap_or(states[1]);
+            }
             is_reversed |= b.has(Traits::ROUND) & !a.has(Traits::ROUND);
         }
         let own = usize::from(is_reversed);
@@ -169,13 +174,10 @@ impl Reader<'_> {
     }
 
     #[inline(never)]
-    fn surface_at(&self, manifold: &Manifold, point: &Point) -> Surface {
+    fn surface_of_compound(&self, manifold: &Manifold, point: &Point) -> Surface {
         let slots = [manifold.a, manifold.b];
-        let [a, b] = slots.map(|slot| &self.setting.sims[slot as usize]);
-        match (a.traits | b.traits).contains(Traits::COMPOUND) {
-            true => material::surface_at([a, b], slots.map(|slot| &self.setting.space.body(slot).shape), point.feature),
-            false => material::surface(a, b),
-        }
+        let shapes = slots.map(|slot| &self.setting.space.body(slot).shape);
+        material::surface_at(slots.map(|slot| &self.setting.sims[slot as usize]), shapes, point.feature)
     }
 }
 

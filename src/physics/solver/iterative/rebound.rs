@@ -72,8 +72,8 @@ impl Rebound {
 /// Each rebound gives back its share of the impulse that stopped the bodies, and no more than its share of the speed.
 /// Says whether there was any.
 pub(super) fn bounce(segments: &mut [Segment], states: &mut [State]) -> bool {
-    for Segment { balls, corners, faces, rebounds, .. } in &mut *segments {
-        for (list, rebounds) in rebounds.iter_mut().enumerate() {
+    for Segment { balls, corners, faces, notes, .. } in &mut *segments {
+        for (list, rebounds) in notes.rebounds.iter_mut().enumerate() {
             rebounds.retain_mut(|rebound| {
                 let (batch, lane) = (rebound.place.batch as usize, usize::from(rebound.place.lane));
                 rebound.most *= match rebound.place.point {
@@ -89,9 +89,9 @@ pub(super) fn bounce(segments: &mut [Segment], states: &mut [State]) -> bool {
         for list in 0..2 {
             segments
                 .iter_mut()
-                .flat_map(|segment| &mut segment.rebounds[list])
+                .flat_map(|segment| &mut segment.notes.rebounds[list])
                 .for_each(|rebound| rebound.solve(states));
         }
     }
-    segments.iter().flat_map(|segment| &segment.rebounds).any(|rebounds| !rebounds.is_empty())
+    segments.iter().flat_map(|segment| &segment.notes.rebounds).any(|rebounds| !rebounds.is_empty())
 }

@@ -2,7 +2,8 @@
 
 use super::colouring::Lanewise;
 use super::lanes::{Floats, LANES, Lanes, SubBatch};
-use crate::physics::island::Job;
+use crate::physics::contact::{Manifold, Movable};
+use crate::physics::island::{Job, Schedule};
 use crate::physics::solver::Setting;
 use fearless_simd::prelude::*;
 use glam::Vec4;
@@ -27,12 +28,38 @@ pub struct Numbering<'a> {
     first_place: u32,
     /// The states from 1 up to this one are free.
     pub free: u32,
+    /// The slots of the fixed things that move, and that the job's contacts and joints act on. They are sorted.
     pub movers: &'a [u32],
 }
 
 impl<'a> Numbering<'a> {
-    pub fn new(setting: Setting<'a>, job: &Job, movers: &'a [u32]) -> Self {
-        Self { places: &setting.jobs.places, first_place: job.first_place, free: job.bodies.len() as u32, movers }
+    /// It lists the `movers` afresh.
+    pub fn new(
+        setting: Setting<'a>,
+        job: &Job,
+        schedule: Schedule,
+        manifolds: &[Manifold],
+        movers: &'a mut Vec<u32>,
+    ) -> Self {
+        let free = job.bodies.len() as u32;
+        let of_free = Self { places: &setting.jobs.places, first_place: job.first_place, free, movers: &[] };
+        movers.clear();
+        if setting.has_movers {
+            let manifolds = manifolds.iter().filter(|it| it.movable != Movable::Both && !schedule.skips(it));
+            let joints = job.joints.iter().map(|index| setting.space.joints.summaries[*index as usize].members);
+            let slots = manifolds.map(|manifold| [manifold.a, manifold.b]).chain(joints).flatten();
+            movers.extend(
+                slots.filter(|slot| of_free.free_of(*slot) == 0 && !setting.sims[*slot as usize].sweep.is_still()),
+            );
+            movers.sort_unstable();
+            movers.dedup();
+        }
+        Self { movers, ..of_free }
+    }
+
+    /// How many states it tells of.
+    pub fn count(&self) -> usize {
+        1 + self.free as usize + self.movers.len()
     }
 
     #[inline(always)]

@@ -2,8 +2,11 @@
 
 use super::bodies::Bodies;
 use super::states::{Numbering, State};
+use crate::physics::body::BodySim;
+use crate::physics::island::Schedule;
 use crate::physics::solver::Setting;
 use crate::physics::solver::results::Share;
+use glam::Vec2;
 
 /// Holds two spins together, with a torque that follows the pair's load in the last tick.
 struct Brake {
@@ -13,30 +16,34 @@ struct Brake {
     given: f32,
 }
 
+/// A point on a belt.
+struct Belt {
+    /// Its index among all points.
+    point: usize,
+    /// The state that stands in for the belt there.
+    state: u32,
+    slot: u32,
+    velocity: Vec2,
+}
+
 #[derive(Default)]
 pub(super) struct Surfaces {
-    /// The index of each point on a belt among all points, rising, and the state that stands in for the belt there.
-    belts: Vec<(usize, u32)>,
+    /// In order of point.
+    belts: Vec<Belt>,
     brakes: Vec<Brake>,
 }
 
 impl Surfaces {
-    pub fn gather(
-        &mut self,
-        setting: Setting,
-        numbering: Numbering,
-        (share, odd): (&Share, &[usize]),
-        bodies: &mut Bodies,
-        step: f32,
-    ) {
+    pub fn gather(&mut self, setting: Setting, schedule: Schedule, numbering: Numbering, share: &Share, step: f32) {
         self.belts.clear();
         self.brakes.clear();
-        for manifold in odd.iter().map(|index| &share.manifolds[*index]) {
+        let manifolds = if schedule.has_odd { &*share.manifolds } else { &[] };
+        for manifold in manifolds.iter().filter(|manifold| manifold.is_odd && !schedule.skips(manifold)) {
             let points = &share.points[share.range_of(manifold)];
             let belt = setting.space.belt(setting.sims, manifold.b) as f32;
             for (point, index) in points.iter().zip(manifold.range()).filter(|_| belt != 0.0) {
-                self.belts.push((index, bodies.states.len() as u32));
-                bodies.add_belt(&setting.sims[manifold.b as usize], point.normal.perp() * belt, step);
+                let state = (numbering.count() + self.belts.len()) as u32;
+                self.belts.push(Belt { point: index, state, slot: manifold.b, velocity: point.normal.perp() * belt });
             }
             let lever = setting.space.rolling_lever(setting.sims, manifold.a, manifold.b) as f32;
             let most = lever * step * points.iter().map(|point| point.push).sum::<f32>();
@@ -47,9 +54,18 @@ impl Surfaces {
         }
     }
 
+    pub fn stand_in_count(&self) -> usize {
+        self.belts.len()
+    }
+
+    /// The `bodies` must have all the others.
+    pub fn add_stand_ins(&self, sims: &[BodySim], bodies: &mut Bodies, step: f32) {
+        self.belts.iter().for_each(|belt| bodies.add_belt(&sims[belt.slot as usize], belt.velocity, step));
+    }
+
     /// The state of the belt at a point, if that is on one.
     pub fn belt_at(&self, point: usize) -> Option<u32> {
-        self.belts.binary_search_by_key(&point, |(index, _)| *index).ok().map(|found| self.belts[found].1)
+        self.belts.binary_search_by_key(&point, |belt| belt.point).ok().map(|found| self.belts[found].state)
     }
 
     pub fn brake(&mut self, states: &mut [State]) {

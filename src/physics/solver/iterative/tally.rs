@@ -1,10 +1,11 @@
 //! Adds up what the contacts did to each body, and gives it its new path.
 
 use super::states::{Numbering, State};
-use super::{Segment, task_count};
+use super::{Notes, task_count};
 use crate::crew::{Crew, pieces};
 use crate::physics::body::{Body, BodySim, Owner, Support, Traits, limited};
 use crate::physics::contact::{BallContact, Hit, PairState, Report};
+use crate::physics::memory::{Arena, List};
 use crate::physics::solver::results::Share;
 use crate::physics::tuning::ROCKING_SPEED;
 use glam::Vec3;
@@ -65,23 +66,28 @@ struct Tally {
     marks: Marks,
 }
 
-/// One for each free state.
-#[derive(Default)]
-pub(super) struct Tallies(Vec<Tally>);
+/// What a job came to.
+pub struct Outcome<'a> {
+    states: List<'a, State>,
+    /// One for each free state.
+    tallies: List<'a, Tally>,
+}
 
-impl Tallies {
-    pub fn add_up(&mut self, segments: &mut [Segment], numbering: Numbering, share: &mut Share, report: &mut Report) {
-        self.0.clear();
-        self.0.resize(share.solved.len(), Tally::default());
-        segments.iter().flat_map(|segment| &segment.effects).for_each(|effect| self.add(effect));
+impl<'a> Outcome<'a> {
+    pub(super) fn new(arena: &Arena<'a>, states: List<'a, State>, numbering: Numbering) -> Self {
+        Self { states, tallies: arena.filled(numbering.free as usize, Tally::default()) }
+    }
+
+    pub(super) fn add_up(&mut self, notes: &mut [Notes], numbering: Numbering, share: &mut Share, report: &mut Report) {
+        notes.iter().flat_map(|notes| &notes.effects).for_each(|effect| self.add(effect));
         for &BallContact { a, b, push, state, was_pushed, is_load, .. } in &*share.balls {
             let states = [numbering.free_of(a), numbering.free_of(b)];
             self.add(&Effect::new(states, Verdict { state, was_pushed, is_load }, push, false));
         }
-        for segment in segments {
-            report.take_from(&mut segment.report);
-            for Lawful { manifold, effect, hit } in segment.lawful.drain(..) {
-                if self.0[effect.states[0] as usize - 1].marks.contains(Marks::DRIVEN) {
+        for notes in notes {
+            report.take_from(&mut notes.report);
+            for Lawful { manifold, effect, hit } in notes.lawful.drain(..) {
+                if self.tallies[effect.states[0] as usize - 1].marks.contains(Marks::DRIVEN) {
                     self.add(&effect);
                     report.hits.extend(hit);
                 } else {
@@ -94,7 +100,7 @@ impl Tallies {
     #[inline(always)]
     fn add(&mut self, effect: &Effect) {
         for state in effect.states {
-            if let Some(tally) = self.0.get_mut(state.wrapping_sub(1) as usize) {
+            if let Some(tally) = self.tallies.get_mut(state.wrapping_sub(1) as usize) {
                 tally.marks |= effect.tally.marks;
                 tally.load += effect.tally.load;
                 tally.neighbours = tally.neighbours.saturating_add(effect.tally.neighbours);
@@ -103,10 +109,11 @@ impl Tallies {
     }
 
     /// Gives the number of results that are not finite.
-    pub fn write(&self, crew: Crew, states: &[State], solved: &mut [Solved]) -> u64 {
+    pub fn write(&self, crew: Crew, solved: &mut [Solved]) -> u64 {
         let (dropped, tasks) = (AtomicU64::new(0), task_count(crew, solved.len()));
         crew.each(pieces(solved, tasks), |(start, solved)| {
-            for ((solved, state), tally) in solved.iter_mut().zip(&states[start + 1..]).zip(&self.0[start..]) {
+            for ((solved, state), tally) in solved.iter_mut().zip(&self.states[start + 1..]).zip(&self.tallies[start..])
+            {
                 *solved = Solved { motion: state.motion.truncate(), shift: state.shift.truncate(), tally: *tally };
                 if state.motion.is_finite() && state.shift.is_finite() {
                     solved.tally.marks |= Marks::SOLVED;

@@ -1,10 +1,10 @@
 //! Takes the forces back from the batches, and notes each pair's state and hit.
 
-use super::Segment;
 use super::batch::Batch;
 use super::prepare::Reader;
 use super::rebound::Rebound;
 use super::tally::{Effect, Lawful, Verdict};
+use super::{Notes, Segment};
 use crate::physics::body::BodySim;
 use crate::physics::collide::ContactPoint;
 use crate::physics::contact::{Hit, PairState, Point};
@@ -12,14 +12,15 @@ use crate::physics::solver::Setting;
 use crate::physics::solver::results::Share;
 use std::hint::select_unpredictable;
 
-impl Segment {
+impl Segment<'_> {
     pub(super) fn write_back(&mut self, reader: &Reader, mut piece: Share) {
         self.write_manifolds(reader, &mut piece);
         self.write_balls(reader, &mut piece);
     }
 
     fn write_manifolds(&mut self, reader: &Reader, piece: &mut Share) {
-        let Self { corners, faces, rebounds: [rebounds, _], effects, lawful, slack, report, .. } = self;
+        let Self { corners, faces, notes: Notes { rebounds: [rebounds, _], effects, lawful, slack, report }, .. } =
+            self;
         let ((colours, _), Setting { sims, wants_hits, .. }) = (reader.colours_of(piece), reader.setting);
         let (rate, [first_index, first_point, ..], mut pending) = (1.0 / reader.step, piece.starts, &rebounds[..]);
         corners.rewind();
@@ -86,7 +87,7 @@ impl Segment {
     }
 
     fn write_balls(&mut self, reader: &Reader, piece: &mut Share) {
-        let Self { balls, rebounds: [_, rebounds], report, .. } = self;
+        let Self { balls, notes: Notes { rebounds: [_, rebounds], report, .. }, .. } = self;
         let ((_, colours), Setting { sims, wants_hits, .. }) = (reader.colours_of(piece), reader.setting);
         let (rate, mut pending) = (1.0 / reader.step, &rebounds[..]);
         balls.rewind();

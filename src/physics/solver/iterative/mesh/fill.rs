@@ -21,23 +21,20 @@ fn set([x, y]: &mut [Lanes; 2], lane: usize, value: DVec2) {
     (x[lane], y[lane]) = (value.x as f32, value.y as f32);
 }
 
-impl Segment {
+impl Segment<'_> {
     pub(super) fn count(&mut self, links: &[Link]) {
-        self.pins.clear();
-        self.axes.clear();
         for link in links {
-            if link.is_pin {
-                self.pins.count(link.colour)
-            } else {
-                self.axes.count(link.colour)
-            };
+            match link.is_pin {
+                true => self.pins.count(link.colour),
+                false => self.axes.count(link.colour),
+            }
         }
     }
 
     pub(super) fn fill(&mut self, reader: &Reader, links: &[Link]) {
-        self.strained.clear();
-        self.pins.lay_out();
-        self.axes.lay_out();
+        self.notes.strained.clear();
+        self.pins.begin();
+        self.axes.begin();
         for link in links {
             let joint = &reader.setting.space.joints.list[link.joint as usize].1;
             let members = [reader.member(link.states[0], Some(joint.a)), reader.member(link.states[1], joint.b)];
@@ -58,7 +55,7 @@ impl Segment {
             for side in (0..2).filter(|_| !first.constraint.coordinate.is_angular()) {
                 let torque_squared = force_squared * active.anchors[side].arm.length_squared();
                 if torque_squared * f64::from(members[side].inv_inertia).powi(2) > most * most {
-                    self.steadied.push((link.states[side], (most / torque_squared.sqrt()) as f32));
+                    self.notes.steadied.push((link.states[side], (most / torque_squared.sqrt()) as f32));
                 }
             }
         }
@@ -69,7 +66,7 @@ impl Segment {
     fn axis(&mut self, active: &Active, joint: &Joint, link: &Link, number: u8) -> Axis {
         let axis = axis_of(active, &joint.constraints[usize::from(number)]);
         let offset = active.settled(&axis, axis.constraint.strain.offset + axis.closing);
-        self.strained.push(Strained {
+        self.notes.strained.push(Strained {
             joint: link.joint,
             number: number.into(),
             strain: Strain { offset, ..Strain::default() },
@@ -80,7 +77,7 @@ impl Segment {
     pub(super) fn read_forces(&mut self, links: &[Link], rate: f32) {
         self.pins.rewind();
         self.axes.rewind();
-        let mut strained = self.strained.iter_mut();
+        let mut strained = self.notes.strained.iter_mut();
         let mut give =
             |impulse: f32| strained.next().into_iter().for_each(|it| it.strain.force = (impulse * rate).into());
         for link in links {

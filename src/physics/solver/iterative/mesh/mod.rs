@@ -3,7 +3,7 @@
 mod fill;
 mod kernel;
 
-use super::colouring::{Bins, Colouring};
+use super::colouring::{Bins, Colouring, Palette};
 use super::kernel::WarmStart;
 use super::lanes::with_sub_batch;
 use super::states::{Kernel, Numbering, Staging, State};
@@ -11,6 +11,7 @@ use super::task_count;
 use crate::crew::{Crew, Parts, pieces};
 use crate::physics::island::Job;
 use crate::physics::joint::Summary;
+use crate::physics::memory::{Arena, List};
 use crate::physics::solver::Setting;
 use crate::physics::solver::joint_rows::JointEnd;
 use crate::physics::solver::results::Strained;
@@ -28,62 +29,80 @@ struct Link {
     colour: u8,
 }
 
-#[derive(Default)]
-struct Segment {
-    pins: Bins<PinBatch>,
-    axes: Bins<AxisBatch>,
+struct Segment<'a> {
+    pins: Bins<'a, PinBatch>,
+    axes: Bins<'a, AxisBatch>,
     staging: Staging,
+    notes: &'a mut Notes,
+}
+
+/// What a segment has to tell.
+#[derive(Default)]
+#[repr(align(128))]
+pub(super) struct Notes {
     /// Its constraints, in the order of its links.
     strained: Vec<Strained>,
     /// States, each with the most that its inverse inertia may be.
     steadied: Vec<(u32, f32)>,
 }
 
-#[derive(Default)]
-pub(super) struct Mesh {
-    links: Vec<Link>,
+pub(super) struct Mesh<'a> {
+    links: List<'a, Link>,
     colouring: Colouring,
-    segments: Parts<Segment>,
-    /// One for each state.
-    members: Vec<JointEnd>,
+    segments: List<'a, Segment<'a>>,
     sweep: Sweep,
 }
 
-impl Mesh {
-    pub fn task_count(&self) -> usize {
-        self.segments.len()
-    }
-
-    pub fn gather(
-        &mut self,
-        crew: Crew,
+impl<'a> Mesh<'a> {
+    pub fn new(
+        (crew, arena): (Crew, &Arena<'a>),
         setting: Setting,
         job: &Job,
         numbering: Numbering,
         states: &mut [State],
+        notes: &'a mut Parts<Notes>,
         step: f32,
-    ) {
-        let Self { links, colouring, members, .. } = self;
+    ) -> Self {
+        let summary = |index: &u32| &setting.space.joints.summaries[*index as usize];
+        let most_links = job.joints.iter().map(|index| usize::from(summary(index).constraints)).sum();
+        let (mut links, mut palette) = (arena.list(most_links), Palette::new(arena, job.bodies.len()));
+        let mut segments = arena.collect(notes.resize(task_count(crew, job.joints.len())).iter_mut().map(|notes| {
+            let (pins, axes, staging) = Default::default();
+            Segment { pins, axes, staging, notes }
+        }));
+        // One for each state.
+        let mut members = arena.list(numbering.count());
         let member_of = |slot: &u32| JointEnd::new(setting.space.body(*slot), &setting.sims[*slot as usize]);
-        members.clear();
         members.push(JointEnd::GROUND);
+        let count = segments.len();
         crew.both(
-            || colour(setting, job, numbering, colouring, links),
+            || {
+                colour(setting, job, numbering, &mut palette, &mut links);
+                segments
+                    .iter_mut()
+                    .zip(pieces(&mut links, count))
+                    .for_each(|(segment, (_, links))| segment.count(links));
+            },
             || members.extend(job.bodies.iter().chain(numbering.movers).map(member_of)),
         );
-        let count = task_count(crew, links.len());
-        let reader = fill::Reader { setting, members, step };
-        let segments = self.segments.resize(count);
-        crew.each(segments.iter_mut().zip(pieces(links, count)), |(segment, (_, links))| segment.count(links));
-        colouring.finish(segments.iter().flat_map(|segment| [segment.pins.counts(), segment.axes.counts()]));
-        crew.each(segments.iter_mut().zip(pieces(links, count)), |(segment, (_, links))| {
+        let colouring = Colouring::of(segments.iter().flat_map(|it| [it.pins.counts(), it.axes.counts()]));
+        for segment in segments.iter_mut() {
+            segment.pins.lay_out(arena);
+            segment.axes.lay_out(arena);
+        }
+        let reader = fill::Reader { setting, members: &members, step };
+        crew.each(segments.iter_mut().zip(pieces(&mut links, count)), |(segment, (_, links))| {
             segment.fill(&reader, links);
         });
-        self.sweep = Sweep { rate: 1.0 / step, ..Sweep::default() };
-        for (state, most) in self.segments.iter_mut().flat_map(|segment| segment.steadied.drain(..)) {
+        for (state, most) in segments.iter_mut().flat_map(|segment| segment.notes.steadied.drain(..)) {
             let inv_inertia = &mut states[state as usize].shift.w;
             *inv_inertia = inv_inertia.min(most);
         }
+        Self { links, colouring, segments, sweep: Sweep { rate: 1.0 / step, ..Sweep::default() } }
+    }
+
+    pub fn task_count(&self) -> usize {
+        self.segments.len()
     }
 
     /// Applies the impulses that the joints had in the last tick.
@@ -109,9 +128,6 @@ impl Mesh {
         states: &mut [State],
         kernel: impl Kernel<PinBatch> + Kernel<AxisBatch>,
     ) {
-        if self.links.is_empty() {
-            return;
-        }
         self.colouring.run(crew, &mut self.segments, states, |Segment { pins, axes, staging, .. }, colours, states| {
             with_sub_batch!(level, part => for colour in colours {
                 pins.sweep(part, states, staging, colour, &kernel);
@@ -120,26 +136,20 @@ impl Mesh {
         });
     }
 
-    /// Hands out the constraints' new states, and leaves the mesh empty.
-    pub fn store(&mut self, crew: Crew, runs: &mut Parts<Vec<Strained>>) {
-        if self.links.is_empty() {
-            return;
-        }
+    /// Hands out the constraints' new states.
+    pub fn store(mut self, crew: Crew, runs: &mut Parts<Vec<Strained>>) {
         let (count, rate) = (self.segments.len(), self.sweep.rate);
         crew.each(self.segments.iter_mut().zip(pieces(&mut self.links, count)), |(segment, (_, links))| {
             segment.read_forces(links, rate);
         });
         let first = runs.len();
         for (run, segment) in runs.resize(first + count)[first..].iter_mut().zip(self.segments.iter_mut()) {
-            std::mem::swap(run, &mut segment.strained);
+            std::mem::swap(run, &mut segment.notes.strained);
         }
-        self.segments.resize(0);
-        self.links.clear();
     }
 }
 
-fn colour(setting: Setting, job: &Job, numbering: Numbering, colouring: &mut Colouring, links: &mut Vec<Link>) {
-    colouring.clear(job.bodies.len());
+fn colour(setting: Setting, job: &Job, numbering: Numbering, palette: &mut Palette, links: &mut List<Link>) {
     for &index in job.joints {
         let Summary { members: [a, b], constraints, holds_a_point: has_pin, is_guided } =
             setting.space.joints.summaries[index as usize];
@@ -150,7 +160,7 @@ fn colour(setting: Setting, job: &Job, numbering: Numbering, colouring: &mut Col
         let free = states.map(|state| if numbering.is_free(state) { state } else { 0 });
         for number in (0..constraints).filter(|number| !(has_pin && *number == 1)) {
             let is_pin = has_pin && number == 0;
-            links.push(Link { joint: index, states, number, is_pin, colour: colouring.colour(free, is_pin.into()) });
+            links.push(Link { joint: index, states, number, is_pin, colour: palette.colour(free, is_pin.into()) });
         }
     }
 }
