@@ -3,7 +3,6 @@
 //! A list whose length is known before it is filled lies in an [`Arena`], and the next stage gets the same memory. One that
 //! a task fills to an unknown length is a `Vec` that is kept from tick to tick.
 
-use bump_scope::traits::BumpAllocatorTyped;
 use bump_scope::{Bump, BumpBox, BumpScope, FixedBumpVec};
 use std::sync::{Mutex, PoisonError};
 

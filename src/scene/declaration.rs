@@ -60,13 +60,9 @@ impl Declaration {
         (DVec2::new(self.motion[0], self.motion[1]), self.motion[4])
     }
 
-    fn id_after(&self, count: u32) -> Id {
-        Id { serial: self.id.serial + u64::from(count), slot: self.id.slot.wrapping_add(count) }
-    }
-
     /// Whether it was made `count` objects after `first`, and differs only in motion, of which it has the same parts.
     fn follows(&self, first: &Self, count: u32) -> bool {
-        (self.id, self.kind, self.whole) == (first.id_after(count), first.kind, first.whole)
+        (self.id, self.kind, self.whole) == (first.id.after(count), first.kind, first.whole)
             && self.motion.map(is_given) == first.motion.map(is_given)
             && self.props.is_shared_with(&first.props)
             && self.contents.is_none()
@@ -88,7 +84,7 @@ impl Declarations {
         for (first, count) in &self.runs {
             all.push(first.clone());
             all.extend((1..*count).map(|index| Declaration {
-                id: first.id_after(index),
+                id: first.id.after(index),
                 motion: first.motion.map(|own| if is_given(own) { motions.next().unwrap_or(own) } else { 0.0 }),
                 ..first.clone()
             }));

@@ -1,5 +1,6 @@
 //! Finds objects by tag or kind, and joints by their bodies, at a cost that follows the answer and not the scene.
 
+use super::id_list::IdList;
 use super::{Field, Id, Kind, Object, Scene, Text, Value, kinds};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -16,7 +17,7 @@ pub(super) struct Directory {
 
 #[derive(Clone, Default)]
 struct Listing {
-    ids: Vec<Id>,
+    ids: IdList,
     removed: usize,
 }
 
@@ -34,7 +35,7 @@ impl Directory {
         let listing = self.by_kind.entry(object.kind).or_default();
         listing.removed += 1;
         if 2 * listing.removed > listing.ids.len() {
-            listing.ids.retain(is_alive);
+            listing.ids = listing.ids.iter().filter(is_alive).collect();
             listing.removed = 0;
         }
         self.retag(object.id, tag_of(object), None);
@@ -76,11 +77,11 @@ impl Scene {
     /// The bodies that have the word as their tag, name or kind, in order of creation.
     pub fn bodies_called(&self, word: &[u8]) -> Vec<Id> {
         let listings = self.directory.by_kind.iter().filter(|(kind, _)| kind.name().as_bytes() == word);
-        let others = listings.flat_map(|(_, listing)| &listing.ids);
+        let others = listings.flat_map(|(_, listing)| listing.ids.iter());
         // A part is found by its tag or its name, but not by its kind.
         let is_whole = |object: &&Object| self.compound_of(object.id.slot).is_none();
         let named = self.names.get(word).and_then(|id| self.object(*id));
-        let objects = others.filter_map(|id| self.object(*id)).filter(is_whole).chain(named).chain(self.tagged(word));
+        let objects = others.filter_map(|id| self.object(id)).filter(is_whole).chain(named).chain(self.tagged(word));
         let mut ids: Vec<_> = objects.filter(|object| object.kind.is(kinds::BODIES)).map(|body| body.id).collect();
         ids.sort();
         ids.dedup();

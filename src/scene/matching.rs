@@ -1,6 +1,7 @@
 //! What a script declared, and which of its objects are those of the script before.
 
 use super::declaration::{Declaration, Declarations};
+use super::packed::Packed;
 use super::plain::Plain;
 use super::settings::SETTINGS;
 use super::{Field, Id, Props, Scene, Text, Value, kinds};
@@ -13,7 +14,7 @@ pub struct Declared {
     pub(super) objects: Declarations,
     pub(super) settings: [Props; 3],
     pub(super) defaults: BTreeMap<Text, Props>,
-    pub plain: Plain,
+    pub packed: Packed,
 }
 
 impl Declared {
@@ -22,12 +23,12 @@ impl Declared {
             objects: scene.objects().map(|object| Declaration::of(scene, object)).collect(),
             settings: SETTINGS.map(|kind| scene.setting_props(kind).clone()),
             defaults: scene.defaults.clone(),
-            plain,
+            packed: Packed::new(plain),
         }
     }
 
     pub fn bytes(&self) -> usize {
-        self.objects.bytes() + self.plain.bytes()
+        self.objects.bytes() + self.packed.bytes()
     }
 
     /// `objects` are its own, and are changed too.
@@ -37,7 +38,9 @@ impl Declared {
         }
         self.objects = objects.iter().cloned().collect();
         self.defaults.values_mut().for_each(|props| *props = props.with_ids(replace));
-        self.plain.replace_ids(replace);
+        let mut plain = self.packed.to_plain();
+        plain.replace_ids(replace);
+        self.packed = Packed::new(plain);
     }
 
     /// For each of `newer`'s objects, which are `new`, the index of the one of its own, `old`, that it is.
@@ -69,7 +72,7 @@ impl Declared {
             matcher.pair(|object, is_new| {
                 let mut hasher = DefaultHasher::new();
                 let props = Some(object).filter(due).filter(is_unnamed)?.props.with_ids(&|id| in_old_terms(id, is_new));
-                let data = if is_new { newer } else { self }.plain.fingerprint(object.id);
+                let data = if is_new { newer } else { self }.packed.rest.fingerprint(object.id);
                 (object.kind, props, object.motion(), object.strokes().len(), data).hash(&mut hasher);
                 Some(hasher.finish())
             });

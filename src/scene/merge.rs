@@ -97,8 +97,8 @@ impl Scene {
         }
         merged.changes.extend((added > 0).then(|| format!("{added} added")));
         // Objects that the top level itself removed are matched in order, so that naming one in `state` is no edit.
-        let mut departed = old.plain.gone.keys().copied();
-        for id in new.plain.gone.keys() {
+        let mut departed = old.packed.rest.gone.keys().copied();
+        for id in new.packed.rest.gone.keys() {
             merged.ids.insert(*id, departed.next().unwrap_or_else(|| self.dead_id()));
         }
         new.replace_ids(&mut new_objects, &|id| merged.ids.get(&id).copied().unwrap_or(Id::NOBODY));

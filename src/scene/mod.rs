@@ -15,6 +15,7 @@ mod force_fields;
 mod free_body;
 mod groups;
 mod hand;
+mod id_list;
 mod joints;
 mod kind;
 mod lands;
@@ -22,6 +23,7 @@ mod matching;
 mod merge;
 mod object;
 mod origin;
+mod packed;
 mod params;
 mod particles;
 pub mod plain;
@@ -63,6 +65,7 @@ use crate::limits;
 use crate::physics::{Body, Material, Shape, World};
 use crate::spelling::grouped;
 use glam::DVec2;
+use id_list::IdList;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
@@ -91,7 +94,7 @@ pub struct Scene {
     objects: Vec<Option<Object>>,
     free_slots: Vec<u32>,
     /// In order of creation, with some that have been removed.
-    order: Vec<Id>,
+    order: IdList,
     serials: u64,
     kinds_present: Kinds,
     names: BTreeMap<Text, Id>,
@@ -144,7 +147,7 @@ impl Scene {
             age: 0,
             objects: Vec::new(),
             free_slots: Vec::new(),
-            order: Vec::new(),
+            order: IdList::default(),
             serials: 0,
             kinds_present: 0,
             names: BTreeMap::new(),
@@ -194,7 +197,7 @@ impl Scene {
 
     /// In order of creation.
     pub fn objects(&self) -> impl Iterator<Item = &Object> {
-        self.order.iter().filter_map(|id| self.object(*id))
+        self.order.iter().filter_map(|id| self.object(id))
     }
 
     /// In order of creation. A compound counts, and its parts don't.
@@ -282,7 +285,7 @@ impl Scene {
         if kind == Kind::Wall {
             props.set(Field::Pivot, Value::Vec(body.pos));
         }
-        self.order.last().and_then(|last| self.object(*last)).inspect(|last| props.share_with(&last.props));
+        self.order.last().and_then(|last| self.object(last)).inspect(|last| props.share_with(&last.props));
         let default_seed = if kind == Kind::Asteroid { self.draw_seed() } else { 0 };
         self.admit(Object { whole, default_seed, ..Object::new(Id::NOBODY, kind, props) }, body)
     }

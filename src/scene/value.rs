@@ -20,6 +20,11 @@ pub struct Id {
 
 impl Id {
     pub const NOBODY: Self = Self { serial: 0, slot: u32::MAX };
+
+    /// That of the object that was made `count` objects later, where each took the next slot.
+    pub(super) fn after(self, count: u32) -> Self {
+        Self { serial: self.serial + u64::from(count), slot: self.slot.wrapping_add(count) }
+    }
 }
 
 /// A Lua string, which need not be UTF-8.

@@ -3,9 +3,11 @@
 //! A swarm of sparks that pass through each other would make a pair of every two. So each large swarm is a layer with an
 //! index of its own, and only layers that can meet are compared. That leaves out no pair that would collide or be sensed.
 
+use super::late::{LateBoxes, Link, MOST_CELLS};
 use super::{Entry, PairCount, Sorting, Space, SweepAndPrune};
 use crate::physics::NONE;
 use crate::physics::body::{Body, BodySim, Traits};
+use crate::physics::memory::{Arena, List};
 use smallvec::SmallVec;
 use std::sync::Arc;
 
@@ -111,10 +113,6 @@ impl MovingIndex {
         }
     }
 
-    pub(super) fn forget_late(&mut self) {
-        self.layers.iter_mut().for_each(|layer| layer.strips.forget_late());
-    }
-
     /// Appends the pairs that fall to one task of so many.
     pub(super) fn pairs(&self, [task, tasks]: [usize; 2], pairs: &mut Vec<(u32, u32)>, count: &PairCount) {
         if self.layers[0].is_built {
@@ -139,23 +137,52 @@ impl MovingIndex {
         self.numbers.get(slot as usize).map_or(0, |number| usize::from(*number))
     }
 
-    /// Adds a box after the build. Its body's older boxes stay.
+    /// The numbers of the layers whose bodies the one in `slot` can meet.
     #[inline]
-    pub fn add(&mut self, entry: Entry) {
-        let number = self.number_of(entry.id);
-        let layer = &mut self.layers[number];
-        if layer.is_built {
-            layer.strips.add(entry);
-        }
+    fn layers_for(&self, slot: u32) -> impl Iterator<Item = usize> + use<> {
+        let meets = self.layers[self.number_of(slot)].meets;
+        (0..self.layers.len()).filter(move |number| meets >> number & 1 != 0)
     }
 
     /// Visits each body whose box overlaps that of `area`, unless its layer shows that it can't meet the body `area.id`.
     #[inline]
     pub fn visit(&self, area: &Entry, mut visit: impl FnMut(u32)) {
-        let meets = self.layers[self.number_of(area.id)].meets;
-        for (number, layer) in self.layers.iter().enumerate() {
-            if meets >> number & 1 != 0 {
-                layer.strips.visit(area, &mut visit);
+        self.layers_for(area.id).for_each(|number| self.layers[number].strips.visit(area, &mut visit));
+    }
+}
+
+/// The index, and the boxes of the paths that have changed since it was built.
+pub struct GrowingIndex<'a> {
+    built: &'a MovingIndex,
+    /// By layer, once it has any.
+    late: List<'a, Option<LateInArena<'a>>>,
+}
+
+type LateInArena<'a> = LateBoxes<List<'a, u32>, List<'a, Link>>;
+
+impl<'a> GrowingIndex<'a> {
+    pub fn new(arena: &Arena<'a>, built: &'a MovingIndex) -> Self {
+        Self { built, late: arena.collect(built.layers.iter().map(|_| None)) }
+    }
+
+    /// Its body's older boxes stay.
+    #[inline]
+    pub fn add(&mut self, arena: &Arena<'a>, entry: Entry) {
+        let number = self.built.number_of(entry.id);
+        let Layer { strips, is_built: true, .. } = &self.built.layers[number] else { return };
+        let late =
+            self.late[number].get_or_insert_with(|| LateBoxes::new(strips, |count, none| arena.filled(count, none)));
+        arena.grow(&mut late.links, MOST_CELLS);
+        late.add(entry);
+    }
+
+    /// As [`MovingIndex::visit`], but a body may come more than once.
+    #[inline]
+    pub fn visit(&self, area: &Entry, mut visit: impl FnMut(u32)) {
+        for number in self.built.layers_for(area.id) {
+            self.built.layers[number].strips.visit(area, &mut visit);
+            if let Some(late) = &self.late[number] {
+                late.visit(area, &mut visit);
             }
         }
     }

@@ -1,10 +1,12 @@
 //! The broad phase: finds the pairs whose boxes overlap during a tick.
 
+mod late;
 mod layers;
 mod space;
 mod sweep_and_prune;
 
-pub use layers::MovingIndex;
+pub use late::{LateBoxes, Link};
+pub use layers::{GrowingIndex, MovingIndex};
 pub use space::{Space, StillIndex, ordered, tree_of_fixed};
 pub use sweep_and_prune::{Entry, Sorting, SweepAndPrune};
 
@@ -121,9 +123,7 @@ impl Pairs {
 
     /// Brings the index up to date with the boxes.
     pub fn build_index(&mut self, space: Space, sims: &[BodySim], boxes: &[Entry], sorting: &mut Sorting) {
-        if self.are_sorted {
-            self.index.forget_late();
-        } else {
+        if !self.are_sorted {
             self.index.build(space, sims, boxes, self.chunks.iter().map(|chunk| chunk.aloof).sum(), sorting);
         }
     }

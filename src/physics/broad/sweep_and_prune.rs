@@ -14,9 +14,6 @@ use smallvec::SmallVec;
 const MOST_STRIPS: i64 = 255;
 /// Strips this many apart share a list, so the world needs no edge. It is over twice `MOST_STRIPS`.
 const LISTS: usize = 2048;
-/// The width of a cell for late boxes, in strip heights.
-const LATE_CELL: f32 = 1.5;
-const LATE_CHAINS: usize = 1 << 16;
 /// A search finds its start to within this many entries, from an index that is small enough to stay in the cache.
 const STRIDE: usize = 8;
 /// Marks the entry of a box in its topmost strip.
@@ -52,8 +49,14 @@ impl Entry {
         Bounds { min: min - error(min), max: max + error(max) }
     }
 
+    /// Left, right, top and bottom.
     #[inline]
-    fn overlaps(&self, other: &Self) -> bool {
+    pub(super) fn edges(&self) -> [f32; 4] {
+        [self.left, self.right, self.top, self.bottom]
+    }
+
+    #[inline]
+    pub(super) fn overlaps(&self, other: &Self) -> bool {
         let (own, other) = (
             Vec4::new(self.left, self.right, self.top, self.bottom),
             Vec4::new(other.right, other.left, other.bottom, other.top),
@@ -89,38 +92,21 @@ pub struct SweepAndPrune {
     /// For every `STRIDE`th entry, the furthest right that it or any before it in its list reaches.
     furthest: Vec<f32>,
     tall: Vec<Entry>,
-    /// Boxes added after the build.
-    late: Vec<Entry>,
-    /// For each cell that one of those is in, its index and the next link of that cell's chain.
-    late_links: Vec<(u32, u32)>,
-    late_chains: Vec<u32>,
-    late_large: Vec<Entry>,
 }
 
 /// A whole number that grows in step with `value`, up to four million either way. Adding 1.5 × 2²³ leaves no bits for
 /// a fraction, which is far quicker than a cast.
 #[inline]
-fn whole(value: f32) -> i64 {
+pub(super) fn whole(value: f32) -> i64 {
     (value.clamp(-4e6, 4e6) + 12_582_912.0).to_bits().into()
 }
 
 impl SweepAndPrune {
-    /// Removes the boxes that were added after the build.
-    pub fn forget_late(&mut self) {
-        self.late_large.clear();
-        if !self.late.is_empty() {
-            self.late.clear();
-            self.late_links.clear();
-            self.late_chains.fill(NONE);
-        }
-    }
-
     /// It leaves out the boxes whose id is `NONE`.
     pub fn build(&mut self, boxes: &[Entry], Sorting([sorted, order]): &mut Sorting) {
         make_room(&mut self.entries, 2 * boxes.len());
         self.per_pixel = 1.0 / strip_height(boxes);
         self.tall.clear();
-        self.forget_late();
         self.starts.clear();
         self.starts.resize(LISTS + 2, 0);
         order.clear();
@@ -167,6 +153,11 @@ impl SweepAndPrune {
         }
     }
 
+    /// How many entries it has. A box has one for each strip that it crosses.
+    pub(super) fn len(&self) -> usize {
+        self.entries.len()
+    }
+
     /// The height of a strip.
     pub fn spacing(&self) -> f64 {
         1.0 / f64::from(self.per_pixel)
@@ -211,46 +202,11 @@ impl SweepAndPrune {
         total.add(pairs.len() - counted);
     }
 
-    /// Adds a box after the build. Its id's older boxes stay.
-    pub fn add(&mut self, entry: Entry) {
-        let Some(cells) = self.late_cells(&entry) else { return self.late_large.push(entry) };
-        self.late_chains.resize(LATE_CHAINS, NONE);
-        for cell in cells {
-            self.late_links.push((self.late.len() as u32, self.late_chains[cell]));
-            self.late_chains[cell] = self.late_links.len() as u32 - 1;
-        }
-        self.late.push(entry);
-    }
-
-    #[inline]
-    fn late_cells(&self, entry: &Entry) -> Option<impl Iterator<Item = usize> + use<>> {
-        let [left, right, top, bottom] =
-            [entry.left, entry.right, entry.top, entry.bottom].map(|at| whole(at * self.per_pixel / LATE_CELL));
-        let cells =
-            (top..bottom + 1).flat_map(move |y| (left..right + 1).map(move |x| (y * 1021 + x) as usize % LATE_CHAINS));
-        ((right - left + 1).saturating_mul(bottom - top + 1) <= 512).then_some(cells)
-    }
-
-    /// Visits the id of each box that overlaps `area`. That of a late box may come more than once.
+    /// Visits the id of each box that overlaps `area`.
     #[inline]
     pub fn visit(&self, area: &Entry, mut visit: impl FnMut(u32)) {
         self.visit_listed(area, &mut visit);
-        let mut offer = |entry: &Entry| {
-            if entry.overlaps(area) {
-                visit(entry.id);
-            }
-        };
-        self.tall.iter().chain(&self.late_large).for_each(&mut offer);
-        match self.late_cells(area).filter(|_| !self.late.is_empty()) {
-            None => self.late.iter().for_each(offer),
-            Some(cells) => cells.for_each(|cell| {
-                let mut link = self.late_chains[cell];
-                while let Some(&(index, next)) = self.late_links.get(link as usize) {
-                    offer(&self.late[index as usize]);
-                    link = next;
-                }
-            }),
-        }
+        self.tall.iter().filter(|entry| entry.overlaps(area)).for_each(|entry| visit(entry.id));
     }
 
     #[inline]
@@ -320,6 +276,7 @@ fn radix_sort(items: &mut [(u32, u32)], sorted: &mut List<(u32, u32)>) {
 mod tests {
     use super::*;
     use crate::geometry::Generator;
+    use crate::physics::broad::LateBoxes;
     use crate::physics::memory::Reserve;
 
     #[test]
@@ -342,10 +299,12 @@ mod tests {
             boxes.iter().flat_map(|a| boxes.iter().filter(|b| a.id < b.id && a.overlaps(b)).map(|b| (a.id, b.id)));
         assert_eq!(found, every.collect::<Vec<_>>());
 
-        boxes.extend((1500..1800).map(&mut random_box).inspect(|entry| strips.add(*entry)));
+        let mut late = LateBoxes::<_, Vec<_>>::new(&strips, |count, none| vec![none; count]);
+        boxes.extend((1500..1800).map(&mut random_box).inspect(|entry| late.add(*entry)));
         for area in (0..300).map(random_box) {
             let mut found = std::collections::BTreeSet::new();
             strips.visit(&area, |id| _ = found.insert(id));
+            late.visit(&area, |id| _ = found.insert(id));
             assert!(found.into_iter().eq(boxes.iter().filter(|entry| entry.overlaps(&area)).map(|entry| entry.id)));
         }
     }

@@ -4,7 +4,7 @@ use super::View;
 use super::guard::gives_way;
 use crate::geometry::Bounds;
 use crate::physics::body::{BodyKind, BodySim, Owner, Traits, ball_law};
-use crate::physics::broad::{Entry, MovingIndex, ordered};
+use crate::physics::broad::{Entry, GrowingIndex, ordered};
 use crate::physics::collide::{ContactPoint, SweptShape, ball_impact, buried_impact, overlap, time_of_impact};
 use crate::physics::contact::{Hit, PairState, Touch};
 use crate::physics::memory::List;
@@ -144,7 +144,7 @@ impl Foresight {
     pub fn look_for_bodies(
         &mut self,
         view: &View,
-        index: &MovingIndex,
+        index: &GrowingIndex,
         Stretch { slot, span, bounds }: Stretch,
         except: u32,
     ) {
@@ -155,12 +155,13 @@ impl Foresight {
             nearby.push(other);
         });
         view.space.still.free.visit(&bounds, |other| nearby.push(other));
+        nearby.retain(|&other| {
+            other != slot && other != except && !are_balls_that_miss(&sims[slot as usize], &sims[other as usize], span)
+        });
         nearby.sort_unstable();
         nearby.dedup();
-        for &other in nearby.iter().filter(|other| **other != slot && **other != except) {
-            if !are_balls_that_miss(&sims[slot as usize], &sims[other as usize], span)
-                && !view.space.pass_through(sims, slot, other)
-            {
+        for &other in &nearby {
+            if !view.space.pass_through(sims, slot, other) {
                 let (a, b) = ordered(sims, slot, other);
                 self.foresee(view, a, b, span);
             }

@@ -8,20 +8,46 @@ use crate::crew::{Crew, Parts};
 use crate::limits;
 use crate::physics::NONE;
 use crate::physics::body::{BodySim, Traits};
-use crate::physics::broad::{Entry, MovingIndex};
+use crate::physics::broad::{Entry, GrowingIndex, MovingIndex};
 use crate::physics::contact::{Hit, PairState};
-use crate::physics::memory::{Arena, List};
-use std::cmp::Reverse;
+use crate::physics::memory::{Arena, List, renew};
+use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
+/// The buffers of the stage.
 #[derive(Default)]
 pub struct Continuous {
-    /// The key of each meeting, and its index among those that have been foreseen.
-    queue: BinaryHeap<Reverse<(u128, u32)>>,
+    turns: BinaryHeap<Turn>,
     /// One for each task of the first look, and one for the meetings.
     first_looks: Parts<Foresight>,
     later_looks: Foresight,
     impacts: Impacts,
+}
+
+/// A meeting's place in the queue. The earliest is the greatest.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Turn {
+    key: u128,
+    /// Its index among the meetings that have been foreseen.
+    number: u32,
+}
+
+impl Ord for Turn {
+    fn cmp(&self, other: &Self) -> Ordering {
+        (other.key, other.number).cmp(&(self.key, self.number))
+    }
+}
+
+impl PartialOrd for Turn {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+
+    /// The heap asks this, and could not predict a branch.
+    #[inline(always)]
+    fn le(&self, other: &Self) -> bool {
+        other.key < self.key + u128::from(other.number <= self.number)
+    }
 }
 
 /// What the stage looks at first.
@@ -36,22 +62,17 @@ pub struct Leads<'a> {
 }
 
 impl Continuous {
-    pub fn run(
-        &mut self,
-        (crew, arena): (Crew, &mut Arena),
-        course: &mut Course,
-        leads: Leads,
-        index: &mut MovingIndex,
-    ) {
-        arena.scoped(|arena| self.look_first((crew, arena), course, leads, index));
+    pub fn run(&mut self, (crew, arena): (Crew, &Arena), course: &mut Course, leads: Leads, built: &MovingIndex) {
+        let index = &mut GrowingIndex::new(arena, built);
+        self.look_first((crew, arena), course, leads, index);
         let mut foreseen = List::new();
         for sight in self.first_looks.iter_mut() {
-            take_in(sight, &mut self.queue, (arena, &mut foreseen), course);
+            take_in(sight, &mut self.turns, (arena, &mut foreseen), course);
         }
         // Each meeting changes what comes after it, so one thread takes them all.
-        while let Some(Reverse((key, number))) = self.queue.pop() {
+        while let Some(Turn { key, number }) = self.turns.pop() {
             let (time, meeting) = (f64::from_bits((key >> 64) as u64), foreseen[number as usize]);
-            if let Some(Reverse((_, next))) = self.queue.peek() {
+            if let Some(Turn { number: next, .. }) = self.turns.peek() {
                 foreseen[*next as usize].pair.iter().for_each(|slot| course.sims[*slot as usize].prefetch());
             }
             let bends = |course: &Course| meeting.pair.map(|slot| course.sims[slot as usize].bends);
@@ -62,30 +83,32 @@ impl Continuous {
             // Two balls that have just parted can't meet again on their new paths.
             let are_balls = meeting.pair.iter().all(|slot| course.sims[*slot as usize].has(Traits::ROUND));
             let (view, sight) = (course.view(), &mut self.later_looks);
+            sight.meetings.clear();
             sight.most_meetings = limits::PAIRS.saturating_sub(foreseen.len());
             for (side, _) in bends(course).into_iter().enumerate().filter(|(side, now)| *now != meeting.bends[*side]) {
                 let (slot, except) = (meeting.pair[side], if are_balls { meeting.pair[1 - side] } else { NONE });
                 let stretch = sight.look_for_surfaces(&view, slot, except, time);
                 sight.look_for_bodies(&view, index, stretch, except);
-                index.add(Entry::new(&stretch.bounds, slot));
+                index.add(arena, Entry::new(&stretch.bounds, slot));
             }
-            take_in(sight, &mut self.queue, (arena, &mut foreseen), course);
+            take_in(sight, &mut self.turns, (arena, &mut foreseen), course);
         }
     }
 
     /// Foresees the meetings on the paths that the bodies have at the start.
-    fn look_first(
+    fn look_first<'a>(
         &mut self,
-        (crew, arena): (Crew, &Arena),
+        (crew, arena): (Crew, &Arena<'a>),
         course: &mut Course,
         leads: Leads,
-        index: &mut MovingIndex,
+        index: &mut GrowingIndex<'a>,
     ) {
         let (view, tasks) = (course.view(), leads.swept.len());
         let sights = self.first_looks.resize(tasks);
         let share = |task: usize, length: usize| task * length / tasks..(task + 1) * length / tasks;
         let mut strays = arena.collect((0..tasks).map(|task| arena.list(share(task, leads.solved.len()).len())));
         crew.each(sights.iter_mut().zip(strays.iter_mut()).enumerate(), |(task, (sight, strays))| {
+            renew(&mut sight.meetings);
             sight.most_meetings = usize::MAX;
             sight.look_at(&view, &leads.swept[task]);
             sight.look_at(&view, &leads.sensing[share(task, leads.sensing.len())]);
@@ -93,7 +116,7 @@ impl Continuous {
             sight.most_meetings = sight.meetings.len() + limits::PAIRS / tasks;
         });
         for &(slot, end) in strays.iter().flatten() {
-            index.add(Entry::new(&Stretch::of(&view, slot, [0.0, end]).bounds, slot));
+            index.add(arena, Entry::new(&Stretch::of(&view, slot, [0.0, end]).bounds, slot));
         }
         crew.each(sights.iter_mut().zip(strays.iter()).filter(|(_, strays)| !strays.is_empty()), |(sight, strays)| {
             for &(slot, end) in strays.iter().rev() {
@@ -133,13 +156,13 @@ impl Continuous {
 #[inline]
 fn take_in<'a>(
     sight: &mut Foresight,
-    queue: &mut BinaryHeap<Reverse<(u128, u32)>>,
+    turns: &mut BinaryHeap<Turn>,
     (arena, foreseen): (&Arena<'a>, &mut List<'a, Meeting>),
     course: &mut Course,
 ) {
     arena.grow(foreseen, sight.meetings.len());
-    for (key, meeting) in sight.meetings.drain(..) {
-        queue.push(Reverse((key, foreseen.len() as u32)));
+    for &(key, meeting) in &sight.meetings {
+        turns.push(Turn { key, number: foreseen.len() as u32 });
         foreseen.push(meeting);
     }
     if !sight.touches.is_empty() {

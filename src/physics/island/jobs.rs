@@ -133,6 +133,7 @@ impl Jobs {
         let jobs = self.efforts.len();
         let job_of = |slot: u32| numbers[slot as usize];
         let awake = if jobs == 0 { &[] } else { awake };
+        make_room(&mut self.bodies.items, awake.len());
         self.bodies.fill(jobs, awake.iter().map(|slot| (*slot, job_of(*slot))));
         self.places.clear();
         self.places.resize(numbers.len(), NONE);

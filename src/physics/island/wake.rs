@@ -23,7 +23,7 @@ pub struct Roster {
     is_stirred: bool,
     waking_islands: Vec<u32>,
     is_unsorted: bool,
-    /// The awake list in order of slot, or empty if that is out of date.
+    /// The awake list in order of slot, or empty if that is out of date or is its own order.
     by_slot: Vec<u32>,
 }
 
@@ -63,6 +63,9 @@ impl Roster {
     /// The awake bodies in order of slot, which is how tasks can share them out for writing.
     pub fn by_slot(&mut self) -> &[u32] {
         if self.by_slot.is_empty() {
+            if self.awake.is_sorted() {
+                return &self.awake;
+            }
             self.by_slot.extend_from_slice(&self.awake);
             self.by_slot.sort_unstable();
         }

@@ -23,7 +23,7 @@ use crate::crew::{Crew, Parts, Spares, spans, task_size};
 use crate::simd::prefetch_ahead;
 use fearless_simd::Level;
 use iterative::Solved;
-use results::{Results, Share};
+use results::{Followed, Results, Share};
 use smallvec::SmallVec;
 
 /// Threads wait less for each other if each has whole jobs, so they share only one that is this part of the work or more.
@@ -73,6 +73,14 @@ struct Buffers {
     reserve: Reserve,
 }
 
+/// What the solvers made of the bodies.
+pub struct Paths<'a> {
+    /// The iterative solver's, by place.
+    solved: List<'a, Solved>,
+    /// The direct solver's, in a list for each task.
+    followed: List<'a, List<'a, Followed>>,
+}
+
 #[derive(Default)]
 pub struct Solvers {
     buffers: Spares<Buffers>,
@@ -85,13 +93,12 @@ pub struct Solvers {
 }
 
 impl Solvers {
-    /// Gives by place what the iterative solver made of each body.
     pub fn solve<'a>(
         &mut self,
         (crew, arena): (Crew, &mut Arena<'a>),
         setting: Setting,
         contacts: &mut Contacts,
-    ) -> List<'a, Solved> {
+    ) -> Paths<'a> {
         let jobs = setting.jobs;
         let total: usize = jobs.iter().map(|job| job.weight()).sum();
         let is_shared =
@@ -123,29 +130,36 @@ impl Solvers {
             shared_results[0].report.dropped += outcome.write(crew, &mut solved[places]);
         }
 
+        let mut followed = arena.collect(self.cuts.windows(2).map(|cut| {
+            let direct = (cut[0]..cut[1]).map(|number| jobs.get(number)).filter(|job| job.effort == Effort::Direct);
+            arena.list(direct.map(|job| job.bodies.len()).sum())
+        }));
         let (mut rest, mut unsolved) = (Share::whole(contacts), &mut solved[..]);
         let tasks = self.cuts.windows(2).map(|cut| {
             let (first, last) = (jobs.get(cut[0]), jobs.get(cut[1] - 1));
             let solved = unsolved.split_off_mut(..last.places().end - first.places().start).unwrap_or_default();
             (cut[0]..cut[1], rest.split_off(&last), solved)
         });
-        crew.each(tasks.zip(results), |((numbers, mut rest, mut unsolved), results)| {
-            self.buffers.lend(|Buffers { direct, iterative, reserve }| {
-                for job in numbers.map(|number| jobs.get(number)) {
-                    let (share, solved) = (rest.split_off(&job), unsolved.split_off_mut(..job.bodies.len()));
-                    match job.effort {
-                        Effort::Direct => direct.solve(setting, &job, share, results),
-                        Effort::Iterative(_) if is_shared(&job) => {}
-                        Effort::Iterative(schedule) => reserve.lend(job.bodies.len(), |arena| {
-                            let outcome =
-                                iterative.solve((Crew::ALONE, arena), setting, &job, schedule, share, results);
-                            results.report.dropped += outcome.write(Crew::ALONE, solved.unwrap_or_default());
-                        }),
+        crew.each(
+            tasks.zip(followed.iter_mut()).zip(results),
+            |(((numbers, mut rest, mut unsolved), followed), results)| {
+                self.buffers.lend(|Buffers { direct, iterative, reserve }| {
+                    for job in numbers.map(|number| jobs.get(number)) {
+                        let (share, solved) = (rest.split_off(&job), unsolved.split_off_mut(..job.bodies.len()));
+                        match job.effort {
+                            Effort::Direct => direct.solve(setting, &job, share, followed, results),
+                            Effort::Iterative(_) if is_shared(&job) => {}
+                            Effort::Iterative(schedule) => reserve.lend(job.bodies.len(), |arena| {
+                                let outcome =
+                                    iterative.solve((Crew::ALONE, arena), setting, &job, schedule, share, results);
+                                results.report.dropped += outcome.write(Crew::ALONE, solved.unwrap_or_default());
+                            }),
+                        }
                     }
-                }
-            });
-        });
-        solved
+                });
+            },
+        );
+        Paths { solved, followed }
     }
 
     /// Gives every awake body its result. They must be listed `by_slot`.
@@ -153,7 +167,7 @@ impl Solvers {
         &mut self,
         crew: Crew,
         space: Space,
-        (jobs, solved): (&Jobs, &[Solved]),
+        (jobs, paths): (&Jobs, &Paths),
         by_slot: &[u32],
         sims: &mut [BodySim],
         rocking: f64,
@@ -164,12 +178,13 @@ impl Solvers {
                 let sim = &mut sims[slot];
                 prefetch_ahead(sim);
                 sim.release();
-                if let Some(solved) = solved.get(jobs.places[slot as usize] as usize) {
+                if let Some(solved) = paths.solved.get(jobs.places[slot as usize] as usize) {
                     solved.drive(space.body(slot), sim, rocking);
                 }
             }
         });
-        self.results.iter_mut().for_each(|results| results.drive(sims));
+        paths.followed.iter().flatten().for_each(|body| body.drive(&mut sims[body.slot as usize]));
+        self.results.iter_mut().for_each(|results| results.shift(sims));
     }
 
     /// Hands over the rest of the results.

@@ -5,7 +5,6 @@ use crate::physics::body::{BodySim, Owner, Support};
 use crate::physics::contact::{BallContact, Contacts, Manifold, Point, Report};
 use crate::physics::island::Job;
 use crate::physics::joint::{Joints, Strain};
-use crate::physics::memory::renew;
 use glam::{DVec3, Vec2};
 
 /// A stretch of each list that is sorted by job.
@@ -81,7 +80,7 @@ pub(super) struct Followed {
 
 impl Followed {
     /// The sim must have been released.
-    fn drive(&self, sim: &mut BodySim) {
+    pub fn drive(&self, sim: &mut BodySim) {
         (sim.island, sim.support, sim.shifted) = (self.island, self.support, self.shifted);
         if self.owner != Owner::Flight {
             (sim.owner, sim.lookout, sim.is_falling) = (self.owner, self.lookout, false);
@@ -94,9 +93,7 @@ impl Followed {
 /// What the jobs of one task came to, apart from what they wrote into their shares.
 #[derive(Default)]
 pub(super) struct Results {
-    /// The bodies of the direct solver.
-    pub bodies: Vec<Followed>,
-    /// Its manifolds, each with the index of the one that it replaces or `NONE`, and their points.
+    /// The direct solver's manifolds, each with the index of the one that it replaces or `NONE`, and their points.
     pub manifolds: Vec<(u32, Manifold)>,
     pub points: Vec<Point>,
     /// How far the iterative solver moves bodies out of overlaps.
@@ -108,9 +105,8 @@ pub(super) struct Results {
 }
 
 impl Results {
-    pub fn drive(&mut self, sims: &mut [BodySim]) {
-        self.bodies.iter().for_each(|body| body.drive(&mut sims[body.slot as usize]));
-        renew(&mut self.bodies);
+    /// Moves bodies out of overlaps, once they have their paths.
+    pub fn shift(&mut self, sims: &mut [BodySim]) {
         for (slot, shift) in self.shifts.drain(..) {
             let sim = &mut sims[slot as usize];
             sim.shifted = shift;

@@ -3,7 +3,7 @@
 use super::World;
 use crate::geometry::{Bounds, BoxTree, Pose};
 use crate::physics::body::Body;
-use crate::physics::broad::{Entry, Sorting, SweepAndPrune};
+use crate::physics::broad::{Entry, LateBoxes, Link, Sorting, SweepAndPrune};
 use crate::physics::collide::{Cast, ContactPoint, Hidden, Sweep, SweptShape, overlap, time_of_impact};
 use crate::physics::memory::Reserve;
 use crate::physics::shape::{Contour, Placed, Shape, SurfacePoint};
@@ -22,6 +22,7 @@ const CROWDED_STRETCH: usize = 16;
 #[derive(Default)]
 pub(super) struct Finder {
     strips: SweepAndPrune,
+    late: Option<LateBoxes<Vec<u32>, Vec<Link>>>,
     questions: usize,
     is_built: bool,
     /// Bodies placed since the last question, and how many have been since the build.
@@ -60,11 +61,16 @@ impl World {
             if !finder.is_built {
                 let boxes: Vec<_> = (0..bodies.len() as u32).filter(is_indexed).map(entry).collect();
                 Reserve::default().lend(0, |arena| finder.strips.build(&boxes, &mut Sorting::new(arena, boxes.len())));
-                (finder.is_built, finder.moves) = (true, 0);
+                (finder.is_built, finder.moves, finder.late) = (true, 0, None);
                 finder.moved.clear();
             }
-            finder.moved.drain(..).filter(is_indexed).for_each(|slot| finder.strips.add(entry(slot)));
-            finder.strips.visit(&Entry::new(area, 0), |slot| found.push(slot));
+            for slot in finder.moved.drain(..).filter(is_indexed) {
+                let new = || LateBoxes::new(&finder.strips, |count, none| vec![none; count]);
+                finder.late.get_or_insert_with(new).add(entry(slot));
+            }
+            let area = Entry::new(area, 0);
+            finder.strips.visit(&area, |slot| found.push(slot));
+            finder.late.iter().for_each(|late| late.visit(&area, |slot| found.push(slot)));
         }
         found.retain(|slot| is_indexed(slot) && bodies[*slot as usize].placed().bounds().overlaps(area));
         self.space().visit_sides(area, |side| found.push(side));

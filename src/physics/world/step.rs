@@ -93,11 +93,11 @@ impl World {
         arena.scoped(|arena| {
             let (sims, moving) = (&self.sims, &pairs.index);
             let setting = Setting { space, sims, jobs, moving, has_movers, heap_grip, wants_hits, level };
-            let solved = solvers.solve((crew, arena), setting, contacts);
+            let paths = solvers.solve((crew, arena), setting, contacts);
             solvers.drive(
                 crew,
                 space,
-                (jobs, &solved),
+                (jobs, &paths),
                 self.roster.by_slot(),
                 &mut self.sims,
                 self.heap_damping.rocking,
@@ -110,7 +110,7 @@ impl World {
         let (room, buried) = (space.room(), &findings.buried);
         let (sims, touches, hits) = (&mut self.sims, &mut contacts.touches, &mut report.hits);
         let course = &mut Course { space, room, cache, buried, sims, touches, struck, hits };
-        continuous.run((crew, arena), course, Leads { swept: &findings.swept, sensing, solved }, &mut pairs.index);
+        continuous.run((crew, arena), course, Leads { swept: &findings.swept, sensing, solved }, &pairs.index);
         Ok(())
     }
 

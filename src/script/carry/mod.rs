@@ -68,9 +68,9 @@ pub fn take_over(
     call.host.scene.replace(scene);
     let objects = Objects::renumber(call, &merged, &legacy.plain, dropped)?;
 
-    let mut old = old.plain.clone();
+    let (mut old, new) = (old.packed.to_plain(), new.packed.to_plain());
     old.replace_ids(&|id| merged.stand_ins.get(&id).copied().unwrap_or(id));
-    let heirs = Heirs::find(&old, &new.plain);
+    let heirs = Heirs::find(&old, &new);
     let mut importer = Importer::new(call, objects, &heirs, &legacy.plain, declared)?;
     let mut notices = require_again(call, legacy, &mut importer, run)?;
     let outcome = importer.run()?;

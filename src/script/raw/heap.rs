@@ -20,7 +20,7 @@ const LARGE: usize = 32 << 20;
 const GRACE: usize = limits::LUA_HEAP_BYTES / 8;
 /// The size at which a collection starts, as a percentage of what the last one left.
 const USUAL_PAUSE: c_int = 200;
-const EAGER_PAUSE: c_int = 140;
+const EAGER_PAUSE: c_int = 120;
 const HEADER: usize = size_of::<u64>();
 /// Set in the stamps of engine objects, which come after all else, in their own order.
 const OBJECT: u64 = 1 << 63;

@@ -17,13 +17,14 @@ mod write_back;
 use super::Setting;
 use super::impact::Bounce;
 use super::joint_rows::{Frame, JointRows};
-use super::results::{Results, Share};
+use super::results::{Followed, Results, Share};
 use super::system::{Masses, Row, System};
 use crate::geometry::{Bounds, Pose};
 use crate::physics::NONE;
 use crate::physics::body::{BodySim, Traits};
 use crate::physics::collide::ContactPoint;
 use crate::physics::island::Job;
+use crate::physics::memory::List;
 use glam::{DVec2, DVec3};
 use pairs::{Pair, Source};
 
@@ -66,24 +67,30 @@ pub struct Direct {
     ahead: Vec<Frame>,
     found: Vec<ContactPoint>,
     nearby: Vec<u32>,
-    /// By slot, the index of its member, or `NONE`.
-    indices: Vec<u32>,
+    /// That of the job.
+    first_place: u32,
+    /// The slot and the index of each member that is not free, sorted.
+    fixed_members: Vec<(u32, u32)>,
 }
 
 impl Direct {
-    pub(super) fn solve(&mut self, setting: Setting, job: &Job, share: Share, results: &mut Results) {
+    pub(super) fn solve(
+        &mut self,
+        setting: Setting,
+        job: &Job,
+        share: Share,
+        followed: &mut List<Followed>,
+        results: &mut Results,
+    ) {
         self.gather(setting, job, &share);
         let is_finished = self.run(setting);
-        self.write_back(setting, job, is_finished, share, results);
-        self.members
-            .iter()
-            .filter(|member| member.slot != NONE)
-            .for_each(|member| self.indices[member.slot as usize] = NONE);
+        self.write_back(setting, job, is_finished, share, followed, results);
     }
 
     fn gather(&mut self, setting: Setting, job: &Job, share: &Share) {
         let space = setting.space;
-        self.indices.resize(setting.sims.len(), NONE);
+        self.first_place = job.first_place;
+        self.fixed_members.clear();
         self.members.clear();
         self.frames.clear();
         self.motions.clear();
@@ -94,7 +101,7 @@ impl Direct {
         self.joints.clear();
         self.time = 0.0;
         for &slot in job.bodies {
-            self.member_of(setting, slot);
+            self.add_body(setting, slot);
         }
 
         let mut ground = None;
@@ -134,16 +141,28 @@ impl Direct {
         self.pairs.dedup_by_key(|pair| pair.members);
     }
 
-    /// The index of a body's member, which is made if it has none. The free bodies must be asked for first.
+    /// The index of a body's member, which is made if it has none. The job's own bodies are the first members.
     fn member_of(&mut self, setting: Setting, slot: u32) -> u32 {
-        if self.indices[slot as usize] == NONE {
-            let sim = &setting.sims[slot as usize];
-            let frame = Frame { centre: sim.sweep.centre, angle: sim.sweep.angle, rot: sim.sweep.rot };
-            let motion = sim.start_motion();
-            self.indices[slot as usize] =
-                self.add_member(slot, frame.moved(motion * self.time, !sim.has(Traits::ROUND)), motion, Some(sim));
+        if setting.sims[slot as usize].is_free() {
+            return setting.jobs.places[slot as usize] - self.first_place;
         }
-        self.indices[slot as usize]
+        let place = self.find_fixed(slot).unwrap_or_else(|place| {
+            let member = self.add_body(setting, slot);
+            self.fixed_members.insert(place, (slot, member));
+            place
+        });
+        self.fixed_members[place].1
+    }
+
+    fn find_fixed(&self, slot: u32) -> Result<usize, usize> {
+        self.fixed_members.binary_search_by_key(&slot, |(slot, _)| *slot)
+    }
+
+    fn add_body(&mut self, setting: Setting, slot: u32) -> u32 {
+        let sim = &setting.sims[slot as usize];
+        let frame = Frame { centre: sim.sweep.centre, angle: sim.sweep.angle, rot: sim.sweep.rot };
+        let motion = sim.start_motion();
+        self.add_member(slot, frame.moved(motion * self.time, !sim.has(Traits::ROUND)), motion, Some(sim))
     }
 
     fn add_member(&mut self, slot: u32, frame: Frame, motion: DVec3, sim: Option<&BodySim>) -> u32 {

@@ -221,8 +221,7 @@ impl Direct {
             nearby.sort_unstable_by_key(|other| setting.sims[*other as usize].serial);
             for &other in &nearby {
                 let (a, b) = ordered(setting.sims, slot, other);
-                let is_known = self.indices[other as usize] != crate::physics::NONE
-                    && self.pairs.iter().any(|pair| pair.slots == [a, b]);
+                let is_known = self.find_fixed(other).is_ok() && self.pairs.iter().any(|pair| pair.slots == [a, b]);
                 if !is_known && space.collide(setting.sims, a, b) {
                     self.add_pair(setting, a, b, Source::New, PairState::Apart);
                 }

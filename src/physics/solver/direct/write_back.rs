@@ -6,6 +6,7 @@ use crate::physics::NONE;
 use crate::physics::body::{Owner, Support, Traits, limited};
 use crate::physics::contact::{BallContact, Hit, Manifold, Movable, PairState, Point};
 use crate::physics::island::Job;
+use crate::physics::memory::List;
 use crate::physics::solver::Setting;
 use crate::physics::solver::results::{Followed, Results, Share};
 use crate::physics::tuning::{MARGIN, SLOP};
@@ -19,6 +20,7 @@ impl Direct {
         job: &Job,
         is_finished: bool,
         share: Share,
+        followed: &mut List<Followed>,
         results: &mut Results,
     ) {
         let free = self.masses.free;
@@ -29,8 +31,8 @@ impl Direct {
                 .iter()
                 .for_each(|member| self.members[*member as usize].is_driven |= pair.hit.is_some() || overlaps);
         }
-        let first = results.bodies.len();
-        results.bodies.extend(self.members[..free].iter().map(|member| Followed {
+        let first = followed.len();
+        followed.extend(self.members[..free].iter().map(|member| Followed {
             slot: member.slot,
             island: job.number,
             support: Support {
@@ -57,7 +59,7 @@ impl Direct {
             let force: f64 = pair.points.iter().map(|point| point.push).sum();
             let are_free = (pair.members[0].max(pair.members[1]) as usize) < free;
             for member in pair.members {
-                if let Some(Followed { slot, support, .. }) = results.bodies.get_mut(first + member as usize) {
+                if let Some(Followed { slot, support, .. }) = followed.get_mut(first + member as usize) {
                     support.is_touching |= state != PairState::Apart;
                     support.is_resting |= state == PairState::Resting;
                     if are_free && force > pair.least_load {
@@ -92,7 +94,7 @@ impl Direct {
 
         let speed = |index: usize| self.motions[index].truncate().length() as f32;
         let top_speed = (0..free).map(speed).fold(0.0, f32::max);
-        for (index, body) in results.bodies[first..].iter_mut().enumerate() {
+        for (index, body) in followed[first..].iter_mut().enumerate() {
             let (sim, frame, motion) = (&setting.sims[body.slot as usize], &self.frames[index], self.motions[index]);
             if !(frame.centre.is_finite() && frame.angle.is_finite() && motion.is_finite()) {
                 results.report.dropped += 1;

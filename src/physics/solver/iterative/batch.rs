@@ -3,6 +3,8 @@
 use super::colouring::Lanewise;
 use super::lanes::{Floats, Lanes, SubBatch, ZEROS};
 use super::states::Ends;
+use crate::physics::tuning::PUSH_OUT_SPEED;
+use crate::simd::{larger, smaller};
 
 /// Contacts of two plain balls.
 pub type BallBatch = Batch<1, 0>;
@@ -18,10 +20,9 @@ pub struct Batch<const POINTS: usize, const LEVERS: usize> {
     pub ends: Ends,
     pub normal: [Lanes; 2],
     /// For each body, the cross product of its arm with the tangent, which is the normal turned a quarter clockwise.
+    /// Between two balls it is each radius instead, negated for a ball that friction doesn't turn.
     pub rub_arm: [Lanes; 2],
     pub grip: Lanes,
-    /// The fastest that an overlap pushes the bodies apart.
-    pub push_out: Lanes,
     /// At the start of the tick.
     pub gap: [Lanes; POINTS],
     /// The impulses of a substep, along the tangent and along the normal.
@@ -46,6 +47,8 @@ pub struct Levers<const POINTS: usize> {
     /// How far the normal may turn with `b`: 0 if it has no face.
     pub most_tilt: Lanes,
     pub inv_inertia: [Lanes; 2],
+    /// The fastest that an overlap pushes the bodies apart.
+    pub push_out: Lanes,
     /// As of the last pass: what each body's levers have gained, the angle of the normal, and the gaps.
     pub gain: [Lanes; 2],
     pub tilt: Lanes,
@@ -53,6 +56,20 @@ pub struct Levers<const POINTS: usize> {
 }
 
 impl<const POINTS: usize, const LEVERS: usize> Batch<POINTS, LEVERS> {
+    #[inline(always)]
+    pub fn rub_arms<V: Floats>(&self, part: SubBatch<V>) -> [V; 2] {
+        let ([a, b], zero) = ([part.get(&self.rub_arm[0]), part.get(&self.rub_arm[1])], part.all(0.0));
+        if LEVERS > 0 { [a, b] } else { [-larger(a, zero), larger(b, zero)] }
+    }
+
+    #[inline(always)]
+    pub fn push_out<V: Floats>(&self, part: SubBatch<V>) -> V {
+        match self.levers.first() {
+            Some(levers) => part.get(&levers.push_out),
+            None => smaller(part.get(&self.rub_arm[0]).abs(), part.get(&self.rub_arm[1]).abs()) * PUSH_OUT_SPEED,
+        }
+    }
+
     /// Sets what starts alike in every lane.
     #[inline(always)]
     pub fn begin_tick<V: Floats>(&mut self, part: SubBatch<V>) {
@@ -74,7 +91,6 @@ impl<const POINTS: usize, const LEVERS: usize> Lanewise for Batch<POINTS, LEVERS
         normal: [ZEROS; 2],
         rub_arm: [ZEROS; 2],
         grip: ZEROS,
-        push_out: ZEROS,
         gap: [ZEROS; POINTS],
         rub: ZEROS,
         push: [ZEROS; POINTS],
@@ -84,6 +100,7 @@ impl<const POINTS: usize, const LEVERS: usize> Lanewise for Batch<POINTS, LEVERS
             depth: [ZEROS; 2],
             most_tilt: ZEROS,
             inv_inertia: [ZEROS; 2],
+            push_out: ZEROS,
             gain: [ZEROS; 2],
             tilt: ZEROS,
             gap: [ZEROS; POINTS],

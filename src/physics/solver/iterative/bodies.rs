@@ -3,44 +3,30 @@
 use super::states::State;
 use crate::crew::{Crew, pieces};
 use crate::physics::body::BodySim;
-use crate::physics::memory::{Arena, List};
-use crate::physics::tuning::{LOADED, MARGIN, STILL_SPEED};
+use crate::physics::memory::List;
 use crate::simd::prefetch_ahead;
 use glam::{Vec2, Vec3, Vec4};
 
-/// What tells how a body's contact stands.
-#[derive(Clone, Copy)]
-pub struct Thresholds {
-    /// The force above which a contact counts as a load.
-    pub least_load: f32,
-    /// The gap within which a touch lasts.
-    pub margin: f32,
-    /// How far a turn of one radian moves its outline.
-    pub rim: f32,
+/// What gravity and a load add in a substep to the motions of the states up to `end`. Most jobs have only a few.
+pub struct Pull {
+    end: u32,
+    gain: Vec3,
 }
 
-/// Entry 0 of each list stands for all that is fixed and still. The job's bodies follow, then the fixed things that
-/// move, and then a stand-in for each point on a belt.
-pub struct Bodies<'s, 'a> {
-    /// These outlast the others.
-    pub states: List<'s, State>,
-    /// What gravity and its load add to each motion in a substep.
-    pulls: List<'a, Vec3>,
-    /// Each motion as it would be if there had been no impulse in this substep.
-    unpushed: List<'a, Vec4>,
-    pub thresholds: List<'a, Thresholds>,
+pub struct Bodies<'a, 'lists> {
+    /// State 0 stands for all that is fixed and still. The job's bodies follow, then the fixed things that move, and then a
+    /// stand-in for each point on a belt.
+    pub states: &'a mut List<'lists, State>,
+    pulls: &'a mut Vec<Pull>,
 }
 
-impl<'s, 'a> Bodies<'s, 'a> {
-    /// Its other lists get the room that the empty `states` has.
-    pub fn new(arena: &Arena<'a>, mut states: List<'s, State>) -> Self {
-        let (mut pulls, mut unpushed, mut thresholds) =
-            (arena.list(states.capacity()), arena.list(states.capacity()), arena.list(states.capacity()));
+impl<'a, 'lists> Bodies<'a, 'lists> {
+    /// The `states` must be empty, and have room for all.
+    pub fn new(states: &'a mut List<'lists, State>, pulls: &'a mut Vec<Pull>) -> Self {
         states.push(State::default());
-        pulls.push(Vec3::ZERO);
-        unpushed.push(Vec4::ZERO);
-        thresholds.push(Thresholds { least_load: f32::INFINITY, margin: f32::INFINITY, rim: 0.0 });
-        Self { states, pulls, unpushed, thresholds }
+        pulls.clear();
+        pulls.push(Pull { end: 1, gain: Vec3::ZERO });
+        Self { states, pulls }
     }
 
     pub fn add_all(&mut self, sims: &[BodySim], slots: &[u32], step: f32) {
@@ -54,10 +40,12 @@ impl<'s, 'a> Bodies<'s, 'a> {
     fn add(&mut self, sim: &BodySim, step: f32) {
         let motion = sim.start_motion().as_vec3().extend(sim.inv_mass);
         self.states.push(State { motion, shift: Vec4::new(0.0, 0.0, 0.0, sim.inv_inertia) });
-        self.pulls.push(sim.acceleration() * step);
-        self.unpushed.push(motion);
-        let least_load = (LOADED as f32 * sim.pull.length()).max(STILL_SPEED as f32 * sim.size) / sim.inv_mass;
-        self.thresholds.push(Thresholds { least_load, margin: MARGIN as f32 * sim.size, rim: sim.radius as f32 });
+        // Adding 0 turns -0 into 0, so that equal gains have the same bits.
+        let (end, gain) = (self.states.len() as u32, sim.acceleration() * step + 0.0);
+        match self.pulls.last_mut().filter(|last| last.gain == gain) {
+            Some(last) => last.end = end,
+            None => self.pulls.push(Pull { end, gain }),
+        }
     }
 
     /// Adds a fixed thing as it is at one point of its belt.
@@ -65,32 +53,38 @@ impl<'s, 'a> Bodies<'s, 'a> {
         self.add(sim, step);
         let last = self.states.len() - 1;
         self.states[last].motion += Vec4::new(velocity.x, velocity.y, 0.0, 0.0);
-        self.unpushed[last] = self.states[last].motion;
     }
 
-    /// The furthest that two bodies can have moved against each other in this tick.
-    #[inline(always)]
-    pub fn travel(&self, [a, b]: [u32; 2]) -> f32 {
-        let (first, second) = (self.states[a as usize].shift, self.states[b as usize].shift);
-        let turns = first.z.abs() * self.thresholds[a as usize].rim + second.z.abs() * self.thresholds[b as usize].rim;
-        (first.x - second.x).abs() + (first.y - second.y).abs() + turns
-    }
-
-    /// Ends a substep by moving the bodies, starts the next, or does both in one pass.
+    /// Ends a substep by moving the bodies, starts the next, or does both in one pass. `unpushed` has each motion as it
+    /// would be if there had been no impulse in this substep.
     ///
     /// A substep starts with the impulses of the last. What those do to a body is just what they did to it last time, so
     /// no pass over the contacts is needed.
-    pub fn advance<const ENDS: bool, const STARTS: bool>(&mut self, crew: Crew, tasks: usize, step: f32) {
-        let lists = pieces(&mut self.states, tasks).zip(pieces(&mut self.unpushed, tasks));
+    pub fn advance<const ENDS: bool, const STARTS: bool>(
+        &mut self,
+        crew: Crew,
+        tasks: usize,
+        unpushed: &mut [Vec4],
+        step: f32,
+    ) {
+        let lists = pieces(self.states, tasks).zip(pieces(unpushed, tasks));
         crew.each(lists, |((start, states), (_, unpushed))| {
-            for ((state, unpushed), pull) in states.iter_mut().zip(unpushed).zip(&self.pulls[start..]) {
-                if ENDS {
-                    state.shift += state.motion * Vec4::new(step, step, step, 0.0);
+            let (first, mut done) = (self.pulls.partition_point(|pull| pull.end as usize <= start), 0);
+            for pull in &self.pulls[first..] {
+                let (end, gain) = ((pull.end as usize - start).min(states.len()), pull.gain.extend(0.0));
+                for (state, unpushed) in states[done..end].iter_mut().zip(&mut unpushed[done..end]) {
+                    if ENDS {
+                        state.shift += state.motion * Vec4::new(step, step, step, 0.0);
+                    }
+                    if STARTS {
+                        let pushed = state.motion - *unpushed;
+                        *unpushed = state.motion + gain;
+                        state.motion = *unpushed + pushed;
+                    }
                 }
-                if STARTS {
-                    let pushed = state.motion - *unpushed;
-                    *unpushed = state.motion + pull.extend(0.0);
-                    state.motion = *unpushed + pushed;
+                done = end;
+                if done == states.len() {
+                    break;
                 }
             }
         });

@@ -91,7 +91,7 @@ fn warm_start_batch<V: Floats, const POINTS: usize, const LEVERS: usize>(
     let impulse = normal * push + normal.perp() * rub;
     for side in 0..2 {
         let [x, y, spin, inv_mass] = part.get_four(&gathered.motions[side]);
-        let (arm, sign) = (get(&batch.rub_arm[side]), [1.0, -1.0][side]);
+        let (arm, sign) = (batch.rub_arms(part)[side], [1.0, -1.0][side]);
         let turning = if let Some(levers) = batch.levers.first() {
             let mut torque = arm * rub;
             for point in 0..POINTS {
@@ -161,7 +161,7 @@ fn solve_batch<V: Floats, const SPRINGY: bool, const HAVE_MOVED: bool, const POI
         let push = if SPRINGY {
             let bias = closing * are_free.select(all(BETWEEN_BODIES.share), all(AGAINST_FIXED.share));
             // Past the depth at which the push-out is capped the leak fades instead, so that any load finds its level.
-            let push_out = larger(get(&batch.push_out), all(TINY));
+            let push_out = larger(batch.push_out(part), all(TINY));
             let fade = smaller(larger(bias / push_out + 2.0, zero), all(1.0));
             let factor = if has_levers { LEVER_LEAK } else { 1.0 };
             let leak = are_free.select(all(factor * BETWEEN_BODIES.leak), all(factor * AGAINST_FIXED.leak));
@@ -182,7 +182,7 @@ fn solve_batch<V: Floats, const SPRINGY: bool, const HAVE_MOVED: bool, const POI
         }
     }
 
-    let (a_arm, b_arm) = (get(&batch.rub_arm[0]), get(&batch.rub_arm[1]));
+    let [a_arm, b_arm] = batch.rub_arms(part);
     let (a_twist, b_twist) = if has_levers {
         sideways += tilt * all_pushed;
         slip += lightness * sideways;

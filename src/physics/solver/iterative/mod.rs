@@ -8,6 +8,7 @@ mod batch;
 mod bodies;
 mod colouring;
 mod contact_colours;
+mod gauges;
 mod joints;
 mod kernel;
 mod lanes;
@@ -32,13 +33,14 @@ use crate::physics::island::{Job, Schedule};
 use crate::physics::memory::Arena;
 use crate::physics::tuning::CONTACTS_A_TASK;
 use batch::{BallBatch, CornerBatch, FaceBatch};
-use bodies::Bodies;
+use bodies::{Bodies, Pull};
 use colouring::{Bins, Colouring, Palette};
 use contact_colours::Colours;
+use gauges::Gauges;
 use joints::{Choice, JointPass};
 use mesh::Mesh;
 use parting::part_overlaps;
-use prepare::Reader;
+use prepare::{Filler, Reader};
 use rebound::Rebound;
 use states::{Numbering, Staging};
 use substeps::Substeps;
@@ -90,6 +92,7 @@ impl<'a> Segment<'a> {
 #[derive(Default)]
 pub struct Iterative {
     movers: Vec<u32>,
+    pulls: Vec<Pull>,
     notes: Parts<Notes>,
     surfaces: Surfaces,
     /// Each joint is either in this or in a mesh.
@@ -113,16 +116,16 @@ impl Iterative {
         mut share: Share,
         results: &mut Results,
     ) -> Outcome<'a> {
-        let Self { movers, notes, surfaces, joints, mesh_notes } = self;
+        let Self { movers, pulls, notes, surfaces, joints, mesh_notes } = self;
         let (step, count) =
             (1.0 / f32::from(schedule.substeps), task_count(crew, share.manifolds.len() + share.balls.len()));
         let (notes, starts) = (notes.resize(count), share.starts);
         let numbering = Numbering::new(setting, job, schedule, share.manifolds, movers);
         surfaces.gather(setting, schedule, numbering, &share, step);
-        let states = arena.list(numbering.count() + surfaces.stand_in_count());
+        let mut states = arena.list(numbering.count() + surfaces.stand_ins().len());
 
-        let states = arena.scoped(|arena| {
-            let (mut bodies, mut colours) = (Bodies::new(arena, states), Colours::new(arena, &share));
+        arena.scoped(|arena| {
+            let (mut bodies, mut colours) = (Bodies::new(&mut states, pulls), Colours::new(arena, &share));
             let mut segments = arena.collect(notes.iter_mut().map(Segment::new));
             arena.scoped(|arena| {
                 let mut palette = Palette::new(arena, job.bodies.len());
@@ -138,31 +141,29 @@ impl Iterative {
             let is_mesh = schedule.is_mesh || !joints.gather(setting, job, numbering, step, Choice::All);
             let mut mesh = is_mesh.then(|| {
                 joints.gather(setting, job, numbering, step, Choice::Guided);
-                Mesh::new((crew, arena), setting, job, numbering, &mut bodies.states, mesh_notes, step)
+                Mesh::new((crew, arena), setting, job, numbering, bodies.states, mesh_notes, step)
             });
 
-            let colours = &colours;
-            let reader = Reader { setting, schedule, surfaces, numbering, bodies: &bodies, colours, starts, step };
-            crew.each(segments.iter_mut().zip(share.pieces(count)), |(segment, piece)| segment.fill(&reader, &piece));
-            let level = setting.level;
-            Substeps {
+            let reader = Reader { setting, schedule, numbering, colours: &colours, starts, step };
+            let filler = Filler { reader, states: bodies.states, surfaces };
+            crew.each(segments.iter_mut().zip(share.pieces(count)), |(segment, piece)| segment.fill(&filler, &piece));
+            let mut substeps = Substeps {
                 crew,
-                level,
-                bodies: &mut bodies,
+                level: setting.level,
                 colouring,
                 segments: &mut segments,
                 surfaces,
                 joints,
                 mesh: &mut mesh,
-            }
-            .run(schedule);
-            let reader = Reader { setting, schedule, surfaces, numbering, bodies: &bodies, colours, starts, step };
+            };
+            arena.scoped(|arena| substeps.run(arena, &mut bodies, schedule));
+            let fixed = numbering.movers.iter().copied().chain(surfaces.stand_ins());
+            let gauges = Gauges::new((crew, arena), bodies.states, setting.sims, job.bodies, fixed);
             crew.each(segments.iter_mut().zip(share.pieces(count)), |(segment, piece)| {
-                segment.write_back(&reader, piece)
+                segment.write_back(&reader, &gauges, piece)
             });
             joints.store(&mut results.constraints);
             mesh.into_iter().for_each(|mesh| mesh.store(crew, &mut results.mesh_constraints));
-            bodies.states
         });
 
         let mut outcome = Outcome::new(arena, states, numbering);

@@ -1,11 +1,10 @@
 //! Fills the batches from a job's contacts.
 
 use super::batch::Batch;
-use super::bodies::Bodies;
 use super::contact_colours::Colours;
 use super::lanes::LANES;
 use super::rebound::{Place, Rebound};
-use super::states::Numbering;
+use super::states::{Numbering, State};
 use super::surfaces::Surfaces;
 use super::{Notes, Segment};
 use crate::physics::body::{BodySim, Traits};
@@ -19,13 +18,12 @@ use crate::physics::solver::results::Share;
 use crate::physics::tuning::{MOST_TILT, PUSH_OUT_SPEED, STILL_SPEED};
 use glam::{Vec2, Vec4, Vec4Swizzles};
 
-/// What a segment reads.
+/// What a segment reads, both to fill its batches and to write them back.
+#[derive(Clone, Copy)]
 pub(super) struct Reader<'a> {
     pub setting: Setting<'a>,
     pub schedule: Schedule,
     pub numbering: Numbering<'a>,
-    pub bodies: &'a Bodies<'a, 'a>,
-    pub surfaces: &'a Surfaces,
     pub colours: &'a Colours<'a>,
     /// Where the job's share starts.
     pub starts: [usize; 3],
@@ -33,10 +31,19 @@ pub(super) struct Reader<'a> {
     pub step: f32,
 }
 
-/// The lever of friction on a ball. One that is upright, or whose pair has no grip of its own, is never set spinning.
+/// All that the filling reads.
+pub(super) struct Filler<'a> {
+    pub reader: Reader<'a>,
+    pub states: &'a [State],
+    pub surfaces: &'a Surfaces,
+}
+
+/// A ball's radius, which is the lever of friction on it. It is negated for one that is never set spinning, because it is
+/// upright or its pair has no grip of its own.
 #[inline(always)]
-fn ball_rub_arm(sim: &BodySim, surface: Surface) -> f32 {
-    if (surface.friction > 0.0) & ((sim.inv_inertia > 0.0) | !sim.is_free()) { sim.radius as f32 } else { 0.0 }
+fn signed_radius(sim: &BodySim, surface: Surface) -> f32 {
+    let spins = (surface.friction > 0.0) & ((sim.inv_inertia > 0.0) | !sim.is_free());
+    if spins { sim.radius as f32 } else { -sim.radius as f32 }
 }
 
 #[inline(always)]
@@ -46,7 +53,8 @@ fn grip_of([a, b]: [&BodySim; 2], surface: Surface, heap_grip: f32) -> f32 {
 
 impl Segment<'_> {
     /// The bins must have been laid out for the piece's contacts.
-    pub(super) fn fill(&mut self, reader: &Reader, piece: &Share) {
+    pub(super) fn fill(&mut self, filler: &Filler, piece: &Share) {
+        let reader = &filler.reader;
         let (point_colours, ball_colours) = reader.colours_of(piece);
         let Self { balls, corners, faces, notes: Notes { rebounds: [rebounds, ball_rebounds], .. }, .. } = self;
         balls.begin();
@@ -59,14 +67,14 @@ impl Segment<'_> {
             if let (true, Some(points)) = (manifold.is_flat, piece.points[range.clone()].as_array::<2>()) {
                 let (batch, lane) = faces.next(point_colours[range.start]);
                 let place = Place { number: range.start as u32, batch: batch as u32, lane: lane as u8, point: Some(0) };
-                reader.fill_lane(&mut faces.all[batch], place, (manifold, 0), points, rebounds);
+                filler.fill_lane(&mut faces.all[batch], place, (manifold, 0), points, rebounds);
                 continue;
             }
             for (offset, number) in range.enumerate() {
                 let (batch, lane) = corners.next(point_colours[number]);
                 let place = Place { number: number as u32, batch: batch as u32, lane: lane as u8, point: None };
                 let points = std::array::from_ref(&piece.points[number]);
-                reader.fill_lane(&mut corners.all[batch], place, (manifold, offset), points, rebounds);
+                filler.fill_lane(&mut corners.all[batch], place, (manifold, offset), points, rebounds);
             }
         }
         for (number, (ball, colour)) in piece.balls.iter().zip(ball_colours).enumerate() {
@@ -75,7 +83,7 @@ impl Segment<'_> {
             }
             let (batch, lane) = balls.next(*colour);
             let place = Place { number: number as u32, batch: batch as u32, lane: lane as u8, point: None };
-            reader.fill_ball_lane(&mut balls.all[batch], place, ball, ball_rebounds);
+            filler.fill_ball_lane(&mut balls.all[batch], place, ball, ball_rebounds);
         }
     }
 }
@@ -86,23 +94,24 @@ impl Reader<'_> {
         let [points, balls] = [1, 2].map(|list| piece.starts[list] - self.starts[list]);
         (&self.colours.points[points..][..piece.points.len()], &self.colours.balls[balls..][..piece.balls.len()])
     }
+}
 
+impl Filler<'_> {
     #[inline(always)]
     fn fill_ball_lane(&self, batch: &mut Batch<1, 0>, place: Place, ball: &BallContact, rebounds: &mut Vec<Rebound>) {
-        let (lane, sims) = (usize::from(place.lane) % LANES, self.setting.sims);
+        let (lane, sims) = (usize::from(place.lane) % LANES, self.reader.setting.sims);
         let pair = [&sims[ball.a as usize], &sims[ball.b as usize]];
-        let states = [self.numbering.free_of(ball.a), self.numbering.free_of(ball.b)];
+        let states = [self.reader.numbering.free_of(ball.a), self.reader.numbering.free_of(ball.b)];
         let (surface, size) = (material::surface(pair[0], pair[1]), pair[0].size_with(pair[1]));
         batch.ends.join(lane, states);
         (batch.normal[0][lane], batch.normal[1][lane]) = (ball.normal.x, ball.normal.y);
-        batch.rub_arm[0][lane] = -ball_rub_arm(pair[0], surface);
-        batch.rub_arm[1][lane] = ball_rub_arm(pair[1], surface);
-        batch.grip[lane] = grip_of(pair, surface, self.setting.heap_grip);
-        batch.push_out[lane] = PUSH_OUT_SPEED * size;
-        (batch.push[0][lane], batch.rub[lane]) = (ball.push * self.step, ball.rub * self.step);
+        batch.rub_arm[0][lane] = signed_radius(pair[0], surface);
+        batch.rub_arm[1][lane] = signed_radius(pair[1], surface);
+        batch.grip[lane] = grip_of(pair, surface, self.reader.setting.heap_grip);
+        (batch.push[0][lane], batch.rub[lane]) = (ball.push * self.reader.step, ball.rub * self.reader.step);
         batch.gap[0][lane] = ball.gap;
         if may_rebound(pair, surface) && ball.state != PairState::Resting {
-            let [own, other] = states.map(|state| self.bodies.states[state as usize].motion.xy());
+            let [own, other] = states.map(|state| self.states[state as usize].motion.xy());
             if (other - own).dot(ball.normal) > STILL_SPEED as f32 * size {
                 rebounds.extend(Rebound::of(place, states, pair, ball.normal, [0.0; 2], surface));
             }
@@ -120,8 +129,8 @@ impl Reader<'_> {
         rebounds: &mut Vec<Rebound>,
     ) {
         let (lane, first, last) = (usize::from(place.lane) % LANES, &points[0], &points[POINTS - 1]);
-        let (a, b) = (&self.setting.sims[manifold.a as usize], &self.setting.sims[manifold.b as usize]);
-        let mut states = [self.numbering.of(manifold.a), self.numbering.of(manifold.b)];
+        let (a, b) = (&self.reader.setting.sims[manifold.a as usize], &self.reader.setting.sims[manifold.b as usize]);
+        let mut states = [self.reader.numbering.of(manifold.a), self.reader.numbering.of(manifold.b)];
         let is_plain = !((a.traits | b.traits).intersects(Traits::ROUND | Traits::COMPOUND)
             | manifold.is_odd
             | manifold.is_buried);
@@ -138,11 +147,11 @@ impl Reader<'_> {
         let own = usize::from(is_reversed);
         let states = [states[own], states[1 - own]];
         batch.ends.join(lane, states);
-        batch.grip[lane] = grip_of([a, b], surface, self.setting.heap_grip);
-        batch.push_out[lane] = PUSH_OUT_SPEED * a.size_with(b);
-        batch.rub[lane] = (first.rub + if POINTS > 1 { last.rub } else { 0.0 }) * self.step;
+        batch.grip[lane] = grip_of([a, b], surface, self.reader.setting.heap_grip);
+        batch.levers[0].push_out[lane] = PUSH_OUT_SPEED * a.size_with(b);
+        batch.rub[lane] = (first.rub + if POINTS > 1 { last.rub } else { 0.0 }) * self.reader.step;
         for (index, point) in points.iter().enumerate() {
-            (batch.push[index][lane], batch.gap[index][lane]) = (point.push * self.step, point.gap);
+            (batch.push[index][lane], batch.gap[index][lane]) = (point.push * self.reader.step, point.gap);
         }
 
         // The arms of both sides to the first point, and then to the last.
@@ -155,7 +164,7 @@ impl Reader<'_> {
         let [levers] = &mut batch.levers;
         for side in 0..2 {
             batch.normal[side][lane] = normal[side];
-            levers.inv_inertia[side][lane] = self.bodies.states[states[side] as usize].shift.w;
+            levers.inv_inertia[side][lane] = self.states[states[side] as usize].shift.w;
             (levers.depth[side][lane], batch.rub_arm[side][lane]) = (depths[side], depths[side]);
             levers
                 .first
@@ -176,8 +185,8 @@ impl Reader<'_> {
     #[inline(never)]
     fn surface_of_compound(&self, manifold: &Manifold, point: &Point) -> Surface {
         let slots = [manifold.a, manifold.b];
-        let shapes = slots.map(|slot| &self.setting.space.body(slot).shape);
-        material::surface_at(slots.map(|slot| &self.setting.sims[slot as usize]), shapes, point.feature)
+        let shapes = slots.map(|slot| &self.reader.setting.space.body(slot).shape);
+        material::surface_at(slots.map(|slot| &self.reader.setting.sims[slot as usize]), shapes, point.feature)
     }
 }
 
@@ -191,7 +200,8 @@ impl<const POINTS: usize> Batch<POINTS, 1> {
             if is_buried || sim.has(Traits::ROUND) {
                 levers.depth[side][lane] = 0.0;
                 levers.first.iter_mut().for_each(|first| first[side][lane] = 0.0);
-                self.rub_arm[side][lane] = if is_buried { 0.0 } else { [-1.0, 1.0][side] * ball_rub_arm(sim, surface) };
+                self.rub_arm[side][lane] =
+                    if is_buried { 0.0 } else { [-1.0, 1.0][side] * signed_radius(sim, surface).max(0.0) };
             } else if side == 1 && pair[0].has(Traits::ROUND) {
                 // A ball's corner is its centre.
                 levers.depth[side][lane] += pair[0].radius as f32;

@@ -54,8 +54,9 @@ impl Surfaces {
         }
     }
 
-    pub fn stand_in_count(&self) -> usize {
-        self.belts.len()
+    /// The slot of each stand-in's belt.
+    pub fn stand_ins(&self) -> impl ExactSizeIterator<Item = u32> {
+        self.belts.iter().map(|belt| belt.slot)
     }
 
     /// The `bodies` must have all the others.

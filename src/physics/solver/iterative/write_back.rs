@@ -1,6 +1,7 @@
 //! Takes the forces back from the batches, and notes each pair's state and hit.
 
 use super::batch::Batch;
+use super::gauges::Gauges;
 use super::prepare::Reader;
 use super::rebound::Rebound;
 use super::tally::{Effect, Lawful, Verdict};
@@ -13,12 +14,12 @@ use crate::physics::solver::results::Share;
 use std::hint::select_unpredictable;
 
 impl Segment<'_> {
-    pub(super) fn write_back(&mut self, reader: &Reader, mut piece: Share) {
-        self.write_manifolds(reader, &mut piece);
-        self.write_balls(reader, &mut piece);
+    pub(super) fn write_back(&mut self, reader: &Reader, gauges: &Gauges, mut piece: Share) {
+        self.write_manifolds(reader, gauges, &mut piece);
+        self.write_balls(reader, gauges, &mut piece);
     }
 
-    fn write_manifolds(&mut self, reader: &Reader, piece: &mut Share) {
+    fn write_manifolds(&mut self, reader: &Reader, gauges: &Gauges, piece: &mut Share) {
         let Self { corners, faces, notes: Notes { rebounds: [rebounds, _], effects, lawful, slack, report }, .. } =
             self;
         let ((colours, _), Setting { sims, wants_hits, .. }) = (reader.colours_of(piece), reader.setting);
@@ -31,8 +32,7 @@ impl Segment<'_> {
             let slots = [manifold.a, manifold.b];
             if reader.schedule.skips(manifold) {
                 if manifold.is_open {
-                    manifold.leeway -=
-                        reader.bodies.travel([reader.numbering.of(slots[0]), reader.numbering.of(slots[1])]);
+                    manifold.leeway -= gauges.travel([reader.numbering.of(slots[0]), reader.numbering.of(slots[1])]);
                 }
                 continue;
             }
@@ -62,13 +62,13 @@ impl Segment<'_> {
                 reading = reading.after_rebounds(points, first, &mut pending);
             }
             if manifold.is_flat {
-                let travel = reader.bodies.travel(states);
+                let travel = gauges.travel(states);
                 // The gap must outlast two more ticks like this one.
                 manifold.is_open = (reading.impulse == 0.0) & !reading.overlaps & (reading.gap > 2.0 * travel);
                 let (leeway, room) = (manifold.leeway - travel, reading.gap - travel);
                 manifold.leeway = select_unpredictable(manifold.is_open & (room < leeway), room, leeway);
             }
-            let verdict = reading.judge(reader, states, manifold.state);
+            let verdict = reading.judge(reader, gauges, states, manifold.state);
             manifold.state = verdict.state;
             if reading.overlaps {
                 slack.push(index);
@@ -86,7 +86,7 @@ impl Segment<'_> {
         }
     }
 
-    fn write_balls(&mut self, reader: &Reader, piece: &mut Share) {
+    fn write_balls(&mut self, reader: &Reader, gauges: &Gauges, piece: &mut Share) {
         let Self { balls, notes: Notes { rebounds: [_, rebounds], report, .. }, .. } = self;
         let ((_, colours), Setting { sims, wants_hits, .. }) = (reader.colours_of(piece), reader.setting);
         let (rate, mut pending) = (1.0 / reader.step, &rebounds[..]);
@@ -103,7 +103,7 @@ impl Segment<'_> {
             }
             let reading = Reading { force: ball.push, impulse, gap: ball.gap, has_bounced, overlaps: false };
             Verdict { state: ball.state, was_pushed: ball.was_pushed, is_load: ball.is_load } =
-                reading.judge(reader, batch.ends.states(lane), ball.state);
+                reading.judge(reader, gauges, batch.ends.states(lane), ball.state);
         }
     }
 }
@@ -191,8 +191,8 @@ impl Reading {
     }
 
     #[inline(always)]
-    fn judge(&self, reader: &Reader, states: [u32; 2], old: PairState) -> Verdict {
-        let (a, b) = (&reader.bodies.thresholds[states[0] as usize], &reader.bodies.thresholds[states[1] as usize]);
+    fn judge(&self, reader: &Reader, gauges: &Gauges, states: [u32; 2], old: PairState) -> Verdict {
+        let (a, b) = (&gauges.thresholds[states[0] as usize], &gauges.thresholds[states[1] as usize]);
         let are_free = reader.numbering.is_free(states[0]) & reader.numbering.is_free(states[1]);
         let is_load = are_free & ((self.force > a.least_load) | (self.force > b.least_load));
         let (was_pushed, is_near) = (self.impulse > 0.0, (self.gap < a.margin) & (self.gap < b.margin));
