@@ -27,15 +27,25 @@ pub fn transpose<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
     [x, y, z, w]
 }
 
-/// `max` may pick either of two zeros, depending on the instruction set. This is still one instruction on x86.
+/// `a` if it is greater, and otherwise `b`. `max` may pick either of two zeros, depending on the instruction set.
 #[inline(always)]
 pub fn larger<S: Simd, V: SimdFloat<S>>(a: V, b: V) -> V {
-    a.simd_gt(b).select(a, b)
+    if is_avx512(a.token()) { a.max(b) } else { a.simd_gt(b).select(a, b) }
 }
 
 #[inline(always)]
 pub fn smaller<S: Simd, V: SimdFloat<S>>(a: V, b: V) -> V {
-    a.simd_lt(b).select(a, b)
+    if is_avx512(a.token()) { a.min(b) } else { a.simd_lt(b).select(a, b) }
+}
+
+/// On x86, `max` and `min` are just that comparison and choice. The compiler sees so itself, except with AVX-512's masks.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+fn is_avx512<S: Simd>(simd: S) -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return simd.level().as_avx512().is_some();
+    #[cfg(not(target_arch = "x86_64"))]
+    false
 }
 
 /// The value, kept between `-limit` and `limit`.
@@ -152,4 +162,25 @@ pub fn levels() -> Vec<fearless_simd::Level> {
     #[cfg(not(target_arch = "x86_64"))]
     let others = [None];
     others.into_iter().flatten().chain([Level::baseline(), Level::new()]).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_instruction_set_picks_alike_between_zeros_and_nans() {
+        let a = [0.0, -0.0, f32::NAN, 1.0, 2.0, -3.0, f32::INFINITY, 0.0];
+        let b = [-0.0, 0.0, 1.0, f32::NAN, 1.0, -2.0, 5.0, 0.0];
+        for level in levels() {
+            let found = fearless_simd::dispatch!(level, simd => {
+                let (a, b) = (f32x8::load_array(simd, a), f32x8::load_array(simd, b));
+                [larger(a, b), smaller(a, b)].map(|picked| picked.to_array().map(f32::to_bits))
+            });
+            let picks = |is_first: fn(&f32, &f32) -> bool| {
+                std::array::from_fn(|lane| if is_first(&a[lane], &b[lane]) { a[lane] } else { b[lane] }.to_bits())
+            };
+            assert_eq!(found, [picks(f32::gt), picks(f32::lt)], "{level:?}");
+        }
+    }
 }

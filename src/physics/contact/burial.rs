@@ -13,19 +13,20 @@ use crate::physics::tuning::{BURIAL_CHECK_PERIOD, BURIED_DEPTH};
 pub(super) fn way_out(space: Space, sims: &[BodySim], old: &Manifold, points: &[ContactPoint]) -> Option<ContactPoint> {
     let (first, second) = (&sims[old.a as usize], &sims[old.b as usize]);
     let dirty = first.dirty | second.dirty;
-    let (a, b) = (space.swept(sims, old.a).at(0.0), space.swept(sims, old.b).at(0.0));
     let is_due = old.is_buried
         || dirty.intersects(Dirty::PLACED | Dirty::PAINTED)
-        || (old.state == PairState::Resting && points.is_empty() && b.shape.is_chain())
+        || (old.state == PairState::Resting && points.is_empty() && space.body(old.b).shape.is_chain())
         || old.age % BURIAL_CHECK_PERIOD == BURIAL_CHECK_PERIOD - 1;
+    if second.has(Traits::ONE_WAY) || !(is_due || first.has(Traits::ROUND)) {
+        return None;
+    }
+    let (a, b) = (space.swept(sims, old.a).at(0.0), space.swept(sims, old.b).at(0.0));
     match (a.shape, b.shape) {
-        _ if second.has(Traits::ONE_WAY) => None,
         (Shape::Circle(radius), Shape::Land(_)) => {
             let share = if old.is_buried || dirty.contains(Dirty::PAINTED) { BURIED_DEPTH } else { 1.0 };
             let deepest = points.first().filter(|point| point.gap < -share * radius)?;
             way_out_for_ball(*radius, a.pose.pos, *deepest, b, &space.room())
         }
-        _ if !is_due => None,
         // The manifold of two convex polygons holds at any depth.
         (Shape::Polygon(own), Shape::Polygon(other)) if own.is_convex && other.is_convex => None,
         (Shape::Polygon(own), Shape::Polygon(other)) if second.is_free() && other.size < own.size => {

@@ -38,7 +38,9 @@ struct Walker {
     codes: HashMap<Arc<[u8]>, Arc<Code>>,
     /// The removed objects, with the keys of their tombstones.
     tombstones: Vec<(Id, u64)>,
-    entries: Vec<(Rank<'static>, Item, Item)>,
+    /// The entries of the current value that came in their order, and those that must be sorted and put after them.
+    entries: Vec<(Item, Item)>,
+    unsorted: Vec<(Rank<'static>, Item, Item)>,
     bytecode: Vec<u8>,
 }
 
@@ -53,6 +55,7 @@ pub fn export(call: Call) -> Answer<(Plain, Table)> {
         codes: HashMap::new(),
         tombstones: Vec::new(),
         entries: Vec::new(),
+        unsorted: Vec::new(),
         bytecode: Vec::new(),
     };
     let (met, state) = (call.lua.create_table()?, call.lua.globals().raw_get::<mlua::Value>("state")?);
@@ -204,15 +207,22 @@ impl Walker {
             }
             ffi::lua_pushnil(state);
             while ffi::lua_next(state, CURRENT) != 0 {
-                let last = self.entries.len();
-                let key = self.item(state, CURRENT + 1);
-                self.entries.push((rank(state, CURRENT + 1), key, NIL));
-                self.entries[last].2 = self.item(state, CURRENT + 2);
+                let (rank, key) = (rank(state, CURRENT + 1), self.item(state, CURRENT + 1));
+                if rank == Rank::Index(self.entries.len() as i64 + 1) {
+                    let last = self.entries.len();
+                    self.entries.push((key, NIL));
+                    self.entries[last].1 = self.item(state, CURRENT + 2);
+                } else {
+                    let last = self.unsorted.len();
+                    self.unsorted.push((rank, key, NIL));
+                    self.unsorted[last].2 = self.item(state, CURRENT + 2);
+                }
                 ffi::lua_pop(state, 1);
             }
         }
-        self.entries.sort_unstable_by_key(|(rank, ..)| *rank);
-        self.plain.nodes[index].entries = self.entries.drain(..).map(|(_, key, value)| (key, value)).collect();
+        self.unsorted.sort_unstable_by_key(|(rank, ..)| *rank);
+        self.entries.extend(self.unsorted.drain(..).map(|(_, key, value)| (key, value)));
+        self.plain.nodes[index].entries = std::mem::take(&mut self.entries).into();
     }
 
     unsafe fn read_upvalues(&mut self, state: State, index: usize) {
@@ -231,11 +241,11 @@ impl Walker {
                     self.plain.nodes[variable].entries = Box::new([(name(), value)]);
                     variable
                 });
-                self.entries.push((Rank::Index(0), name(), Item::Node(variable)));
+                self.entries.push((name(), Item::Node(variable)));
                 ffi::lua_pop(state, 1);
             }
         }
-        self.plain.nodes[index].entries = self.entries.drain(..).map(|(_, key, value)| (key, value)).collect();
+        self.plain.nodes[index].entries = std::mem::take(&mut self.entries).into();
     }
 }
 
