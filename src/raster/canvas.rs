@@ -1,5 +1,6 @@
 //! The pixels that are drawn on.
 
+use super::{larger, smaller};
 use crate::geometry::Bounds;
 use crate::picture::{Color, Picture, over};
 use glam::DVec2;
@@ -41,9 +42,12 @@ impl<'a> Canvas<'a> {
         })
     }
 
+    #[inline(always)]
     pub fn clear(&mut self, color: Color) {
         let pixel = over(color.pixel(), Color::BLACK.0);
-        self.band.clone().for_each(|y| self.row(y).fill(pixel));
+        for y in self.band.clone() {
+            self.row(y).fill(pixel);
+        }
     }
 
     #[inline(always)]
@@ -110,6 +114,6 @@ impl<'a> Canvas<'a> {
 /// The cells, out of `count`, that the stretch from `low` to `high` touches.
 #[inline(always)]
 pub(super) fn cells(low: f64, high: f64, count: usize) -> Range<usize> {
-    let cell = |at: f64| (at as i32).clamp(0, count as i32) as usize;
+    let cell = |at: f64| smaller(larger(at, 0.0), f64::from(count as i32)) as i32 as usize;
     cell(low)..cell(high + 1.0)
 }

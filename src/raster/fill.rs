@@ -83,23 +83,25 @@ impl Filler {
                 pieces.as_flattened_mut().iter_mut().for_each(|point| point.reverse());
             }
             let pieces = [self.shares(pieces[0], sign), self.shares(pieces[1], sign)];
+            let changes = &mut self.changes[..];
             for step in 0..((end - first) as usize).min(RUN) {
-                for [index, within, beyond] in &pieces {
-                    let pair = &mut self.changes[index[step] as usize..][..2];
-                    (pair[0], pair[1]) = (pair[0].wrapping_add(within[step]), pair[1].wrapping_add(beyond[step]));
+                for [index, share] in pieces.as_flattened() {
+                    let change = &mut changes[index[step] as usize];
+                    *change = change.wrapping_add(share[step]);
                 }
             }
             first += RUN as i32;
         }
     }
 
-    /// For pieces of edge that each lie in one cell: its index, and what to add to it and to the next.
+    /// For pieces of edge that each lie in one cell: the index of that cell and what to add to it, and the same for the
+    /// next. Adding to both with one wide write would stall the next read that straddles it.
     #[inline(always)]
-    fn shares<S: Simd>(&self, [[column, row], from, to]: [[f32x8<S>; 2]; 3], sign: i32) -> [[i32; RUN]; 3] {
+    fn shares<S: Simd>(&self, [[column, row], from, to]: [[f32x8<S>; 2]; 3], sign: i32) -> [[[i32; RUN]; 2]; 2] {
         let height = ((to[1] * FULL).to_int::<i32x8<S>>() - (from[1] * FULL).to_int::<i32x8<S>>()) * sign;
         let beyond = (height.to_float::<f32x8<S>>() * ((from[0] + to[0]) * 0.5 - column)).to_int::<i32x8<S>>();
         let index = row.to_int::<i32x8<S>>() * self.stride as i32 + column.to_int::<i32x8<S>>();
-        [index.to_array(), (height - beyond).to_array(), beyond.to_array()]
+        [[index.to_array(), (height - beyond).to_array()], [(index + 1).to_array(), beyond.to_array()]]
     }
 
     /// Clears the rows outside the canvas's band, and gives the others.

@@ -30,6 +30,8 @@ pub struct Run {
     mixed: [u32; RUN],
     x: usize,
     y: usize,
+    /// The place in the picture of its left end.
+    start: Vec2,
 }
 
 impl Run {
@@ -100,7 +102,7 @@ impl<'a> Sampler<'a> {
 
     #[inline(always)]
     fn draw<S: Simd>(&self, simd: S, canvas: &mut Canvas, runs: &mut [Run]) {
-        self.locate(simd, canvas, runs);
+        self.locate(simd, runs);
         if let Some(stacked) = self.picture.stacked() {
             for run in &mut *runs {
                 let square = |lane: usize| &stacked[2 * run.index[lane] as usize..2 * run.index[lane] as usize + 4];
@@ -121,7 +123,7 @@ impl<'a> Sampler<'a> {
     }
 
     #[inline(always)]
-    fn locate<S: Simd>(&self, simd: S, canvas: &Canvas, runs: &mut [Run]) {
+    fn locate<S: Simd>(&self, simd: S, runs: &mut [Run]) {
         // With an edge this steep, a pixel is either inside or outside.
         let zoom = if self.is_crisp { self.zoom * 4096.0 } else { self.zoom };
         let (size, zoom, right) = (self.size.as_vec2(), zoom.as_vec2(), self.right.as_vec2());
@@ -130,12 +132,8 @@ impl<'a> Sampler<'a> {
         let (middle, rim) = (self.drawn.centre().as_vec2() - 0.5, self.drawn.size().as_vec2() / 2.0 * zoom + 0.5);
         let (last, width) = ((size - 1.0).max(Vec2::ZERO), self.picture.width as i32);
         let last_pair = ((width - 2).max(0), (self.picture.height as i32 - 2).max(0));
-        let origin = self.origin + self.down * 0.5;
         for run in runs {
-            canvas.prefetch_pixel(run.x, run.y);
-            canvas.prefetch_pixel(run.x + RUN - 1, run.y);
-            let start = (origin + self.right * f64::from(run.x as i32) + self.down * f64::from(run.y as i32)).as_vec2();
-            let (u, v) = (steps_u + start.x, steps_v + start.y);
+            let (u, v) = (steps_u + run.start.x, steps_v + run.start.y);
             let inside =
                 clamp((u - middle.x).abs() * -zoom.x + rim.x, 1.0) * clamp((v - middle.y).abs() * -zoom.y + rim.y, 1.0);
             let (u, v) = if self.is_crisp { ((u + 0.5).floor(), (v + 0.5).floor()) } else { (u, v) };
@@ -203,10 +201,15 @@ impl Pen {
         self.runs.resize(self.runs.len().max(BATCH + canvas.width / RUN + 1), Run::default());
         let (rails, mut count) = ([sampler.rails(0), sampler.rails(1)], 0);
         for y in rows.clone() {
+            let middle = f64::from(y as i32) + 0.5;
+            let origin = sampler.origin + sampler.down * middle;
             let mut add = |x: usize, cover: [f32; RUN]| {
                 let run = &mut self.runs[count];
                 (run.x, run.y, run.cover) = (x, y, cover);
+                run.start = (origin + sampler.right * f64::from(x as i32)).as_vec2();
                 count += 1;
+                canvas.prefetch_pixel(x, y);
+                canvas.prefetch_pixel(x + RUN - 1, y);
             };
             if image.clip.is_some() {
                 let mut sum = 0;
@@ -217,7 +220,6 @@ impl Pen {
                     }
                 }
             } else {
-                let middle = f64::from(y as i32) + 0.5;
                 let [first, second] = rails.map(|(left, right, slant)| (left + slant * middle, right + slant * middle));
                 let columns = cells(larger(first.0, second.0) + 0.5, smaller(first.1, second.1) - 0.5, canvas.width);
                 columns.step_by(RUN).for_each(|x| add(x, [1.0; RUN]));

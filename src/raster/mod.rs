@@ -136,7 +136,9 @@ impl Painter {
         let level = self.level;
         let seams = Arc::new(Seams::among(job.commands, &job.views, canvas.bounds().max));
         crew.each(self.pens.resize(ends.len()).iter_mut().zip(canvas.bands(ends.into_iter())), |(pen, mut canvas)| {
-            job.background.into_iter().for_each(|color| canvas.clear(color));
+            if let Some(color) = job.background {
+                dispatch!(level, _simd => canvas.clear(color));
+            }
             pen.seams = seams.clone();
             let mut view = job.views[0];
             let gets_through = job.commands.chunks(COMMANDS_A_CHECK).all(|commands| {

@@ -242,7 +242,7 @@ impl SweepAndPrune {
 
 /// Twice the median height, raised where many boxes are far taller, so that the lists stay short in sum.
 fn strip_height(boxes: &[Entry]) -> f32 {
-    let sample = boxes.iter().filter(|entry| entry.id != NONE).step_by(boxes.len() / 128 + 1);
+    let sample = boxes.chunks(boxes.len() / 128 + 1).filter_map(|some| some.iter().find(|entry| entry.id != NONE));
     let mut heights: SmallVec<[_; 128]> = sample.map(|entry| entry.bottom - entry.top).collect();
     heights.sort_unstable_by(f32::total_cmp);
     let median = heights.get(heights.len() / 2).map_or(1.0, |median| median.clamp(1e-6, 1e9));

@@ -131,7 +131,8 @@ impl SortedChunk<'_> {
     /// Replaces `pairs` with its own, as slots and in their order.
     pub fn list(self, awake: &[u32], pairs: &mut Vec<(u32, u32)>) {
         pairs.clear();
-        for (&a, ends) in self.slots.iter().zip(self.starts.windows(2)) {
+        let slots = if self.partners.is_empty() { &[] } else { self.slots };
+        for (&a, ends) in slots.iter().zip(self.starts.windows(2)) {
             let partners = &mut self.partners[(ends[0] - self.starts[0]) as usize..(ends[1] - self.starts[0]) as usize];
             sort_few(partners);
             pairs.extend(partners.iter().map(|rank| (a, awake[*rank as usize])));

@@ -42,17 +42,11 @@ impl Schedule {
     }
 }
 
-/// What an island is made of.
-pub(super) struct Census {
-    pub bodies: u32,
+/// What some bodies are like.
+#[derive(Clone, Copy)]
+pub(super) struct BodyCensus {
+    pub count: u32,
     polygons: u32,
-    pub joints: u32,
-    pub points: u32,
-    /// Contacts and joints between two of its bodies. A tree has one fewer than it has bodies.
-    links: u32,
-    joint_links: u32,
-    /// The points that are not those of two plain balls.
-    shaped_points: u32,
     /// The least and the most.
     inv_masses: [f32; 2],
     /// The square of the strongest gravity on a body, in its own sizes a tick².
@@ -60,6 +54,51 @@ pub(super) struct Census {
     is_restless: bool,
     /// Whether some body has no grip or bounces well.
     is_lively: bool,
+}
+
+impl BodyCensus {
+    pub const NOBODY: Self = Self {
+        count: 0,
+        polygons: 0,
+        inv_masses: [f32::INFINITY, 0.0],
+        fall: 0.0,
+        is_restless: false,
+        is_lively: false,
+    };
+
+    #[inline]
+    pub fn of(sim: &BodySim) -> Self {
+        let (speed_squared, pull_squared) = (sim.sweep.path.length_squared() as f32, sim.pull.length_squared());
+        Self {
+            count: 1,
+            polygons: u32::from(!sim.has(Traits::ROUND)),
+            inv_masses: [sim.inv_mass; 2],
+            fall: pull_squared / (sim.size * sim.size),
+            is_restless: speed_squared > BOUNCE_TICKS * BOUNCE_TICKS * pull_squared,
+            is_lively: (sim.grip == 0.0) | (sim.bounce >= LIVELY_BOUNCE),
+        }
+    }
+
+    #[inline]
+    pub fn add(&mut self, other: &Self) {
+        (self.count, self.polygons) = (self.count + other.count, self.polygons + other.polygons);
+        self.inv_masses = [self.inv_masses[0].min(other.inv_masses[0]), self.inv_masses[1].max(other.inv_masses[1])];
+        self.fall = self.fall.max(other.fall);
+        self.is_lively |= other.is_lively;
+        self.is_restless |= other.is_restless;
+    }
+}
+
+/// What an island is made of.
+pub(super) struct Census {
+    pub bodies: BodyCensus,
+    pub joints: u32,
+    pub points: u32,
+    /// Contacts and joints between two of its bodies. A tree has one fewer than it has bodies.
+    links: u32,
+    joint_links: u32,
+    /// The points that are not those of two plain balls.
+    shaped_points: u32,
     has_buried: bool,
     has_odd: bool,
     pub effort: Effort,
@@ -69,17 +108,12 @@ pub(super) struct Census {
 impl Default for Census {
     fn default() -> Self {
         Self {
-            bodies: 0,
-            polygons: 0,
+            bodies: BodyCensus::NOBODY,
             joints: 0,
             points: 0,
             links: 0,
             joint_links: 0,
             shaped_points: 0,
-            inv_masses: [f32::INFINITY, 0.0],
-            fall: 0.0,
-            is_restless: false,
-            is_lively: false,
             has_buried: false,
             has_odd: false,
             effort: Effort::Direct,
@@ -89,27 +123,6 @@ impl Default for Census {
 }
 
 impl Census {
-    #[inline]
-    pub fn add_body(&mut self, sim: &BodySim) {
-        self.bodies += 1;
-        self.polygons += u32::from(!sim.has(Traits::ROUND));
-        self.inv_masses = [self.inv_masses[0].min(sim.inv_mass), self.inv_masses[1].max(sim.inv_mass)];
-        self.is_lively |= (sim.grip == 0.0) | (sim.bounce >= LIVELY_BOUNCE);
-        self.fall = self.fall.max(sim.pull.length_squared() / (sim.size * sim.size));
-        let speed_squared = sim.sweep.path.length_squared() as f32;
-        self.is_restless |= speed_squared > BOUNCE_TICKS * BOUNCE_TICKS * sim.pull.length_squared();
-    }
-
-    /// Adds the bodies that another census has counted.
-    #[inline]
-    pub fn add_bodies(&mut self, part: &Self) {
-        (self.bodies, self.polygons) = (self.bodies + part.bodies, self.polygons + part.polygons);
-        self.inv_masses = [self.inv_masses[0].min(part.inv_masses[0]), self.inv_masses[1].max(part.inv_masses[1])];
-        self.fall = self.fall.max(part.fall);
-        self.is_lively |= part.is_lively;
-        self.is_restless |= part.is_restless;
-    }
-
     #[inline]
     pub fn add_contacts(&mut self, run: &Run) {
         self.points += run.points + run.balls.len() as u32;
@@ -128,28 +141,29 @@ impl Census {
     /// The direct solver is exact, and its cost grows with the island's loops. Iteration is cheap, but it converges
     /// slowly through joints and unlike masses.
     pub fn choose_effort(&mut self) {
-        let has_few_loops = 4 * self.links <= 5 * self.bodies;
-        let are_unlike = self.inv_masses[1] > UNLIKE_MASSES * self.inv_masses[0];
-        let is_chain = has_few_loops && 2 * self.joints >= self.bodies;
+        let BodyCensus { count: bodies, polygons, inv_masses, fall, is_restless, is_lively } = self.bodies;
+        let has_few_loops = 4 * self.links <= 5 * bodies;
+        let are_unlike = inv_masses[1] > UNLIKE_MASSES * inv_masses[0];
+        let is_chain = has_few_loops && 2 * self.joints >= bodies;
         // Where bodies that lose energy anyway tumble over each other, the little more that iteration loses doesn't show.
-        let is_tumbling = self.is_restless && !self.is_lively && self.bodies > FEW_BODIES;
+        let is_tumbling = is_restless && !is_lively && bodies > FEW_BODIES;
         let is_direct = is_chain
-            || (self.bodies <= SMALL_ISLAND && ((has_few_loops && !is_tumbling) || are_unlike))
-            || (self.bodies <= MEDIUM_ISLAND && (self.joints > 0 || (has_few_loops && are_unlike)));
+            || (bodies <= SMALL_ISLAND && ((has_few_loops && !is_tumbling) || are_unlike))
+            || (bodies <= MEDIUM_ISLAND && (self.joints > 0 || (has_few_loops && are_unlike)));
         if is_direct && !self.has_buried {
             self.effort = Effort::Direct;
             return;
         }
         // Flat faces pass a shiver on where balls would roll it away, so they need more care.
         let is_angular = 3 * self.shaped_points > self.points;
-        let most = if are_unlike || self.joints > 0 || (self.is_restless && self.is_lively && is_angular) {
+        let most = if are_unlike || self.joints > 0 || (is_restless && is_lively && is_angular) {
             MOST_PASSES
-        } else if self.is_restless {
+        } else if is_restless {
             3
         } else {
             1
         };
-        let is_mesh = self.joint_links > self.bodies + MOST_LOOPS;
+        let is_mesh = self.joint_links > bodies + MOST_LOOPS;
         let load = self.points + if is_mesh { self.joints / MESH_JOINTS_A_CONTACT } else { 0 };
         let passes = (PASS_BUDGET / load.max(1)).clamp(1, most);
         let relax_period = match (passes, is_angular) {
@@ -158,17 +172,16 @@ impl Census {
             _ => 2,
         };
         // This goes by the bodies alone, which stay the same in a heap that is coming to rest. Contacts come and go.
-        let is_stack = 2 * self.polygons > self.bodies && self.joints == 0;
-        let is_huge = (is_stack && self.polygons >= HUGE_ISLAND) || (is_mesh && self.joints >= HUGE_MESH);
-        let is_at_ease =
-            !(self.is_restless || are_unlike || has_few_loops) && self.bodies as f32 * self.fall.sqrt() <= LIGHT_LOAD;
+        let is_stack = 2 * polygons > bodies && self.joints == 0;
+        let is_huge = (is_stack && polygons >= HUGE_ISLAND) || (is_mesh && self.joints >= HUGE_MESH);
+        let is_at_ease = !(is_restless || are_unlike || has_few_loops) && bodies as f32 * fall.sqrt() <= LIGHT_LOAD;
         let substeps = SUBSTEPS[usize::from(is_huge || (is_stack && is_at_ease))];
         self.effort = Effort::Iterative(Schedule {
             substeps,
             passes: passes as u8,
             relax_period,
             is_mesh,
-            is_at_rest: !self.is_restless,
+            is_at_rest: !is_restless,
             has_odd: self.has_odd,
         });
     }

@@ -195,7 +195,7 @@ impl Jobs {
         contacts.touches.clear();
         // In a steady heap each recycled point is already where it belongs.
         let stays =
-            |(run, first): (&Run, &[u32; 3])| run.old_starts.is_none_or(|starts| starts == [i64::from(first[1]); 2]);
+            |(run, first): (&Run, &[u32; 3])| run.old_starts.is_none_or(|starts| starts == [first[1].cast_signed(); 2]);
         let do_recycled_stay = self.runs.items.iter().map(run_at).zip(&self.firsts).all(stays);
         if !do_recycled_stay {
             std::mem::swap(&mut contacts.points, &mut self.old_points);

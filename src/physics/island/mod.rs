@@ -18,7 +18,7 @@ use super::memory::{Arena, List, renew};
 use super::tuning::{BODIES_A_TASK, MEDIUM_ISLAND};
 use crate::crew::{Crew, Parts, task_size};
 use crate::simd::prefetch_ahead;
-use effort::Census;
+use effort::{BodyCensus, Census};
 use forest::Forest;
 use std::ops::Range;
 
@@ -33,7 +33,7 @@ struct Run {
     /// How many points the manifolds have.
     points: u32,
     /// The least and the most at which those would have to start, for some recycled manifold's to stay where they are.
-    old_starts: Option<[i64; 2]>,
+    old_starts: Option<[i32; 2]>,
     /// How many of the contacts are between two free bodies.
     links: u32,
     has_buried: bool,
@@ -47,7 +47,7 @@ pub struct Islands {
     live_joints: Vec<(u32, [u32; 2])>,
     runs: Parts<Vec<Run>>,
     /// For each stretch of the awake list that is of one island, that island and what those bodies add to it.
-    counted: Parts<Vec<(u32, Census)>>,
+    counted: Parts<Vec<(u32, BodyCensus)>>,
 }
 
 impl Islands {
@@ -114,11 +114,11 @@ impl Islands {
         crew.each(self.counted.resize(chunks.len()).iter_mut().zip(chunks), |(counted, slots)| {
             renew(counted);
             for slots in slots.chunk_by(|a, b| numbers[*a as usize] == numbers[*b as usize]) {
-                let (island, mut census) = (numbers[slots[0] as usize], Census::default());
+                let (island, mut census) = (numbers[slots[0] as usize], BodyCensus::NOBODY);
                 if island != NONE {
                     for sim in slots.iter().map(|slot| &sims[*slot as usize]) {
                         prefetch_ahead(sim);
-                        census.add_body(sim);
+                        census.add(&BodyCensus::of(sim));
                     }
                     counted.push((island, census));
                 }
@@ -130,7 +130,7 @@ impl Islands {
             find_runs(numbers, &contacts[chunk], with_still);
             find_runs(numbers, &contacts[chunk + contacts.len() / 2], with_moving);
         });
-        self.counted.iter().flatten().for_each(|(island, part)| self.censuses[*island as usize].add_bodies(part));
+        self.counted.iter().flatten().for_each(|(island, part)| self.censuses[*island as usize].bodies.add(part));
         for run in self.runs.iter().flatten().filter(|run| run.island != NONE) {
             self.censuses[run.island as usize].add_contacts(run);
         }
@@ -159,7 +159,7 @@ impl Islands {
             let is_direct =
                 |island: &Option<usize>| island.is_none_or(|island| self.censuses[island].effort == Effort::Direct);
             let bodies: u32 =
-                islands.iter().map(|island| island.map_or(1, |island| self.censuses[island].bodies)).sum();
+                islands.iter().map(|island| island.map_or(1, |island| self.censuses[island].bodies.count)).sum();
             let may_move = |slot: u32| sims[slot as usize].lookout > 0.0 || !sims[slot as usize].support.is_resting;
             if islands[0] != islands[1]
                 && islands.iter().all(is_direct)
@@ -167,7 +167,7 @@ impl Islands {
                 && (may_move(a) || may_move(b))
             {
                 let island = islands[0].or(islands[1]).unwrap_or_default();
-                self.censuses[island].bodies = bodies;
+                self.censuses[island].bodies.count = bodies;
                 forest.join(a, b);
                 let root = forest.root(a);
                 numbers[root as usize] = island as u32;
@@ -205,10 +205,10 @@ fn find_runs(numbers: &[u32], contacts: &Found, runs: &mut Vec<Run>) {
     for manifolds in contacts.manifolds.chunk_by(are_together) {
         let (island, count) = (numbers[keeper(&manifolds[0]) as usize], manifolds.len() as u32);
         let (mut run, mut starts) =
-            (Run { island, manifolds: end..end + count, ..Run::default() }, [i64::MAX, i64::MIN]);
+            (Run { island, manifolds: end..end + count, ..Run::default() }, [i32::MAX, i32::MIN]);
         for manifold in manifolds {
             if manifold.is_recycled & (manifold.count > 0) {
-                let start = i64::from(manifold.first) - i64::from(run.points);
+                let start = manifold.first.wrapping_sub(run.points).cast_signed();
                 starts = [starts[0].min(start), starts[1].max(start)];
             }
             run.points += u32::from(manifold.count);

@@ -130,6 +130,7 @@ impl Solvers {
             shared_results[0].report.dropped += outcome.write(crew, &mut solved[places]);
         }
 
+        let most_own_bodies = setting.sims.len() / MOST_SHARED.max(crew.hands());
         let mut followed = arena.collect(self.cuts.windows(2).map(|cut| {
             let direct = (cut[0]..cut[1]).map(|number| jobs.get(number)).filter(|job| job.effort == Effort::Direct);
             arena.list(direct.map(|job| job.bodies.len()).sum())
@@ -149,7 +150,7 @@ impl Solvers {
                         match job.effort {
                             Effort::Direct => direct.solve(setting, &job, share, followed, results),
                             Effort::Iterative(_) if is_shared(&job) => {}
-                            Effort::Iterative(schedule) => reserve.lend(job.bodies.len(), |arena| {
+                            Effort::Iterative(schedule) => reserve.lend(most_own_bodies, |arena| {
                                 let outcome =
                                     iterative.solve((Crew::ALONE, arena), setting, &job, schedule, share, results);
                                 results.report.dropped += outcome.write(Crew::ALONE, solved.unwrap_or_default());
