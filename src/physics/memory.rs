@@ -6,6 +6,8 @@
 use bump_scope::{Bump, BumpBox, BumpScope, FixedBumpVec};
 use std::sync::{Mutex, PoisonError};
 
+/// A little more than the pairs that a heap of balls has for each ball.
+pub const HEAP_PAIRS: usize = 4;
 /// More than the stages need at once for a ball in a heap.
 const BYTES_A_BODY: usize = 512;
 

@@ -12,9 +12,9 @@ pub use sweep_and_prune::{Entry, Sorting, SweepAndPrune};
 
 use super::NONE;
 use super::body::{Body, BodySim, Flight, Traits};
-use super::memory::{Arena, List, renew};
+use super::memory::{Arena, List};
 use super::tuning::{BODIES_A_TASK, BOX_ROOM, CREEPING_BOX_ROOM, MARGIN};
-use crate::crew::{Crew, Parts, task_size};
+use crate::crew::{Crew, Parts, Spares, task_size};
 use crate::geometry::Bounds;
 use crate::limits;
 use crate::simd::prefetch_ahead;
@@ -24,17 +24,17 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 #[derive(Debug)]
 pub struct TooManyPairs;
 
-/// The output of the broad phase. The awake list is cut into chunks, and each list of pairs has a part for each chunk.
+/// The output of the broad phase. The awake list is cut into chunks.
 #[derive(Default)]
 pub struct Pairs {
     pub chunk_size: usize,
-    /// How many bodies are awake.
-    count: usize,
-    /// An index of their boxes.
+    pub awake_count: usize,
+    /// An index of the boxes of the awake bodies.
     pub index: MovingIndex,
-    /// Pairs of awake bodies, in no order.
-    pub moving: Parts<Vec<(u32, u32)>>,
-    /// Whether the next stage has sorted those, and left them all there. They are then kept until some box or body changes.
+    /// How many pairs there are within it.
+    moving_count: usize,
+    lists: Spares<Vec<(u32, u32)>>,
+    /// Whether the next stage has sorted those pairs, and still has them all. It then keeps them until some box or body changes.
     pub are_sorted: bool,
     pub chunks: Parts<Chunk>,
     /// Whether any body is held, or is fixed and moves.
@@ -106,7 +106,7 @@ impl Pairs {
         count: &PairCount,
         visit: impl Fn(u32, usize, &BodySim) + Sync,
     ) -> List<'a, Entry> {
-        self.are_sorted &= std::mem::replace(&mut self.count, awake.len()) == awake.len();
+        self.are_sorted &= std::mem::replace(&mut self.awake_count, awake.len()) == awake.len();
         let mut boxes = arena.filled(awake.len(), Entry::default());
         self.chunk_size = task_size(awake.len(), BODIES_A_TASK);
         let chunks = self.chunks.resize(awake.len().div_ceil(self.chunk_size));
@@ -128,16 +128,27 @@ impl Pairs {
         }
     }
 
-    /// Finds the pairs within the index.
-    pub fn find_moving(&mut self, crew: Crew, count: &PairCount) -> Result<(), TooManyPairs> {
-        if !self.are_sorted {
-            let (index, tasks) = (&self.index, self.chunks.len());
-            crew.each(self.moving.resize(tasks).iter_mut().enumerate(), |(task, pairs)| {
-                renew(pairs);
-                index.pairs([task, tasks], pairs, count);
-            });
+    /// Finds the pairs within the index, unless they `are_sorted`. They come in no order, in a list for each of the `outputs`,
+    /// which `take` may change.
+    pub fn find_moving<T: Send>(
+        &mut self,
+        crew: Crew,
+        count: &PairCount,
+        outputs: &mut [T],
+        take: impl Fn(&mut Vec<(u32, u32)>, &mut T) + Sync,
+    ) -> Result<(), TooManyPairs> {
+        if self.are_sorted {
+            count.add(self.moving_count);
         } else {
-            count.add(self.moving.iter().map(Vec::len).sum());
+            let (before, tasks) = (count.0.load(Ordering::Relaxed), outputs.len());
+            crew.each(outputs.iter_mut().enumerate(), |(task, output)| {
+                self.lists.lend(|pairs| {
+                    pairs.clear();
+                    self.index.pairs([task, tasks], pairs, count);
+                    take(pairs, output);
+                });
+            });
+            self.moving_count = count.0.load(Ordering::Relaxed) - before;
         }
         if count.add(0) { Ok(()) } else { Err(TooManyPairs) }
     }

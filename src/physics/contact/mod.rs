@@ -13,7 +13,7 @@ mod warm_start;
 pub use cache::ContactCache;
 pub use narrow::{Findings, Found, Narrow, Notes, find_contacts};
 pub use reading::Contact;
-pub use sorting::Tags;
+pub use sorting::{Sorter, Tags};
 
 use super::body::BodySim;
 use super::collide::{ContactPoint, Face, Feature};

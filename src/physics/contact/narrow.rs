@@ -6,7 +6,7 @@
 use super::balls::{self, Meeting};
 use super::boxes::{self, BoxBatch};
 use super::cache::{ContactCache, Past};
-use super::sorting::{FLYING, Grouped, HANGS_STILL, PLAIN_BALL, PLAIN_BOX, SOLVED_BOX, Tags};
+use super::sorting::{FLYING, HANGS_STILL, PLAIN_BALL, PLAIN_BOX, SOLVED_BOX, Sorter, Tags};
 use super::{BallContact, Contacts, Manifold, Movable, PairState, Point, burial, material, warm_start};
 use crate::crew::{Crew, Parts};
 use crate::physics::body::{BodySim, Dirty, Traits, ball_law};
@@ -84,29 +84,25 @@ pub fn find_contacts<'a>(
     (crew, arena): (Crew, &Arena<'a>),
     narrow: Narrow,
     awake: &[u32],
-    pairs: &mut Pairs,
+    (pairs, sorter): (&Pairs, &mut Sorter),
     notes: &'a mut Parts<Notes>,
     findings: &mut Findings,
 ) -> List<'a, Found<'a>> {
     let tasks = pairs.chunks.len();
-    let (swept, notes) = (findings.swept.resize(tasks), notes.resize(tasks));
-    swept.iter_mut().for_each(renew);
-    let mut grouped =
-        (!pairs.are_sorted).then(|| Grouped::new((crew, arena), narrow.sims, narrow.tags, awake, pairs, swept));
-    let mut chunks = grouped.iter_mut().flat_map(|grouped| grouped.chunks(awake, pairs.chunk_size));
-    let sorted = arena.collect((0..tasks).map(|_| chunks.next()));
-    let counts = sorted.iter().zip(pairs.moving.iter()).map(|(new, old)| new.as_ref().map_or(old.len(), |it| it.len()));
-    let mut balls = arena.collect(counts.map(|count| arena.list(count)));
-    let inputs = pairs.chunks.iter().zip(sorted).zip(pairs.moving.iter_mut());
-    let outputs = balls.iter_mut().zip(swept).zip(&mut *notes);
-    crew.each(inputs.zip(outputs), |(((chunk, sorted), moving), ((kept_balls, swept), notes))| {
+    let notes = notes.resize(tasks);
+    let sorted = arena.collect(sorter.chunks(awake, pairs.chunk_size));
+    let mut balls = arena.collect(sorted.iter().map(|sorted| arena.list(sorted.len())));
+    let moving = arena.collect(sorted.iter().map(|sorted| arena.list(sorted.len())));
+    let inputs = pairs.chunks.iter().zip(sorted).zip(moving);
+    let outputs = balls.iter_mut().zip(findings.swept.iter_mut()).zip(&mut *notes);
+    crew.each(inputs.zip(outputs), |(((chunk, sorted), mut moving), ((kept_balls, swept), notes))| {
         let Notes { with_still, with_moving, found, near, buried } = notes;
         // Lists that lie side by side would share a cache line between threads.
         let (contacts, balls, pasts) = (with_still.renew(), std::mem::take(kept_balls), [Past::Nothing; 3]);
         let mut output = Output { contacts, balls, swept, near, buried, found, pasts, deep: (0, 0) };
         chunk.still.iter().for_each(|&(a, b)| narrow.collide(a, b, &mut output));
         output.contacts = with_moving.renew();
-        sorted.into_iter().for_each(|sorted| sorted.list(awake, moving));
+        sorted.list(awake, &mut moving);
         let mut batches = [BoxBatch::default(); HANDFUL / LANES];
         for start in (0..moving.len()).step_by(HANDFUL) {
             narrow.collide_handful(&moving[start..], &mut batches, &mut output);

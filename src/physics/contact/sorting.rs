@@ -4,13 +4,14 @@
 //! contacts. So pairs are sorted by the age of their first body, and then of their second.
 
 use super::balls;
-use crate::crew::Crew;
+use crate::crew::{Crew, Parts};
 use crate::physics::body::{BodySim, Dirty, Traits};
-use crate::physics::broad::Pairs;
-use crate::physics::memory::{Arena, List};
+use crate::physics::broad::{PairCount, Pairs, TooManyPairs};
+use crate::physics::memory::{Arena, HEAP_PAIRS, List, make_room, renew};
 use glam::Vec2;
 use std::hint::select_unpredictable;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 /// Set in a tag for a fixed body, so that it sorts last. Below it is the body's rank: its index in the awake list.
 const FIXED: u32 = 1 << 26;
@@ -71,10 +72,13 @@ impl<'a> Tags<'a> {
 }
 
 /// The moving pairs, grouped by their first body.
-pub(super) struct Grouped<'a> {
+#[derive(Default)]
+pub struct Sorter {
     /// By rank, where each body's partners start, and their ranks.
-    starts: List<'a, u32>,
-    partners: List<'a, u32>,
+    starts: Vec<u32>,
+    partners: Vec<u32>,
+    /// Whether the pairs were found in this tick, so that each body's partners are yet to be sorted.
+    are_new: bool,
 }
 
 /// The pairs of the bodies in one chunk of the awake list.
@@ -82,43 +86,69 @@ pub(super) struct SortedChunk<'a> {
     starts: &'a [u32],
     partners: &'a mut [u32],
     slots: &'a [u32],
+    are_new: bool,
 }
 
-impl<'a> Grouped<'a> {
-    /// The pairs of plain balls in flight that are not near each other go to `in_flight` instead.
-    pub fn new(
-        (crew, arena): (Crew, &Arena<'a>),
-        sims: &[BodySim],
-        tags: &Tags,
-        awake: &[u32],
+impl Sorter {
+    /// Takes the moving pairs from the broad phase. Those of plain balls in flight that are not near each other start the
+    /// lists of those that are `swept` instead.
+    pub fn take(
+        &mut self,
+        (crew, arena): (Crew, &Arena),
+        (sims, tags): (&[BodySim], &Tags),
         pairs: &mut Pairs,
-        in_flight: &mut [Vec<(u32, u32)>],
-    ) -> Self {
-        crew.each(pairs.moving.iter_mut().zip(&mut *in_flight), |(pairs, in_flight)| tags.rank(sims, pairs, in_flight));
-        pairs.are_sorted = in_flight.iter().all(Vec::is_empty);
-        let mut starts = arena.filled(awake.len() + 2, 0u32);
-        let ranked = || pairs.moving.iter().flatten();
-        ranked().for_each(|(a, _)| starts[*a as usize + 2] += 1);
+        count: &PairCount,
+        swept: &mut Parts<Vec<(u32, u32)>>,
+    ) -> Result<(), TooManyPairs> {
+        let swept = swept.resize(pairs.chunks.len());
+        swept.iter_mut().for_each(renew);
+        // The order in which the tasks add theirs is lost in the sorting. What the arena has no room for goes in the `Vec`.
+        let ranked = Mutex::new((arena.list(self.partners.len() * 5 / 4 + 1024), Vec::new()));
+        pairs.find_moving(crew, count, swept, |found, in_flight| {
+            tags.rank(sims, found, in_flight);
+            let (usual, more) = &mut *ranked.lock().unwrap_or_else(PoisonError::into_inner);
+            if usual.try_extend_from_slice_copy(found).is_err() {
+                more.extend_from_slice(found);
+            }
+        })?;
+        self.are_new = !pairs.are_sorted;
+        if self.are_new {
+            pairs.are_sorted = swept.iter().all(Vec::is_empty);
+            let (usual, more) = ranked.into_inner().unwrap_or_else(PoisonError::into_inner);
+            self.group(pairs.awake_count, [&usual, &more]);
+        }
+        Ok(())
+    }
+
+    fn group(&mut self, bodies: usize, ranked: [&[(u32, u32)]; 2]) {
+        let Self { starts, partners, .. } = self;
+        starts.clear();
+        starts.resize(bodies + 2, 0);
+        ranked.into_iter().flatten().for_each(|(a, _)| starts[*a as usize + 2] += 1);
         let count = starts.iter_mut().fold(0, |sum, start| {
             *start += sum;
             *start
         });
-        let mut partners = arena.filled(count as usize, 0);
-        ranked().for_each(|(a, b)| {
+        make_room(partners, HEAP_PAIRS * bodies);
+        partners.resize(count as usize, 0);
+        ranked.into_iter().flatten().for_each(|(a, b)| {
             let cursor = &mut starts[*a as usize + 1];
             partners[*cursor as usize] = *b;
             *cursor += 1;
         });
-        Self { starts, partners }
     }
 
     /// The pairs of each chunk of `size` awake bodies.
-    pub fn chunks<'b>(&'b mut self, awake: &'b [u32], size: usize) -> impl Iterator<Item = SortedChunk<'b>> {
-        let (all_starts, mut rest) = (&self.starts[..], &mut self.partners[..]);
+    pub(super) fn chunks<'a>(
+        &'a mut self,
+        awake: &'a [u32],
+        size: usize,
+    ) -> impl ExactSizeIterator<Item = SortedChunk<'a>> {
+        let (all_starts, mut rest, are_new) = (&self.starts[..], &mut self.partners[..], self.are_new);
         awake.chunks(size).enumerate().map(move |(index, slots)| {
             let starts = &all_starts[index * size..][..=slots.len()];
             let partners = rest.split_off_mut(..(starts[slots.len()] - starts[0]) as usize).unwrap_or_default();
-            SortedChunk { starts, partners, slots }
+            SortedChunk { starts, partners, slots, are_new }
         })
     }
 }
@@ -128,14 +158,15 @@ impl SortedChunk<'_> {
         self.partners.len()
     }
 
-    /// Replaces `pairs` with its own, as slots and in their order.
-    pub fn list(self, awake: &[u32], pairs: &mut Vec<(u32, u32)>) {
-        pairs.clear();
+    /// Adds its pairs to the list, as slots and in their order.
+    pub fn list(self, awake: &[u32], pairs: &mut List<(u32, u32)>) {
         let slots = if self.partners.is_empty() { &[] } else { self.slots };
         for (&a, ends) in slots.iter().zip(self.starts.windows(2)) {
             let partners = &mut self.partners[(ends[0] - self.starts[0]) as usize..(ends[1] - self.starts[0]) as usize];
-            sort_few(partners);
-            pairs.extend(partners.iter().map(|rank| (a, awake[*rank as usize])));
+            if self.are_new {
+                sort_few(partners);
+            }
+            partners.iter().for_each(|rank| pairs.push((a, awake[*rank as usize])));
         }
     }
 }

@@ -4,15 +4,13 @@ use super::{Effort, Islands, Run, keeper};
 use crate::crew::{Crew, task_size};
 use crate::physics::NONE;
 use crate::physics::contact::{BallContact, Contacts, Found, Manifold, PairState, Point};
-use crate::physics::memory::make_room;
+use crate::physics::memory::{HEAP_PAIRS, make_room};
 use smallvec::SmallVec;
 use std::ops::Range;
 
 /// Small islands with one schedule share a job up to this many contacts, so that they fill the SIMD lanes and still fit
 /// in the cache. No result depends on it.
 const SHARED_JOB: u32 = 1500;
-/// A little more than the contacts that a heap of balls has for each ball.
-const HEAP_CONTACTS: usize = 4;
 
 /// One piece of work for a solver: an island, or several that don't touch. No two jobs share a free body.
 #[derive(Clone)]
@@ -200,7 +198,7 @@ impl Jobs {
         if !do_recycled_stay {
             std::mem::swap(&mut contacts.points, &mut self.old_points);
         }
-        make_room(&mut contacts.balls, if end[2] == 0 { 0 } else { HEAP_CONTACTS * self.places.len() });
+        make_room(&mut contacts.balls, if end[2] == 0 { 0 } else { HEAP_PAIRS * self.places.len() });
         contacts.manifolds.resize(end[0] as usize, Manifold::default());
         contacts.points.resize(end[1] as usize, Point::default());
         contacts.balls.resize(end[2] as usize, BallContact::default());

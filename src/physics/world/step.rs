@@ -7,7 +7,7 @@ use crate::crew::{self, Crew, Parts};
 use crate::geometry::Bounds;
 use crate::physics::body::{Activity, Dirty, Support, Traits};
 use crate::physics::broad::{self, PairCount, Pairs, Sorting, Space, TooManyPairs};
-use crate::physics::contact::{self, ContactCache, Contacts, Findings, Hit, Narrow, Notes, Report, Tags};
+use crate::physics::contact::{self, ContactCache, Contacts, Findings, Hit, Narrow, Notes, Report, Sorter, Tags};
 use crate::physics::continuous::{Continuous, Course, Leads};
 use crate::physics::island::{Islands, Jobs, sleep, wake};
 use crate::physics::memory::{Arena, Reserve};
@@ -27,6 +27,7 @@ struct Kept {
     pairs: Pairs,
     /// Pairs of a sleeper and an awake body that can only sense each other.
     sensing: Vec<(u32, u32)>,
+    sorter: Sorter,
     notes: Parts<Notes>,
     findings: Findings,
     islands: Islands,
@@ -122,7 +123,7 @@ impl World {
         cache: &mut ContactCache,
         kept: &mut Kept,
     ) -> Result<(), TooManyPairs> {
-        let Kept { pairs, notes, findings, islands, jobs, .. } = kept;
+        let Kept { pairs, sorter, notes, findings, islands, jobs, .. } = kept;
         let space = Space { bodies: &self.bodies, still: &self.still, joints: &self.joints };
         let (sims, awake, contacts) = (&self.sims[..], &self.roster.awake[..], &mut self.contacts);
 
@@ -133,10 +134,10 @@ impl World {
             let mut sorting = Sorting::new(arena, boxes.len());
             crew.both(|| pairs.build_index(space, sims, &boxes, &mut sorting), || cache.fill(contacts));
         });
-        pairs.find_moving(crew, &count)?;
+        arena.scoped(|arena| sorter.take((crew, arena), (sims, &tags), pairs, &count, &mut findings.swept))?;
 
         let narrow = Narrow { space, sims, old: contacts, cache, tags: &tags, level };
-        let found = contact::find_contacts((crew, arena), narrow, awake, pairs, notes, findings);
+        let found = contact::find_contacts((crew, arena), narrow, awake, (pairs, sorter), notes, findings);
 
         let mut numbers = islands.find((crew, arena), sims, awake, &found, &findings.near, space.joints);
         jobs.build(crew, (islands, &mut numbers), awake, &found, &findings.swept, contacts);
