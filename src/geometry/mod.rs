@@ -21,6 +21,12 @@ pub fn unit(angle: f64) -> DVec2 {
     DVec2::new(cos, sin)
 }
 
+/// The same, and quick for what is upright.
+#[inline]
+pub fn rotation(angle: f64) -> DVec2 {
+    if angle == 0.0 { DVec2::X } else { unit(angle) }
+}
+
 pub fn angle_of(vector: DVec2) -> f64 {
     libm::atan2(vector.y, vector.x)
 }
@@ -35,7 +41,7 @@ pub struct Pose {
 
 impl Pose {
     pub fn new(pos: DVec2, angle: f64) -> Self {
-        Self { pos, rot: if angle == 0.0 { DVec2::X } else { unit(angle) } }
+        Self { pos, rot: rotation(angle) }
     }
 
     pub fn turn(&self, vector: DVec2) -> DVec2 {

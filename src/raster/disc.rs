@@ -31,6 +31,18 @@ impl<S: Simd> Brush<S> {
     }
 }
 
+/// Asks for the pixels under a small disc ahead of time.
+#[inline(always)]
+pub fn prefetch(canvas: &Canvas, centre: DVec2, radius: f64) {
+    let (columns, rows) = canvas.cover(&Bounds::of_circle(centre, radius));
+    if radius < LARGE && !columns.is_empty() {
+        for y in canvas.in_band(&rows) {
+            canvas.prefetch_pixel(columns.start, y);
+            canvas.prefetch_pixel(columns.end.max(columns.start + RUN) - 1, y);
+        }
+    }
+}
+
 #[inline(always)]
 pub fn draw<S: Simd>(simd: S, canvas: &mut Canvas, centre: DVec2, radius: f64, ink: Ink) {
     let half_stroke = if ink.has_stroke() { ink.width / 2.0 } else { 0.0 };

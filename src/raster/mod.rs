@@ -25,6 +25,7 @@ use crate::crew::{self, Crew, Parts};
 use crate::frame::{Command, Frame, Ink, Path, Projection, Sketch};
 use crate::geometry::Bounds;
 use crate::picture::Color;
+use crate::simd::prefetch;
 use canvas::cells;
 use fearless_simd::{Level, Simd, dispatch};
 use glam::DVec2;
@@ -34,6 +35,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 /// How many commands are drawn between two askings whether to go on.
 const COMMANDS_A_CHECK: usize = 64;
+/// What a command needs is fetched into the cache this many commands before it. A small disc takes less time than a fetch.
+const COMMANDS_AHEAD: usize = 2;
 /// Fewer commands than this are drawn by one thread, since waking another would take longer than it saves.
 const THREADED_COMMANDS: usize = 400;
 
@@ -174,7 +177,14 @@ impl Pen {
         views: &[Projection; 2],
         canvas: &mut Canvas,
     ) {
-        for command in commands {
+        for (index, command) in commands.iter().enumerate() {
+            match commands.get(index + COMMANDS_AHEAD) {
+                Some(Command::Disc { centre, radius, .. }) => {
+                    disc::prefetch(canvas, view.apply(*centre), f64::from(*radius) * view.scale)
+                }
+                Some(Command::Path(path)) => path.points.iter().step_by(4).take(4).for_each(|point| prefetch(point)),
+                _ => {}
+            }
             let scaled = |ink: &Ink| Ink { width: ink.width * view.scale as f32, ..*ink };
             match command {
                 Command::OnScreen(on_screen) => *view = views[usize::from(*on_screen)],
@@ -213,7 +223,8 @@ impl Pen {
     #[inline(always)]
     fn draw_rings<S: Simd>(&mut self, simd: S, canvas: &mut Canvas, lengths: &[usize], closed: bool, ink: Ink) {
         let bounds = Bounds::around(self.points.iter().copied());
-        if !canvas.shows(&bounds.grown(f64::from(ink.width) + 1.0)) {
+        let reach = bounds.grown(f64::from(ink.width) + 1.0);
+        if !canvas.shows(&reach) {
             return;
         }
         canvas.prefetch(&bounds);
@@ -226,6 +237,7 @@ impl Pen {
             self.filler.finish(simd, canvas, ink.fill);
         }
         if ink.has_stroke() {
+            self.stroker.begin(canvas, &reach);
             for ring in rings() {
                 self.stroker.add_path(simd, canvas, ring, closed, ink.width.into());
             }

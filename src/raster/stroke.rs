@@ -95,22 +95,35 @@ struct Block {
 pub struct Stroker {
     /// Only those that the path touches, so that the work follows its length and not its extent.
     blocks: Vec<Block>,
-    /// For each block of the canvas, where it is in `blocks`. An entry is stale unless that block agrees.
+    /// For each block of the canvas from the `first` on, where it is in `blocks`. An entry is stale unless that block agrees.
     places: Vec<u32>,
+    /// The block at the path's top left. So all small paths use the same few places, which stay in the cache.
+    first: usize,
 }
 
 impl Stroker {
+    /// Nothing that is then added may cover a pixel outside `reach`.
+    #[inline(always)]
+    pub fn begin(&mut self, canvas: &Canvas, reach: &Bounds) {
+        let ((columns, rows), stride) = (canvas.cover(reach), canvas.width.div_ceil(RUN));
+        self.first = rows.start / BLOCK_ROWS * stride + columns.start / RUN;
+        self.places.resize(self.places.len().max(stride * canvas.height.div_ceil(BLOCK_ROWS)), 0);
+    }
+
     #[inline(always)]
     pub fn add_path<S: Simd>(&mut self, simd: S, canvas: &Canvas, points: &[DVec2], closed: bool, width: f64) {
         let stride = canvas.width.div_ceil(RUN);
-        self.places.resize(self.places.len().max(stride * canvas.height.div_ceil(BLOCK_ROWS)), 0);
         for (index, &to) in points.iter().enumerate().skip(usize::from(!closed && points.len() > 1)) {
             let from = points[index.checked_sub(1).unwrap_or(points.len() - 1)];
             let Some(segment) = Segment::new(canvas, [from, to], width) else { continue };
             for tier in segment.rows.start / BLOCK_ROWS..segment.rows.end.div_ceil(BLOCK_ROWS) {
                 let columns = segment.columns_in(tier * BLOCK_ROWS, BLOCK_ROWS);
                 for run in columns.start / RUN..columns.end.div_ceil(RUN) {
-                    let (x, y, place) = (run * RUN, tier * BLOCK_ROWS, &mut self.places[tier * stride + run]);
+                    let (x, y) = (run * RUN, tier * BLOCK_ROWS);
+                    // Only a point that is not a number can lie before the first block.
+                    let Some(place) = self.places.get_mut((tier * stride + run).wrapping_sub(self.first)) else {
+                        continue;
+                    };
                     if !self.blocks.get(*place as usize).is_some_and(|block| (block.x == x) & (block.y == y)) {
                         *place = self.blocks.len() as u32;
                         self.blocks.push(Block { x, y, distances: [[f32::MAX; RUN]; BLOCK_ROWS] });

@@ -7,7 +7,7 @@ pub use sim::{Activity, BodyKind, BodySim, Dirty, Flight, Load, Owner, Support, 
 
 use super::shape::{Placed, Shape};
 use super::tuning::{TOP_SPEED, TOP_SPIN};
-use crate::geometry::Pose;
+use crate::geometry::{Pose, rotation};
 use glam::DVec2;
 use std::ops::Deref;
 use std::sync::{Arc, LazyLock};
@@ -139,10 +139,16 @@ impl Body {
     /// The pose of the shape's origin. A circle is the same however it is turned.
     #[inline]
     pub fn pose(&self) -> Pose {
+        self.pose_by(rotation)
+    }
+
+    /// The same, where `rotation` gives the unit vector of an angle.
+    #[inline(always)]
+    fn pose_by(&self, rotation: impl FnOnce(f64) -> DVec2) -> Pose {
         match &self.shape {
             Shape::Circle(_) => Pose { pos: self.pos, rot: DVec2::X },
             shape => {
-                let pose = Pose::new(self.pos, self.angle);
+                let pose = Pose { pos: self.pos, rot: rotation(self.angle) };
                 Pose { pos: pose.place(shape.centre()), ..pose }
             }
         }
@@ -167,17 +173,17 @@ impl Body {
         self.rolling_grip * self.shape.rolling_radius()
     }
 
-    /// Moves the centre of mass to `centre`, and turns the body about it to `angle`.
+    /// Moves the centre of mass to `centre`, and turns the body about it to `angle`, whose unit vector `rotation` gives.
     #[inline]
-    pub fn move_centre(&mut self, centre: DVec2, angle: f64) {
+    pub fn move_centre(&mut self, centre: DVec2, angle: f64, rotation: impl FnOnce(f64) -> DVec2) {
         let offset = self.shape.centre();
-        self.pos = if offset == DVec2::ZERO { centre } else { centre - Pose::new(centre, angle).turn(offset) };
+        self.pos = if offset == DVec2::ZERO { centre } else { centre - rotation(angle).rotate(offset) };
         self.angle = angle;
     }
 
     /// Moves by velocity and spin alone.
     pub fn advance(&mut self, ticks: f64) {
-        self.move_centre(self.pose().pos + self.vel * ticks, self.angle + self.spin * ticks);
+        self.move_centre(self.pose().pos + self.vel * ticks, self.angle + self.spin * ticks, rotation);
     }
 
     /// Adds to the velocity whatever the mass, and to the spin if it acts off the centre of mass.

@@ -320,9 +320,15 @@ impl BodySim {
             self.spin += load.twist / 2.0;
             path = self.velocity + load.detour;
         }
-        let Pose { pos: centre, rot } = body.pose();
+        let Pose { pos: centre, rot } = if is_edited { body.pose() } else { self.pose_of(body) };
         self.sweep = Sweep { centre, path, angle: body.angle, turn: self.spin, rot };
         (self.bends, self.stops) = (0, 0);
+    }
+
+    /// The same as `body.pose()`, for one that has not been edited since its last prediction.
+    #[inline(always)]
+    pub fn pose_of(&mut self, body: &Body) -> Pose {
+        body.pose_by(|angle| self.sweep.turn_to(angle))
     }
 
     /// Takes the last tick's load off it.

@@ -1,6 +1,6 @@
 //! The motion of a shape through a tick.
 
-use crate::geometry::{Bounds, Pose};
+use crate::geometry::{Bounds, Pose, rotation};
 use crate::physics::shape::{Placed, Shape};
 use glam::DVec2;
 
@@ -33,6 +33,15 @@ impl Sweep {
             false => Pose::new(pos, self.angle + self.turn * time),
         };
         Placed { shape, pose }
+    }
+
+    /// Makes it start at `angle`, and gives the unit vector of that. A sine is slow, and a tick may need one three times.
+    #[inline]
+    pub fn turn_to(&mut self, angle: f64) -> DVec2 {
+        if angle != self.angle {
+            (self.angle, self.rot) = (angle, rotation(angle));
+        }
+        self.rot
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use crate::geometry::Bounds;
 use crate::physics::body::{Body, BodySim, Dirty, Owner, Traits, ball_law, limited};
 use crate::physics::contact::Report;
 use crate::physics::island::sleep;
-use crate::physics::shape::Side;
+use crate::physics::shape::{Placed, Side};
 use crate::physics::tuning::{BODIES_A_TASK, GUARD_BUDGET, GUARD_DEPTH, TOP_SPEED, TOP_SPIN};
 use crate::simd::prefetch_ahead;
 use glam::DVec2;
@@ -64,7 +64,7 @@ fn move_body(body: &mut Body, sim: &mut BodySim, edges: &Edges, hold: Option<&Ho
     let is_finite = (centre + sim.velocity).is_finite() && (angle + sim.spin).is_finite();
     if is_finite {
         if !sweep.is_still() || sim.bends > 0 || angle != body.angle {
-            body.move_centre(centre, angle);
+            body.move_centre(centre, angle, |angle| sim.sweep.turn_to(angle));
         }
         (body.vel, body.spin) = (limited(sim.velocity, TOP_SPEED), sim.spin.clamp(-TOP_SPIN, TOP_SPIN));
     }
@@ -102,7 +102,7 @@ fn keep_within(sides: &[Option<f64>; 4], centre: DVec2, body: &mut Body, sim: &m
         if (centre[axis] - line) * inward > sim.radius {
             continue;
         }
-        let placed = body.placed();
+        let placed = Placed { shape: &body.shape, pose: sim.pose_of(body) };
         let extent = placed.extent(-side.normal()) + (body.pos[axis] - placed.pose.pos[axis]) * inward;
         let nearest = line + inward * (extent - allowed);
         if (body.pos[axis] - nearest) * inward < 0.0 {
