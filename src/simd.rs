@@ -143,6 +143,12 @@ pub fn prefetch<T>(address: *const T) {
     let _ = address;
 }
 
+/// Starts fetching a short list. Its parts then come together, and not each when it is first read.
+#[inline(always)]
+pub fn prefetch_all<T>(items: &[T]) {
+    (0..size_of_val(items)).step_by(64).for_each(|offset| prefetch(items.as_ptr().wrapping_byte_add(offset)));
+}
+
 /// Starts fetching what lies some way after `item` in its list. A pass over thousands of bodies otherwise spends most
 /// of its time waiting for them, once they have left the cache.
 #[inline(always)]

@@ -8,6 +8,7 @@ use super::manifold::{ContactPoint, Face, Feature, Query, round_contact};
 use crate::geometry::{Bounds, Edge, Pose, segments_meet};
 use crate::physics::shape::{Contour, Placed, Shape};
 use crate::physics::tuning::{CORNER_DEPTH, CORNER_TILT, FLUSH, MARGIN, PRECISION};
+use crate::simd::prefetch_all;
 use glam::DVec2;
 
 pub(super) fn ball_manifold(centre: DVec2, radius: f64, b: Placed, query: Query, out: &mut Vec<ContactPoint>) {
@@ -42,6 +43,10 @@ pub(super) fn polygon_manifold(contour: &Contour, a: Placed, b: Placed, query: Q
         && !contour.prefilter.is_empty()
         && !other.prefilter.is_empty()
     {
+        for contour in [other, contour] {
+            contour.prefilter.prefetch();
+            prefetch_all(contour.outline.edges());
+        }
         // Only a corner within the other's circle can touch it.
         let padding = vertex.margin + vertex.drift.length() / 2.0;
         let (centre, range) = (b_in_a.pos + reversed.drift / 2.0, other.bounding_radius + padding);

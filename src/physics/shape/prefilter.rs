@@ -1,6 +1,7 @@
 //! Picks the corners and edges near a point from a small polygon, four at a time and without a branch.
 
 use crate::geometry::{Bounds, Edge, Pose};
+use crate::simd::prefetch_all;
 use glam::{DVec2, Vec4};
 
 /// Four edges: the parts of their directions, where along and across those they start, and their lengths.
@@ -55,6 +56,12 @@ impl EdgePrefilter {
 
     pub fn is_empty(&self) -> bool {
         self.tips == 0
+    }
+
+    #[inline]
+    pub fn prefetch(&self) {
+        prefetch_all(&self.corners);
+        prefetch_all(&self.fours);
     }
 
     /// A box round the polygon, hardly larger than it need be.
