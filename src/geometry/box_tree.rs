@@ -136,6 +136,10 @@ impl SlabTree {
         Self { node_slabs, item_slabs: hulls.chunks(1).map(|hull| Slab::around(hull.iter())).collect(), tree }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.tree.is_empty()
+    }
+
     /// Visits the items whose boxes and slabs both overlap `area`.
     #[inline]
     pub fn visit(&self, area: &Bounds, mut visit: impl FnMut(u32)) {

@@ -42,6 +42,10 @@ impl<'a> Arena<'a> {
         self.0.scoped(|scope| work(&mut Arena(scope.by_value())))
     }
 
+    pub fn keep<T: Copy>(&self, value: T) -> &'a T {
+        self.0.alloc(value).into_ref()
+    }
+
     pub fn list<T>(&self, room: usize) -> List<'a, T> {
         List::with_capacity_in(room, &self.0)
     }

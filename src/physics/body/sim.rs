@@ -399,6 +399,16 @@ impl BodySim {
         self.island = NONE;
     }
 
+    /// Whether `release` would change nothing. What this doesn't look at is set only along with what it does.
+    #[inline]
+    pub fn is_released(&self) -> bool {
+        (self.owner == Owner::Flight)
+            & !(self.support.is_resting | self.support.is_touching)
+            & (self.shifted == Vec2::ZERO)
+            & (self.travel == f32::INFINITY)
+            & (self.island == NONE)
+    }
+
     /// Gives it a new path and turn from `time` on.
     #[inline]
     pub fn bend(&mut self, time: f64, path: DVec2, turn: f64) {

@@ -39,6 +39,8 @@ pub struct Pairs {
     pub chunks: Parts<Chunk>,
     /// Whether any body is held, or is fixed and moves.
     pub has_movers: bool,
+    /// Whether every awake body is released already, as in a gas.
+    pub are_released: bool,
 }
 
 #[derive(Default)]
@@ -47,6 +49,7 @@ pub struct Chunk {
     pub still: Vec<(u32, u32)>,
     has_changed: bool,
     has_movers: bool,
+    are_released: bool,
     /// How many of its bodies ignore their own tag.
     aloof: usize,
 }
@@ -118,6 +121,7 @@ impl Pairs {
         });
         self.are_sorted &= !chunks.iter().any(|chunk| chunk.has_changed);
         self.has_movers = chunks.iter().any(|chunk| chunk.has_movers);
+        self.are_released = chunks.iter().all(|chunk| chunk.are_released);
         boxes
     }
 
@@ -157,8 +161,10 @@ impl Pairs {
 impl Chunk {
     fn fill(&mut self, space: Space, sims: &[BodySim], slots: &[u32], boxes: &mut [Entry], count: &PairCount) {
         self.still.clear();
-        (self.has_changed, self.has_movers, self.aloof) = (false, false, 0);
+        (self.has_changed, self.has_movers, self.are_released, self.aloof) = (false, false, true, 0);
         let (room, mut counted) = (space.room(), 0);
+        // Where nothing stands but the sides, a box that is well inside them has no pair.
+        let open = (space.still.fixed.is_empty() && space.still.edited.is_empty()).then(|| Entry::well_inside(&room));
         for (&slot, entry) in slots.iter().zip(boxes) {
             let sim = &sims[slot as usize];
             prefetch_ahead(sim);
@@ -166,8 +172,9 @@ impl Chunk {
             *entry = Entry::of_corners(sim.fat_box, if is_listed { slot } else { NONE });
             self.has_changed |= sim.flight.contains(Flight::REFITTED) | !sim.dirty.is_empty() | !is_listed;
             self.has_movers |= !(sim.is_free() | sim.stands_still());
+            self.are_released = self.are_released && sim.is_released();
             self.aloof += usize::from(sim.has(Traits::ALOOF));
-            if sim.is_fixed() {
+            if sim.is_fixed() || open.is_some_and(|open| open.encloses(entry)) {
                 continue;
             }
             let (bounds, start) = (entry.bounds(), self.still.len());

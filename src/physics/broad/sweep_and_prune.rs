@@ -41,6 +41,12 @@ impl Entry {
         Self { left: min.x, right: max.x, top: min.y, bottom: max.y, id }
     }
 
+    /// A box such that `area` encloses the `bounds` of any that this encloses.
+    pub(super) fn well_inside(area: &Bounds) -> Self {
+        let error = |corner: DVec2| corner.abs().min(DVec2::MAX) * f64::from(4.0 * f32::EPSILON);
+        Self::new(&Bounds { min: area.min + error(area.min), max: area.max - error(area.max) }, NONE)
+    }
+
     /// It is grown by as much as rounding to f32 can have taken.
     #[inline]
     pub fn bounds(&self) -> Bounds {
@@ -258,14 +264,14 @@ fn radix_sort(items: &mut [(u32, u32)], sorted: &mut List<(u32, u32)>) {
         sorted.sort_unstable();
     } else {
         let (mut from, mut to) = (&mut items[..], &mut sorted[..]);
-        for shift in [0, 11, 22] {
-            let digit = |key: u32| (key >> shift) as usize % 2048;
-            let mut starts = [0u32; 2048];
-            from.iter().for_each(|item| starts[digit(item.0)] += 1);
+        let (digit, mut counts) = (|key: u32, place: usize| (key >> (11 * place)) as usize % 2048, [[0u32; 2048]; 3]);
+        from.iter().for_each(|item| (0..3).for_each(|place| counts[place][digit(item.0, place)] += 1));
+        for (place, starts) in counts.iter_mut().enumerate() {
             starts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
             for item in from.iter() {
-                to[starts[digit(item.0)] as usize] = *item;
-                starts[digit(item.0)] += 1;
+                let cursor = &mut starts[digit(item.0, place)];
+                to[*cursor as usize] = *item;
+                *cursor += 1;
             }
             (from, to) = (to, from);
         }

@@ -6,9 +6,10 @@
 mod foresight;
 mod guard;
 mod impact;
+mod meetings;
 mod queue;
 
-pub use queue::{Continuous, Leads};
+pub use meetings::{Continuous, Leads};
 
 use super::body::BodySim;
 use super::broad::Space;

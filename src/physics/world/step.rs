@@ -95,14 +95,10 @@ impl World {
             let (sims, moving) = (&self.sims, &pairs.index);
             let setting = Setting { space, sims, jobs, moving, has_movers, heap_grip, wants_hits, level };
             let paths = solvers.solve((crew, arena), setting, contacts);
-            solvers.drive(
-                crew,
-                space,
-                (jobs, &paths),
-                self.roster.by_slot(),
-                &mut self.sims,
-                self.heap_damping.rocking,
-            );
+            if jobs.len() > 0 || !pairs.are_released {
+                let (by_slot, rocking) = (self.roster.by_slot(), self.heap_damping.rocking);
+                solvers.drive(crew, space, (jobs, &paths), by_slot, &mut self.sims, rocking);
+            }
         });
         solvers.store(crew, contacts, &mut self.joints, report);
 
