@@ -37,21 +37,49 @@ pub struct Pairs {
     /// Whether the next stage has sorted those pairs, and still has them all. It then keeps them until some box or body changes.
     pub are_sorted: bool,
     pub chunks: Parts<Chunk>,
-    /// Whether any body is held, or is fixed and moves.
-    pub has_movers: bool,
-    /// Whether every awake body is released already, as in a gas.
-    pub are_released: bool,
+    pub survey: Survey,
 }
 
 #[derive(Default)]
 pub struct Chunk {
     /// Pairs of an awake body and a still fixed thing or a side. One body's come together, in order of creation.
     pub still: Vec<(u32, u32)>,
+    survey: Survey,
+}
+
+/// What some awake bodies are like.
+#[derive(Clone, Copy, Default)]
+pub struct Survey {
+    /// Whether any has a new box, or was edited, or is not in the index.
     has_changed: bool,
-    has_movers: bool,
-    are_released: bool,
-    /// How many of its bodies ignore their own tag.
+    /// Whether any is held, or is fixed and moves.
+    pub has_movers: bool,
+    /// Whether any has yet to be released. In a gas none has.
+    pub has_unreleased: bool,
+    /// How many ignore their own tag.
     aloof: usize,
+}
+
+impl Survey {
+    #[inline(always)]
+    fn of(sim: &BodySim, is_listed: bool) -> Self {
+        Self {
+            has_changed: sim.flight.contains(Flight::REFITTED) | !sim.dirty.is_empty() | !is_listed,
+            has_movers: !(sim.is_free() || sim.stands_still()),
+            has_unreleased: !sim.is_released(),
+            aloof: sim.has(Traits::ALOOF).into(),
+        }
+    }
+
+    #[inline(always)]
+    fn and(self, other: Self) -> Self {
+        Self {
+            has_changed: self.has_changed | other.has_changed,
+            has_movers: self.has_movers | other.has_movers,
+            has_unreleased: self.has_unreleased | other.has_unreleased,
+            aloof: self.aloof + other.aloof,
+        }
+    }
 }
 
 /// Counts the pairs that all tasks have found, so that they stop before they run out of memory.
@@ -119,16 +147,15 @@ impl Pairs {
             chunk.fill(space, sims, slots, boxes, count);
             slots.iter().zip(task * size..).for_each(|(slot, rank)| visit(*slot, rank, &sims[*slot as usize]));
         });
-        self.are_sorted &= !chunks.iter().any(|chunk| chunk.has_changed);
-        self.has_movers = chunks.iter().any(|chunk| chunk.has_movers);
-        self.are_released = chunks.iter().all(|chunk| chunk.are_released);
+        self.survey = chunks.iter().map(|chunk| chunk.survey).fold(Survey::default(), Survey::and);
+        self.are_sorted &= !self.survey.has_changed;
         boxes
     }
 
     /// Brings the index up to date with the boxes.
     pub fn build_index(&mut self, space: Space, sims: &[BodySim], boxes: &[Entry], sorting: &mut Sorting) {
         if !self.are_sorted {
-            self.index.build(space, sims, boxes, self.chunks.iter().map(|chunk| chunk.aloof).sum(), sorting);
+            self.index.build(space, sims, boxes, self.survey.aloof, sorting);
         }
     }
 
@@ -161,8 +188,7 @@ impl Pairs {
 impl Chunk {
     fn fill(&mut self, space: Space, sims: &[BodySim], slots: &[u32], boxes: &mut [Entry], count: &PairCount) {
         self.still.clear();
-        (self.has_changed, self.has_movers, self.are_released, self.aloof) = (false, false, true, 0);
-        let (room, mut counted) = (space.room(), 0);
+        let (room, mut counted, mut survey) = (space.room(), 0, Survey::default());
         // Where nothing stands but the sides, a box that is well inside them has no pair.
         let open = (space.still.fixed.is_empty() && space.still.edited.is_empty()).then(|| Entry::well_inside(&room));
         for (&slot, entry) in slots.iter().zip(boxes) {
@@ -170,10 +196,7 @@ impl Chunk {
             prefetch_ahead(sim);
             let is_listed = !(sim.has(Traits::SIDE) || sim.stands_still());
             *entry = Entry::of_corners(sim.fat_box, if is_listed { slot } else { NONE });
-            self.has_changed |= sim.flight.contains(Flight::REFITTED) | !sim.dirty.is_empty() | !is_listed;
-            self.has_movers |= !(sim.is_free() | sim.stands_still());
-            self.are_released = self.are_released && sim.is_released();
-            self.aloof += usize::from(sim.has(Traits::ALOOF));
+            survey = survey.and(Survey::of(sim, is_listed));
             if sim.is_fixed() || open.is_some_and(|open| open.encloses(entry)) {
                 continue;
             }
@@ -192,5 +215,6 @@ impl Chunk {
             }
         }
         count.add(self.still.len() - counted);
+        self.survey = survey;
     }
 }

@@ -73,10 +73,8 @@ impl Entry {
 
     #[inline]
     pub fn encloses(&self, other: &Self) -> bool {
-        (self.left <= other.left)
-            & (other.right <= self.right)
-            & (self.top <= other.top)
-            & (other.bottom <= self.bottom)
+        let signs = Vec4::new(1.0, -1.0, 1.0, -1.0);
+        (Vec4::from(self.edges()) * signs).cmple(Vec4::from(other.edges()) * signs).all()
     }
 }
 

@@ -29,12 +29,12 @@ pub fn is_idle(body: &Body, sim: &BodySim) -> bool {
 }
 
 /// Puts to sleep the fixed bodies that stand still and, if `looks_for_islands`, each island whose bodies have all been
-/// idle for long enough.
+/// idle for long enough. Their contacts are left where they are.
 pub fn fall_asleep(
     roster: &mut Roster,
     bodies: &mut [Body],
     sims: &mut [BodySim],
-    contacts: &mut Contacts,
+    contacts: &Contacts,
     joints: &Joints,
     arena: &Arena,
     looks_for_islands: bool,
@@ -61,7 +61,6 @@ pub fn fall_asleep(
     roster.is_stale = is_stale;
     if roster.awake.len() < count {
         roster.next_island = roster.next_island.wrapping_add(bodies.len() as u32);
-        contacts.transfer(&mut roster.dormant, |a, b| sims[a as usize].is_asleep() && sims[b as usize].is_asleep());
     }
 }
 

@@ -90,12 +90,13 @@ impl World {
 
         let Kept { pairs, sensing, findings, jobs, solvers, continuous, struck, .. } = kept;
         let space = Space { bodies: &self.bodies, still: &self.still, joints: &self.joints };
-        let (contacts, has_movers, heap_grip) = (&mut self.contacts, pairs.has_movers, self.heap_damping.grip as f32);
+        let (contacts, has_movers, heap_grip) =
+            (&mut self.contacts, pairs.survey.has_movers, self.heap_damping.grip as f32);
         arena.scoped(|arena| {
             let (sims, moving) = (&self.sims, &pairs.index);
             let setting = Setting { space, sims, jobs, moving, has_movers, heap_grip, wants_hits, level };
             let paths = solvers.solve((crew, arena), setting, contacts);
-            if jobs.len() > 0 || !pairs.are_released {
+            if jobs.len() > 0 || pairs.survey.has_unreleased {
                 let (by_slot, rocking) = (self.roster.by_slot(), self.heap_damping.rocking);
                 solvers.drive(crew, space, (jobs, &paths), by_slot, &mut self.sims, rocking);
             }
@@ -257,9 +258,18 @@ impl World {
         let looks_for_islands = self.may_sleep && self.steps.is_multiple_of(sleep::CHECK_PERIOD);
         if looks_for_islands || has_idle_fixed {
             let World { roster, bodies, sims, contacts, joints, .. } = self;
+            let count = roster.awake.len();
             reserve.lend(sims.len(), |arena| {
                 sleep::fall_asleep(roster, bodies, sims, contacts, joints, arena, looks_for_islands)
             });
+            // A heap that falls asleep gives back the memory of its steps, before its contacts need a second list.
+            if count >= THREADED_WORLD && roster.awake.len() < count / 4 {
+                *reserve = Reserve::default();
+            }
+            if roster.awake.len() < count {
+                contacts
+                    .transfer(&mut roster.dormant, |a, b| sims[a as usize].is_asleep() && sims[b as usize].is_asleep());
+            }
         }
         self.finder.0.iter_mut().for_each(|finder| finder.forget());
     }
