@@ -1,15 +1,15 @@
-//! Where a step keeps its lists, so that a steady tick allocates nothing and no two stages hold memory at once.
+//! Where a step keeps its lists, so that a steady tick allocates nothing and its stages share their memory.
 //!
-//! A list whose length is known before it is filled lies in an [`Arena`], and the next stage gets the same memory. One that
-//! a task fills to an unknown length is a `Vec` that is kept from tick to tick.
+//! A list whose length has a known bound lies in an [`Arena`], and the next stage gets the same memory. One that a task
+//! fills to an unknown length is a `Vec` that is kept from tick to tick.
 
-use bump_scope::{Bump, BumpBox, BumpScope, FixedBumpVec};
+use bump_scope::{Bump, BumpScope, FixedBumpVec};
 use std::sync::{Mutex, PoisonError};
 
 /// A little more than the pairs that a heap of balls has for each ball.
 pub const HEAP_PAIRS: usize = 4;
 /// More than the stages need at once for a ball in a heap.
-const BYTES_A_BODY: usize = 512;
+const BYTES_A_BODY: usize = 256;
 
 /// A list in an arena. It has a fixed room, and so can be handed to a task.
 pub type List<'a, T> = FixedBumpVec<'a, T>;
@@ -70,8 +70,7 @@ impl<'a> Arena<'a> {
 
     /// Takes back a full list before the end of its scope, if it was the last to be added.
     pub fn take_back<T>(&self, list: List<'a, T>) {
-        let items: BumpBox<[T]> = list.into_boxed_slice();
-        self.0.dealloc(items);
+        self.0.dealloc(list.into_boxed_slice());
     }
 }
 

@@ -90,8 +90,8 @@ impl Cells {
     fn for_each(self, mut visit: impl FnMut(usize)) {
         for y in self.first[1]..self.last[1] + 1 {
             for x in self.first[0]..self.last[0] + 1 {
-                // The factor is 2³² over the golden ratio, which spreads the rows evenly over the chains.
-                visit((y * 0x9E37_79B1 + x) as usize & self.mask);
+                // With this factor, cells that lie near each other have different chains in a table of any size.
+                visit((y as usize).wrapping_mul(0x79B1).wrapping_add(x as usize) & self.mask);
             }
         }
     }

@@ -26,7 +26,8 @@ use iterative::Solved;
 use results::{Followed, Results, Share};
 use smallvec::SmallVec;
 
-/// Threads wait less for each other if each has whole jobs, so they share only one that is this part of the work or more.
+/// Threads wait less for each other if each has whole jobs. So they share only a job so large that the whole tick has room
+/// for no more than this many like it.
 const MOST_SHARED: usize = 4;
 
 /// The only damping that the physics adds to what a scene asks for. `docs/physics.md` explains both.
@@ -103,18 +104,7 @@ impl Solvers {
         let total: usize = jobs.iter().map(|job| job.weight()).sum();
         let is_shared =
             |job: &Job| job.effort != Effort::Direct && job.weight() >= THREADED_ISLAND.max(total / MOST_SHARED);
-        let own_weight = |job: &Job| if is_shared(job) { 0 } else { job.weight() };
-        let size = task_size(jobs.iter().map(|job| own_weight(&job)).sum(), BODIES_A_TASK);
-        let mut weight = size;
-        self.cuts.clear();
-        for job in jobs.iter() {
-            if weight >= size {
-                self.cuts.push(job.number as usize);
-                weight = 0;
-            }
-            weight += own_weight(&job);
-        }
-        self.cuts.push(jobs.len());
+        self.cut_into_tasks(jobs, |job| if is_shared(job) { 0 } else { job.weight() });
 
         let (shared_results, results) = self.results.resize(self.cuts.len()).split_at_mut(1);
         // The shared jobs go first, so that the list of results can have the memory of their batches.
@@ -130,6 +120,7 @@ impl Solvers {
             shared_results[0].report.dropped += outcome.write(crew, &mut solved[places]);
         }
 
+        // The size of each thread's arena goes by the world, so that it is not made afresh for each larger job.
         let most_own_bodies = setting.sims.len() / MOST_SHARED.max(crew.hands());
         let mut followed = arena.collect(self.cuts.windows(2).map(|cut| {
             let direct = (cut[0]..cut[1]).map(|number| jobs.get(number)).filter(|job| job.effort == Effort::Direct);
@@ -161,6 +152,20 @@ impl Solvers {
             },
         );
         Paths { solved, followed }
+    }
+
+    fn cut_into_tasks(&mut self, jobs: &Jobs, own_weight: impl Fn(&Job) -> usize) {
+        let size = task_size(jobs.iter().map(|job| own_weight(&job)).sum(), BODIES_A_TASK);
+        let mut weight = size;
+        self.cuts.clear();
+        for job in jobs.iter() {
+            if weight >= size {
+                self.cuts.push(job.number as usize);
+                weight = 0;
+            }
+            weight += own_weight(&job);
+        }
+        self.cuts.push(jobs.len());
     }
 
     /// Gives every awake body its result. They must be listed `by_slot`.

@@ -1,6 +1,5 @@
 //! Whole worlds, stepped and judged by what a user would see.
 
-mod allocation;
 mod bouncing;
 mod colliders;
 mod heaps;
@@ -10,6 +9,7 @@ mod huge;
 mod joints;
 mod limits;
 mod mechanics;
+mod memory;
 mod principles;
 mod queries;
 mod random_scenes;

@@ -109,3 +109,21 @@ fn a_run_repeats_bit_for_bit_from_a_clone_and_on_every_instruction_set() {
         assert_eq!(bits(&rig), bits(&again), "seed {seed}");
     }
 }
+
+#[test]
+fn releasing_a_body_that_counts_as_released_changes_nothing() {
+    let mut counts = [0; 2];
+    for seed in 0..12 {
+        let mut rig = random_room(seed);
+        abuse(&mut rig, seed);
+        for _ in 0..30 {
+            rig.run(1);
+            for sim in rig.world.sims.iter().inspect(|sim| counts[usize::from(sim.is_released())] += 1) {
+                let mut released = *sim;
+                released.release();
+                assert!(!sim.is_released() || format!("{sim:?}") == format!("{released:?}"), "seed {seed}: {sim:?}");
+            }
+        }
+    }
+    assert!(counts.iter().all(|count| *count > 500), "{counts:?}");
+}

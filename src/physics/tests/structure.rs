@@ -25,8 +25,9 @@ fn each_folder_uses_only_those_before_it() {
     let order: Vec<_> = head.lines().filter_map(|line| line.strip_prefix("//! | `")).map(first_word).collect();
     let declared: Vec<_> = head.lines().filter_map(|line| line.strip_prefix("mod ")).map(first_word).collect();
     assert!(declared.iter().all(|name| order.contains(name) || *name == "tests") && order.len() > 10, "{order:?}");
-    for (place, name) in order.iter().enumerate().skip(1) {
-        for (path, text) in sources(&root().join(name)) {
+    for (place, name) in order.iter().enumerate() {
+        let folder = root().join(name);
+        for (path, text) in sources(&if folder.is_dir() { folder } else { folder.with_extension("rs") }) {
             let depth = path.strip_prefix(root()).unwrap().iter().count() - usize::from(path.ends_with("mod.rs"));
             let text = text.split("#[cfg(test)]\nmod tests").next().unwrap();
             for prefix in ["crate::physics::", &"super::".repeat(depth)] {
