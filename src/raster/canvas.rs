@@ -1,8 +1,8 @@
 //! The pixels that are drawn on.
 
-use super::{larger, smaller};
 use crate::geometry::Bounds;
 use crate::picture::{Color, Picture, over};
+use crate::simd::prefetch;
 use glam::DVec2;
 use std::ops::Range;
 
@@ -55,6 +55,14 @@ impl<'a> Canvas<'a> {
         &mut self.pixels[(y - self.band.start) * self.stride..][..self.width]
     }
 
+    /// Some rows of the band, of which there must be at least one.
+    #[inline(always)]
+    pub(super) fn rows(&mut self, rows: Range<usize>) -> impl Iterator<Item = &mut [u32]> {
+        let Self { stride, width, .. } = *self;
+        let start = (rows.start - self.band.start) * stride;
+        self.pixels[start..][..(rows.len() - 1) * stride + width].chunks_mut(stride).map(move |row| &mut row[..width])
+    }
+
     /// Those of the rows that are in the band.
     #[inline(always)]
     pub(super) fn in_band(&self, rows: &Range<usize>) -> Range<usize> {
@@ -91,17 +99,10 @@ impl<'a> Canvas<'a> {
         }
     }
 
+    /// Any column will do, and any row from the top of the band down.
     #[inline(always)]
-    #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
     pub(super) fn prefetch_pixel(&self, x: usize, y: usize) {
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: every x86-64 processor has the instruction, and it is only a hint, whatever the address.
-        unsafe {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            _mm_prefetch::<_MM_HINT_T0>(
-                self.pixels.as_ptr().wrapping_add((y - self.band.start) * self.stride + x).cast(),
-            );
-        }
+        prefetch(self.pixels.as_ptr().wrapping_add((y - self.band.start) * self.stride).wrapping_add(x));
     }
 
     /// The columns and rows that `area` touches.
@@ -114,6 +115,6 @@ impl<'a> Canvas<'a> {
 /// The cells, out of `count`, that the stretch from `low` to `high` touches.
 #[inline(always)]
 pub(super) fn cells(low: f64, high: f64, count: usize) -> Range<usize> {
-    let cell = |at: f64| smaller(larger(at, 0.0), f64::from(count as i32)) as i32 as usize;
+    let cell = |at: f64| (at as i32).max(0).min(count as i32) as usize;
     cell(low)..cell(high + 1.0)
 }

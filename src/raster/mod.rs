@@ -5,7 +5,6 @@
 
 mod bands;
 mod blend;
-#[allow(unsafe_code)]
 mod canvas;
 mod disc;
 mod fill;
@@ -35,7 +34,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 /// How many commands are drawn between two askings whether to go on.
 const COMMANDS_A_CHECK: usize = 64;
-/// What a command needs is fetched into the cache this many commands before it. A small disc takes less time than a fetch.
+/// A path's points are fetched into the cache this many commands before it is drawn.
 const COMMANDS_AHEAD: usize = 2;
 /// Fewer commands than this are drawn by one thread, since waking another would take longer than it saves.
 const THREADED_COMMANDS: usize = 400;
@@ -63,6 +62,7 @@ struct Pen {
     filler: fill::Filler,
     stroker: stroke::Stroker,
     points: Vec<DVec2>,
+    depths: disc::Depths,
     runs: Vec<image::Run>,
     taps: Vec<tiles::Tap>,
     splats: water::Splats,
@@ -178,18 +178,15 @@ impl Pen {
         canvas: &mut Canvas,
     ) {
         for (index, command) in commands.iter().enumerate() {
-            match commands.get(index + COMMANDS_AHEAD) {
-                Some(Command::Disc { centre, radius, .. }) => {
-                    disc::prefetch(canvas, view.apply(*centre), f64::from(*radius) * view.scale)
-                }
-                Some(Command::Path(path)) => path.points.iter().step_by(4).take(4).for_each(|point| prefetch(point)),
-                _ => {}
+            if let Some(Command::Path(path)) = commands.get(index + COMMANDS_AHEAD) {
+                path.points.iter().step_by(4).take(4).for_each(|point| prefetch(point));
             }
             let scaled = |ink: &Ink| Ink { width: ink.width * view.scale as f32, ..*ink };
             match command {
                 Command::OnScreen(on_screen) => *view = views[usize::from(*on_screen)],
                 Command::Disc { centre, radius, ink } => {
-                    disc::draw(simd, canvas, view.apply(*centre), f64::from(*radius) * view.scale, scaled(ink))
+                    let (centre, radius) = (view.apply(*centre), f64::from(*radius) * view.scale);
+                    disc::draw(simd, canvas, &mut self.depths, centre, radius, scaled(ink))
                 }
                 Command::Line { ends, color, width } => {
                     stroke::line(simd, canvas, ends.map(|end| view.apply(end)), *color, f64::from(*width) * view.scale)

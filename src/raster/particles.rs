@@ -27,7 +27,8 @@ impl Pen {
             }
         } else if spray.blend == Blend::Normal && !spray.is_crisp {
             dispatch!(level, simd => for it in particles {
-                disc::draw(simd, canvas, view.apply(it.pos), it.size * view.scale / 2.0, Ink::fill(it.color));
+                let (centre, radius) = (view.apply(it.pos), it.size * view.scale / 2.0);
+                disc::draw(simd, canvas, &mut self.depths, centre, radius, Ink::fill(it.color));
             });
         } else {
             particles.for_each(|it| {
