@@ -6,6 +6,7 @@ use crate::physics::{Body, Joint, Preset};
 use crate::picture::Color;
 use crate::scene::{Object, Scene};
 use glam::DVec2;
+use std::borrow::Cow;
 use std::f64::consts::TAU;
 
 const SPRING_TURNS: usize = 14;
@@ -27,7 +28,8 @@ fn steps(count: usize) -> impl Iterator<Item = (usize, f64)> {
 }
 
 pub(super) fn draw_joint(scene: &Scene, object: &Object, sketch: &mut Sketch) {
-    let joint = scene.joint(object);
+    // The physics has no joint for one that is not active.
+    let joint = scene.physics.joint(object.id.slot).map_or_else(|| Cow::Owned(scene.joint(object)), Cow::Borrowed);
     let [a, b] = scene.physics.joint_ends(&joint);
     let (first, second) = (scene.physics.body(joint.a), joint.b.map(|slot| scene.physics.body(slot)));
     let (color, width) = (object.look.fill, f64::from(object.look.stroke_width));
