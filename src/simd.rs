@@ -27,25 +27,18 @@ pub fn transpose<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
     [x, y, z, w]
 }
 
-/// `a` if it is greater, and otherwise `b`. `max` may pick either of two zeros, depending on the instruction set.
+/// On x86, `max` and `min` give their second operand for two zeros and for a NaN. Elsewhere they may give either.
+const TIES_GO_TO_SECOND: bool = cfg!(target_arch = "x86_64");
+
+/// `a` if it is greater, and otherwise `b`.
 #[inline(always)]
 pub fn larger<S: Simd, V: SimdFloat<S>>(a: V, b: V) -> V {
-    if is_avx512(a.token()) { a.max(b) } else { a.simd_gt(b).select(a, b) }
+    if TIES_GO_TO_SECOND { a.max(b) } else { a.simd_gt(b).select(a, b) }
 }
 
 #[inline(always)]
 pub fn smaller<S: Simd, V: SimdFloat<S>>(a: V, b: V) -> V {
-    if is_avx512(a.token()) { a.min(b) } else { a.simd_lt(b).select(a, b) }
-}
-
-/// On x86, `max` and `min` are just that comparison and choice. The compiler sees so itself, except with AVX-512's masks.
-#[inline(always)]
-#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
-fn is_avx512<S: Simd>(simd: S) -> bool {
-    #[cfg(target_arch = "x86_64")]
-    return simd.level().as_avx512().is_some();
-    #[cfg(not(target_arch = "x86_64"))]
-    false
+    if TIES_GO_TO_SECOND { a.min(b) } else { a.simd_lt(b).select(a, b) }
 }
 
 /// The value, kept between `-limit` and `limit`.
@@ -180,7 +173,7 @@ mod tests {
         let b = [-0.0, 0.0, 1.0, f32::NAN, 1.0, -2.0, 5.0, 0.0];
         for level in levels() {
             let found = fearless_simd::dispatch!(level, simd => {
-                let (a, b) = (f32x8::load_array(simd, a), f32x8::load_array(simd, b));
+                let (a, b) = std::hint::black_box((f32x8::load_array(simd, a), f32x8::load_array(simd, b)));
                 [larger(a, b), smaller(a, b)].map(|picked| picked.to_array().map(f32::to_bits))
             });
             let picks = |is_first: fn(&f32, &f32) -> bool| {

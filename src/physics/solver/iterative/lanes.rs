@@ -1,5 +1,5 @@
-//! A batch has sixteen lanes. A kernel takes them all at once where the processor's vectors are that wide, and otherwise
-//! eight at a time. No lane depends on another, so the width changes no result.
+//! A batch has sixteen lanes. A kernel takes them all at once where they fit in one or two of the processor's vectors, and
+//! otherwise eight at a time. No lane depends on another, so the width changes no result.
 
 use crate::simd::{Wide, transpose};
 use fearless_simd::prelude::*;
@@ -115,6 +115,13 @@ impl<V: Floats> SubBatch<V> {
     #[inline(always)]
     pub fn first(simd: V::Token) -> Self {
         Self { simd, start: 0 }
+    }
+
+    /// The whole batch, if it fills just two of the processor's vectors. The steps for one half then run while those for
+    /// the other wait. With narrower vectors the values would no longer fit in the registers.
+    #[inline(always)]
+    pub fn both_halves(self) -> Option<SubBatch<f32x16<V::Token>>> {
+        (2 * <V::Token as Simd>::f32s::LEN == LANES).then_some(SubBatch::first(self.simd))
     }
 
     /// The first `count` sub-batches of a batch, as far as it has so many.

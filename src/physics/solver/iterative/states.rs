@@ -102,10 +102,16 @@ impl Ends {
         [self.0[0][lane] / STATE_BYTES, self.0[1][lane] / STATE_BYTES]
     }
 
-    /// The sub-batches that have a lane in use. Lanes are used from the first on, and no lane in use joins state 0 to itself.
+    /// Lanes are used from the first on, and no lane in use joins state 0 to itself.
+    #[inline(always)]
+    fn uses_second_half(&self) -> bool {
+        self.0[0][LANES / 2] | self.0[1][LANES / 2] != 0
+    }
+
+    /// The sub-batches that have a lane in use.
     #[inline(always)]
     fn parts<V: Floats>(&self, part: SubBatch<V>) -> impl Iterator<Item = SubBatch<V>> + use<V> {
-        part.each(1 + usize::from(self.0[0][LANES / 2] | self.0[1][LANES / 2] != 0))
+        part.each(1 + usize::from(self.uses_second_half()))
     }
 
     /// Both must come from the job's [`Numbering`].
@@ -202,8 +208,13 @@ impl<'a> States<'a> {
                 }
             }
             for (batch, gathered) in batches.iter_mut().zip(&mut *staging) {
-                for part in batch.ends().parts(part) {
-                    kernel.run(part, batch, gathered);
+                match part.both_halves().filter(|_| batch.ends().uses_second_half()) {
+                    Some(whole) => kernel.run(whole, batch, gathered),
+                    None => {
+                        for part in batch.ends().parts(part) {
+                            kernel.run(part, batch, gathered);
+                        }
+                    }
                 }
             }
             for (batch, gathered) in batches.iter().zip(&*staging) {
